@@ -5,7 +5,7 @@
 
   <groupId>io.cdioutbox</groupId>
   <artifactId>cdi-outbox-parent</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
   <description>A transactional outbox for Jakarta EE, as a CDI portable extension.</description>
 

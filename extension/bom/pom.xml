@@ -6,7 +6,7 @@
   <!-- No parent: whoever imports this would get the parent's versions of Hibernate, JUnit and the drivers too. -->
   <groupId>io.cdioutbox</groupId>
   <artifactId>cdi-outbox-bom</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
   <description>One version for all of cdi-outbox's jars.</description>
 

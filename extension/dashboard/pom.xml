@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.cdioutbox</groupId>
     <artifactId>cdi-outbox-jars</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
   </parent>
 
   <artifactId>cdi-outbox-dashboard</artifactId>
