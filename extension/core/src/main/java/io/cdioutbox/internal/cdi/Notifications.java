@@ -47,7 +47,7 @@ final class Notifications implements Listener {
 
     /** An ordinary {@code fire}, so that durable and transactional observers join the transaction. */
     @Override
-    public void burying(DeadLettered letter) {
+    public void burying(DeadLettered letter, String context) {
         // A handler of dead letters that fails would otherwise be sent its own, without end.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             checks.verifyAtCommit();

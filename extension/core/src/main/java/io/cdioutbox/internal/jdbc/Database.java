@@ -18,7 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -105,13 +105,13 @@ public final class Database {
      * Selects waiting events.
      *
      * @param liveHandlers the names and aliases that live nodes have
-     * @param inBuryingTransaction is told of each event that is set aside
+     * @param inBuryingTransaction is told of each event that is set aside, and of its context
      * @param changed is called after rows were changed, in the caller's transaction if it has one
      */
     public Outbox.Waiting waiting(
             Filter filter,
             Supplier<Set<String>> liveHandlers,
-            Consumer<DeadLettered> inBuryingTransaction,
+            BiConsumer<DeadLettered, String> inBuryingTransaction,
             Runnable changed) {
         return new WaitingEvents(this::jdbc, clock, filter, liveHandlers, inBuryingTransaction, changed);
     }

@@ -16,7 +16,7 @@ import io.cdioutbox.internal.relay.Lanes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -32,7 +32,7 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
     private final Filter filter;
     private final LongSupplier clock;
     private final Supplier<Set<String>> liveHandlers;
-    private final Consumer<DeadLettered> inBuryingTransaction;
+    private final BiConsumer<DeadLettered, String> inBuryingTransaction;
     private final Runnable changed;
 
     WaitingEvents(
@@ -40,7 +40,7 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
             LongSupplier clock,
             Filter filter,
             Supplier<Set<String>> liveHandlers,
-            Consumer<DeadLettered> inBuryingTransaction,
+            BiConsumer<DeadLettered, String> inBuryingTransaction,
             Runnable changed) {
         super(prepared, DeliveryTable.TABLE, WaitingRow.SELECT, List.of("queue", "lane", "id"));
         Conditions.refuse(filter, Filter.Condition.REASON, "Waiting events");
@@ -122,15 +122,17 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
     private void announce(WaitingRow row, Body body) {
         Envelope envelope = row.event().envelope();
         Failure failure = row.failure();
-        inBuryingTransaction.accept(new DeadLettered(
-                envelope.deliveryId(),
-                envelope.queue(),
-                envelope.handler(),
-                envelope.type(),
-                body.key(),
-                row.attempts(),
-                DeadLetter.Reason.SET_ASIDE,
-                failure == null ? null : failure.exception()));
+        inBuryingTransaction.accept(
+                new DeadLettered(
+                        envelope.deliveryId(),
+                        envelope.queue(),
+                        envelope.handler(),
+                        envelope.type(),
+                        body.key(),
+                        row.attempts(),
+                        DeadLetter.Reason.SET_ASIDE,
+                        failure == null ? null : failure.exception()),
+                envelope.context());
     }
 
     /** What a row's state depends on, apart from the row. */

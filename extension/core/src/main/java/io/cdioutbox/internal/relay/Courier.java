@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay;
 
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
+import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
 /** Takes a job's rows to their handler and decides each one's {@link Outcome}. It keeps no state of its own. */
@@ -110,14 +112,7 @@ final class Courier {
     private Outcome attempt(Job job, List<Row> rows) {
         Handler handler = job.handler;
         if (handler.transactional()) {
-            handler.recipient()
-                    .receive(
-                            rows,
-                            call -> transactions.inNew(handler.timeout(), () -> {
-                                BooleanSupplier intact = store.markTransaction();
-                                callInTime(job, call);
-                                return acknowledgeLast(rows, intact);
-                            }));
+            handler.recipient().receive(rows, call -> callInTransaction(job, rows, call));
             return new Outcome.Delivered();
         }
         handler.recipient().receive(rows, call -> callInTime(job, call));
@@ -125,11 +120,20 @@ final class Courier {
     }
 
     /** Deleting last holds no lock during the call, and is the fence: a row that changed rolls the writes back. */
-    private boolean acknowledgeLast(List<Row> rows, BooleanSupplier intact) {
-        if (transactions.isDoomed()) {
-            throw new Transactions.CommitFailed(
-                    new IllegalStateException("The handler returned, but its transaction was marked for rollback"));
-        }
+    private void callInTransaction(Job job, List<Row> rows, Runnable call) {
+        var intact = new AtomicReference<BooleanSupplier>();
+        Runnable work = () -> {
+            intact.set(store.markTransaction());
+            callInTime(job, call);
+            if (transactions.isDoomed()) {
+                throw new Transactions.CommitFailed(
+                        new IllegalStateException("The handler returned, but its transaction was marked for rollback"));
+            }
+        };
+        transactions.inNew(job.handler.timeout(), work, () -> acknowledge(rows, requireNonNull(intact.get())));
+    }
+
+    private void acknowledge(List<Row> rows, BooleanSupplier intact) {
         if (!intact.getAsBoolean()) {
             throw new Transactions.CommitFailed(new IllegalStateException("The database undid the handler's first"
                     + " writes. That follows a deadlock whose exception was caught: let it leave the handler."));
@@ -137,7 +141,6 @@ final class Courier {
         if (!store.acknowledge(rows)) {
             throw new Superseded();
         }
-        return true;
     }
 
     private Outcome acknowledgeAlone(List<Row> rows) {

@@ -72,7 +72,7 @@ final class FailedAttempts {
         return parts.transactions().inAny(() -> {
             boolean buried = parts.store().bury(row, failure, reason);
             if (buried) {
-                parts.listener().burying(letter);
+                parts.listener().burying(letter, envelope.context());
             }
             return buried;
         });

@@ -11,8 +11,8 @@ public interface Listener {
     /** A failed attempt has been recorded. The row has its body. Must not throw. */
     void failed(Handler handler, Row row, Throwable cause, boolean last);
 
-    /** Called in the transaction that makes a dead letter. */
-    void burying(DeadLettered letter);
+    /** Called in the transaction that makes a dead letter, with the {@link Envelope#context()} of its event. */
+    void burying(DeadLettered letter, String context);
 
     /** A poll was answered. It is idle if none of this node's queues has a row. Must not throw. */
     default void polled(boolean idle) {}

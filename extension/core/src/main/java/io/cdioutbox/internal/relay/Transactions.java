@@ -13,6 +13,15 @@ public interface Transactions {
      */
     <T> T inNew(Duration timeout, Supplier<T> work);
 
+    /** As {@link #inNew(Duration, Supplier)}, with a last step before the commit. If that throws, so does this. */
+    default void inNew(Duration timeout, Runnable work, Runnable last) {
+        inNew(timeout, () -> {
+            work.run();
+            last.run();
+            return true;
+        });
+    }
+
     /** Whether the calling thread has a transaction, doomed or not. */
     boolean isActive();
 

@@ -21,8 +21,8 @@ record ObservedListener(Listener next, Signal<Metrics> metrics) implements Liste
     }
 
     @Override
-    public void burying(DeadLettered letter) {
-        next.burying(letter);
+    public void burying(DeadLettered letter, String context) {
+        next.burying(letter, context);
     }
 
     @Override

@@ -138,7 +138,11 @@ final class Node implements AutoCloseable {
     }
 
     Outbox.Waiting waiting(Filter filter, Consumer<DeadLettered> observer) {
-        return database.waiting(filter, () -> Set.of(Rows.HANDLER), observer, wakeUps::incrementAndGet);
+        return database.waiting(
+                filter,
+                () -> Set.of(Rows.HANDLER),
+                (letter, context) -> observer.accept(letter),
+                wakeUps::incrementAndGet);
     }
 
     Outbox.DeadLetters dead(Filter filter) {

@@ -95,7 +95,7 @@ abstract class OperatorContract {
         };
 
         assertThat(node.database
-                        .waiting(Filter.all(), Set::of, letter -> {}, betweenChunks)
+                        .waiting(Filter.all(), Set::of, (letter, context) -> {}, betweenChunks)
                         .setAside())
                 .isEqualTo(Clause.MAX_LIST + 1);
     }
@@ -107,7 +107,7 @@ abstract class OperatorContract {
         Runnable betweenChunks = () -> heads.addAll(payloads(node.store.readLanes(QUEUE, List.of(FIFO), 1)));
 
         node.database
-                .waiting(Filter.all(), Set::of, letter -> {}, betweenChunks)
+                .waiting(Filter.all(), Set::of, (letter, context) -> {}, betweenChunks)
                 .setAside();
 
         assertThat(heads).containsOnly("0");

@@ -197,5 +197,5 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {}
 
     @Override
-    public void burying(DeadLettered letter) {}
+    public void burying(DeadLettered letter, String context) {}
 }
