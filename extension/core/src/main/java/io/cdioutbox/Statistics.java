@@ -1,8 +1,10 @@
 package io.cdioutbox;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of the whole cluster's outbox at one moment.
@@ -42,6 +44,8 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
      * @param dead the dead letters
      * @param oldest the age of the oldest waiting event that is not delayed
      * @param paused whether {@link Outbox#pause} holds it
+     * @param heldUntil the end of the wait that a {@link RetryLater} asked for; null if there is none, or it is over, or
+     *     the queue is paused. {@link Outbox#resume} ends it early.
      */
     public record Queue(
             String name,
@@ -52,7 +56,23 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
             long blockedLanes,
             long dead,
             Duration oldest,
-            boolean paused) {}
+            boolean paused,
+            @Nullable Instant heldUntil) {
+
+        /** The figures of a queue that no {@link RetryLater} holds. */
+        public Queue(
+                String name,
+                long waiting,
+                long retrying,
+                long delayed,
+                long orphaned,
+                long blockedLanes,
+                long dead,
+                Duration oldest,
+                boolean paused) {
+            this(name, waiting, retrying, delayed, orphaned, blockedLanes, dead, oldest, paused, null);
+        }
+    }
 
     /**
      * One running copy of the application.

@@ -1,9 +1,11 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.relay.Store.Survey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,19 +29,19 @@ final class QueueFigures {
     private long orphaned;
     private long blockedLanes;
     private long dead;
+    private long holdEnd;
     private long oldest = Long.MAX_VALUE;
 
     private QueueFigures() {}
 
     static List<Statistics.Queue> read(Jdbc jdbc, long now, Set<String> declaredQueues, Set<String> liveHandlers) {
         Map<String, QueueFigures> queues = new TreeMap<>();
-        Set<String> paused = QueueHolds.paused(jdbc);
         declaredQueues.forEach(queue -> of(queues, queue));
-        paused.forEach(queue -> of(queues, queue));
+        QueueHolds.current(jdbc, now).forEach((queue, end) -> of(queues, queue).holdEnd = end);
         jdbc.query(WAITING, row -> of(queues, StoredText.read(row, 1)).addWaiting(row, liveHandlers), now);
         jdbc.query(DEAD, row -> of(queues, StoredText.read(row, 1)).addDead(row));
         return queues.entrySet().stream()
-                .map(queue -> queue.getValue().toStatistics(queue.getKey(), now, paused.contains(queue.getKey())))
+                .map(queue -> queue.getValue().toStatistics(queue.getKey(), now))
                 .toList();
     }
 
@@ -65,8 +67,11 @@ final class QueueFigures {
         return this;
     }
 
-    private Statistics.Queue toStatistics(String name, long now, boolean paused) {
+    private Statistics.Queue toStatistics(String name, long now) {
         Duration age = Duration.ofMillis(oldest < now ? now - oldest : 0);
-        return new Statistics.Queue(name, waiting, retrying, delayed, orphaned, blockedLanes, dead, age, paused);
+        boolean paused = holdEnd == Survey.PAUSED;
+        Instant heldUntil = paused || holdEnd == 0 ? null : Instant.ofEpochMilli(holdEnd);
+        return new Statistics.Queue(
+                name, waiting, retrying, delayed, orphaned, blockedLanes, dead, age, paused, heldUntil);
     }
 }

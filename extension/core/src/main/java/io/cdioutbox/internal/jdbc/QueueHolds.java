@@ -1,7 +1,8 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Store.Survey;
-import java.util.Set;
+import static java.util.stream.Collectors.toMap;
+
+import java.util.Map;
 
 /** The table of the queues that wait. A pause is a hold without end. */
 final class QueueHolds {
@@ -11,7 +12,8 @@ final class QueueHolds {
     private static final Sql INSERT =
             Sql.locking("INSERT INTO outbox_queue_hold (queue, held_until) VALUES (?, ?) {IF_ABSENT}");
     private static final Sql DELETE = Sql.locking("DELETE {TARGET} FROM outbox_queue_hold {BY_KEY} WHERE queue = ?");
-    private static final Sql PAUSED = Sql.plain("SELECT queue FROM outbox_queue_hold WHERE held_until = ?");
+    private static final Sql CURRENT =
+            Sql.plain("SELECT queue, held_until FROM outbox_queue_hold WHERE held_until > ?");
 
     private QueueHolds() {}
 
@@ -25,7 +27,9 @@ final class QueueHolds {
         jdbc.update(DELETE, queue);
     }
 
-    static Set<String> paused(Jdbc jdbc) {
-        return Set.copyOf(jdbc.query(PAUSED, row -> StoredText.read(row, 1), Survey.PAUSED));
+    /** The end of each hold that is not over, by queue. */
+    static Map<String, Long> current(Jdbc jdbc, long now) {
+        return jdbc.query(CURRENT, row -> Map.entry(StoredText.read(row, 1), row.getLong(2)), now).stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

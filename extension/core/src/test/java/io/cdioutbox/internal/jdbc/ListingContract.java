@@ -62,6 +62,21 @@ abstract class ListingContract {
     }
 
     @Test
+    void tellsAHoldUntilItIsOverAndAPauseAsNoHold() {
+        node.store.hold("held", NOW + 9);
+        node.store.hold("over", NOW);
+        node.store.hold("paused", NOW + 9);
+        node.database.pause("paused");
+
+        assertThat(node.database.statistics(Set.of("over"), Set.of()))
+                .extracting(Statistics.Queue::name, Statistics.Queue::paused, Statistics.Queue::heldUntil)
+                .containsExactly(
+                        tuple("held", false, Instant.ofEpochMilli(NOW + 9)),
+                        tuple("over", false, null),
+                        tuple("paused", true, null));
+    }
+
+    @Test
     void filtersByKeyExactly() {
         List<String> keys = List.of("a", "A", "a ", "\u00e1", "", " ", HOSTILE, "k".repeat(10_240), "k".repeat(10_241));
         node.fire(many(keys.size(), i -> row(QUEUE, HANDLER, 5, NOW, new Body(keys.get(i), ""))));
