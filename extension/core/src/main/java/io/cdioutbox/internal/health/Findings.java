@@ -28,6 +28,9 @@ final class Findings {
         if (!pulse.worker()) {
             return new Finding(Subject.WORKER, UP, 0, "Off: this node only fires.");
         }
+        if (pulse.suspended()) {
+            return new Finding(Subject.WORKER, DEGRADED, 0, "The server is suspended, so this node delivers nothing.");
+        }
         return pulse.active()
                 ? new Finding(Subject.WORKER, UP, 0, "Running.")
                 : new Finding(Subject.WORKER, DOWN, 0, "This node holds no lease, and delivers nothing.");

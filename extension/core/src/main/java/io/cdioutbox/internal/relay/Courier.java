@@ -192,7 +192,7 @@ final class Courier {
         }
         // A handler that fails while the application stops may only have missed what was taken away from under it.
         boolean blameless = thrown instanceof Superseded
-                || tenure.isStopping()
+                || !tenure.wantsWork()
                 || (mayBeTheStoresFault(thrown) && outage.pardons(row));
         return blameless ? Optional.of(new Outcome.Unsettled()) : Optional.empty();
     }

@@ -126,7 +126,7 @@ final class Heartbeat {
         }
         served.addAll(moves.formerQueuesOf(served));
         return new Terms(
-                options.worker(), declared, tenure.isStopping() ? Set.of() : served, Map.of(), Map.copyOf(needs));
+                options.worker(), declared, tenure.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
     }
 
     private Map<String, Shards> share(Terms offer) {

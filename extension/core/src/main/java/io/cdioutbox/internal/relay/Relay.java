@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay;
 
+import static java.lang.System.Logger.Level.INFO;
+
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.spi.LeaseProvider;
@@ -17,6 +19,7 @@ import java.util.random.RandomGenerator;
  * called, and hands all that may block to its executor. Any thread may call it.
  */
 public final class Relay {
+    private static final System.Logger LOG = System.getLogger(Relay.class.getName());
 
     /** How often {@link #tick()} should be called: the grain of every timer. */
     public static final Duration TICK = Duration.ofMillis(50);
@@ -142,7 +145,7 @@ public final class Relay {
                 .filter(Job::isStuck)
                 .map(job -> job.handler.name())
                 .toList();
-        return new Pulse(options.worker(), tenure.mayStartWork(), jobs.size(), stuck);
+        return new Pulse(options.worker(), tenure.mayStartWork(), tenure.isSuspended(), jobs.size(), stuck);
     }
 
     /** The live nodes, read now. */
@@ -171,8 +174,8 @@ public final class Relay {
             involved.addAll(moves.formerQueuesOf(queues));
             dispatcher.await(() -> agenda.isIdle(involved) || dispatch.isOvertaken() || isStuck(), FOREVER);
             if (dispatcher.apply(() -> isStuck())) {
-                throw new IllegalStateException("The dispatch was cut short, since the outbox is stopping or lost its"
-                        + " database. What it did not deliver is kept.");
+                throw new IllegalStateException("The dispatch was cut short, since the outbox is stopping, is"
+                        + " suspended or lost its database. What it did not deliver is kept.");
             }
             return dispatcher.apply(dispatch::results);
         } finally {
@@ -189,6 +192,20 @@ public final class Relay {
         tenure.stop();
         dispatcher.change(() -> agenda.queues().forEach(queue -> queue.reader.forget()));
         now(beating);
+    }
+
+    /** While it is suspended, a node keeps its lease, starts nothing and hands its shards over. It never blocks. */
+    public synchronized void setSuspended(boolean suspended) {
+        if (tenure.isSuspended() != suspended) {
+            tenure.setSuspended(suspended);
+            LOG.log(
+                    INFO,
+                    suspended
+                            ? "The server is suspended: the outbox starts no handler, and hands its work to other nodes"
+                            : "The server has resumed, and the outbox delivers again");
+            reread();
+            now(beating);
+        }
     }
 
     /** False once the node has begun to stop, which a long chore should heed. */
@@ -282,7 +299,7 @@ public final class Relay {
     }
 
     private boolean isStuck() {
-        return tenure.isStopping() || (outage.isOngoing() && agenda.anyIsResting()) || beating.lastFailure() != null;
+        return !tenure.wantsWork() || (outage.isOngoing() && agenda.anyIsResting()) || beating.lastFailure() != null;
     }
 
     private boolean leads() {

@@ -5,6 +5,7 @@ final class Tenure {
     private final Time time;
     private volatile long leaseEndsAt;
     private volatile boolean stopping;
+    private volatile boolean suspended;
 
     Tenure(Time time) {
         this.time = time;
@@ -28,7 +29,20 @@ final class Tenure {
         return stopping;
     }
 
+    void setSuspended(boolean now) {
+        suspended = now;
+    }
+
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    /** False while the node stops, or its server is suspended. */
+    boolean wantsWork() {
+        return !stopping && !suspended;
+    }
+
     boolean mayStartWork() {
-        return !stopping && holdsLease();
+        return wantsWork() && holdsLease();
     }
 }
