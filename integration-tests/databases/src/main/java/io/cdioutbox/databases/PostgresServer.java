@@ -1,11 +1,20 @@
 package io.cdioutbox.databases;
 
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +30,14 @@ final class PostgresServer extends Scratch implements DatabaseServer {
     private @Nullable EmbeddedPostgres running;
 
     PostgresServer(Map<String, String> settings) {
+        this(settings, data -> {});
+    }
+
+    /** {@code fill} may make the data directory. */
+    PostgresServer(Map<String, String> settings, Consumer<Path> fill) {
         LIBRARY_LOG.setLevel(Level.OFF);
         this.settings = settings;
+        fill.accept(data);
         restart();
     }
 
@@ -93,7 +108,43 @@ final class PostgresServer extends Scratch implements DatabaseServer {
         }
     }
 
-    private TestDatabase database(String name) {
+    /** Takes a base backup, for which the embedded binaries have no program. */
+    void copyForStandby(Path target) {
+        try (Connection connection = database("postgres").connect();
+                Statement backup = connection.createStatement()) {
+            backup.execute("SELECT pg_start_backup('standby', true, false)");
+            copy(data, target);
+            try (ResultSet label = backup.executeQuery("SELECT labelfile FROM pg_stop_backup(false, false)")) {
+                label.next();
+                Files.writeString(target.resolve("backup_label"), label.getString(1));
+            }
+            Files.delete(target.resolve("postmaster.pid"));
+            Files.createFile(target.resolve("standby.signal"));
+            Files.writeString(
+                    target.resolve("postgresql.auto.conf"),
+                    "primary_conninfo = 'host=127.0.0.1 port=" + port + " user=postgres'\n");
+        } catch (SQLException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The log is left out, since the standby streams it. */
+    private static void copy(Path from, Path to) throws IOException {
+        try {
+            Files.copy(from, to, StandardCopyOption.COPY_ATTRIBUTES);
+            if (Files.isDirectory(from) && !from.endsWith("pg_wal")) {
+                try (DirectoryStream<Path> files = Files.newDirectoryStream(from)) {
+                    for (Path file : files) {
+                        copy(file, to.resolve(file.getFileName()));
+                    }
+                }
+            }
+        } catch (NoSuchFileException e) {
+            // The server removed it meanwhile, and its log says so.
+        }
+    }
+
+    TestDatabase database(String name) {
         return new TestDatabase("jdbc:postgresql://127.0.0.1:" + port + "/" + name, "postgres", "postgres");
     }
 }

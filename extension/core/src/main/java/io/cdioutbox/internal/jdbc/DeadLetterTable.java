@@ -78,13 +78,12 @@ final class DeadLetterTable extends Listing<DeadLetter> implements Outbox.DeadLe
         Jdbc jdbc = prepared.get();
         Function<List<T>, Clause> where = some -> same(some.stream().map(letter).toList());
         return jdbc.dialect()
-                .changeEach(jdbc, DELETE, rows, where, row -> letter.apply(row).id());
+                .changeEach(jdbc, DELETE, rows, where, row -> letter.apply(row).deliveryId());
     }
 
     /** The id tells a letter from the same one, replayed and dead again. The sum keeps the planner off its index. */
     private static Clause same(List<DeadRow> rows) {
-        List<String> deliveryIds =
-                rows.stream().map(row -> row.event().envelope().deliveryId()).toList();
+        List<String> deliveryIds = rows.stream().map(DeadRow::deliveryId).toList();
         return Clause.in("delivery_id", deliveryIds)
                 .and(Clause.in("id + 0", rows.stream().map(DeadRow::id).toList()));
     }
@@ -104,7 +103,8 @@ final class DeadLetterTable extends Listing<DeadLetter> implements Outbox.DeadLe
             count += change.applyAsInt(rows);
             changed.run();
             progress.accept(count);
-            firstId = rows.get(rows.size() - 1).id() + 1;
+            // Letters may share an id, so the last one is looked at again.
+            firstId = Math.max(firstId + 1, rows.get(rows.size() - 1).id());
         }
         return count;
     }

@@ -47,6 +47,10 @@ record DeadRow(
                 EventColumns.readFailure(row, at + 4));
     }
 
+    String deliveryId() {
+        return event.envelope().deliveryId();
+    }
+
     List<@Nullable Object> values(Body body) {
         return EventColumns.values(
                 event.envelope(),

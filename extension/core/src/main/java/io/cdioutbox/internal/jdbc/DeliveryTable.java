@@ -120,6 +120,6 @@ final class DeliveryTable {
                 change,
                 rows,
                 some -> dialect.unchanged(some.stream().map(address).toList()),
-                row -> address.apply(row).id());
+                row -> address.apply(row).deliveryId());
     }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -55,7 +54,7 @@ abstract class Dialect {
             case LIMIT -> "FETCH FIRST ? ROWS ONLY";
             case LANE_ORDER -> "queue, lane, id";
             case ID_ORDER -> "delivery_id";
-            case ROW -> "id = ?";
+            case ROW -> "id = ? AND delivery_id = ?";
             case IN_SHARDS -> "SUBSTR(?, MOD(id, " + Shards.COUNT + ") + 1, 1) = '1'";
             case HAS_KEY -> "event_key = ?";
             case BY_LANE, BY_KEY, TARGET, IF_ABSENT -> "";
@@ -106,13 +105,16 @@ abstract class Dialect {
         return () -> EventIds.forget(jdbc, mark);
     }
 
+    /** Makes a transaction that the outbox has just begun free its rows if this node freezes, where that can be done. */
+    void limitIdleTime(Jdbc jdbc) {}
+
     Sql claimEventId() {
         return CLAIM_EVENT_ID;
     }
 
     /** The values for {@link Phrase#ROW}. */
     List<?> key(Address row) {
-        return List.of(row.id());
+        return List.of(row.id(), row.deliveryId());
     }
 
     int rowsPerStatement() {
@@ -125,19 +127,19 @@ abstract class Dialect {
             return Clause.of(
                     "{ROW} AND revision = ?", key(rows.get(0)), rows.get(0).revision());
         }
-        List<List<?>> pairs = Clause.padded(rows).stream()
-                .<List<?>>map(row -> List.of(row.id(), row.revision()))
+        List<List<?>> keys = Clause.padded(rows).stream()
+                .<List<?>>map(row -> List.of(key(row), row.revision()))
                 .toList();
         return Clause.in("id", rows.stream().map(Address::id).toList())
-                .and(new Clause("(" + Clause.repeat("id = ? AND revision = ?", " OR ", pairs.size()) + ")", pairs));
+                .and(new Clause("(" + Clause.repeat("{ROW} AND revision = ?", " OR ", keys.size()) + ")", keys));
     }
 
     /**
-     * Applies an UPDATE or a DELETE, given up to its WHERE, to rows of a table that has an id, and returns those that
+     * Applies an UPDATE or a DELETE, given up to its WHERE, to rows of a table of events, and returns those that
      * it met. Not every driver counts the rows of a batch, so each has a statement.
      */
     <T> List<T> changeEach(
-            Jdbc jdbc, Clause change, List<T> rows, Function<List<T>, Clause> where, ToLongFunction<T> id) {
+            Jdbc jdbc, Clause change, List<T> rows, Function<List<T>, Clause> where, Function<T, String> deliveryId) {
         var changed = new ArrayList<T>();
         for (T row : rows) {
             if (jdbc.change(change, where.apply(List.of(row))) == 1) {

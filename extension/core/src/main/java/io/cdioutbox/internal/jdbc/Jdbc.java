@@ -44,9 +44,15 @@ final class Jdbc {
         return dialect;
     }
 
-    /** Makes several statements one change. */
+    /** Makes several statements one change, in the calling thread's transaction or else in a new one. */
     <T> T atomically(Supplier<T> work) {
-        return transactions.inAny(work);
+        if (transactions.isActive()) {
+            return work.get();
+        }
+        return transactions.inAny(() -> {
+            dialect.limitIdleTime(this);
+            return work.get();
+        });
     }
 
     <T> List<T> query(Sql sql, Reader<T> reader, @Nullable Object... values) {

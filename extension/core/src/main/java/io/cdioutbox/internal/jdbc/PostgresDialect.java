@@ -16,15 +16,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 
 /**
  * PostgreSQL, where the delivery table's primary key is its one index.
  *
  * <p>A queue's table is empty most of the time. A plan made then scans or sorts the whole table, and is kept while a
  * million rows arrive. PostgreSQL has no hints, and a pooler forbids settings for the session, so a statement travels
- * with one before it that steers the planner for the transaction. In a transaction that goes on, one after it undoes
- * this. They take one round trip.
+ * with one before it that steers the planner for the transaction. In a transaction that goes on, one after it puts back
+ * what was set before, which waits in a setting of the outbox's own. They take one round trip.
  */
 final class PostgresDialect extends Dialect {
     private static final Sql SURVEY = Sql.replanned("""
@@ -52,7 +52,8 @@ final class PostgresDialect extends Dialect {
     private static final String ALL_IN_RANGE = "queue = ? AND lane = ? AND id BETWEEN ? AND ?";
 
     // It is tested anew for a row that changes while we wait for it. IS TRUE keeps it a filter, and not a join.
-    private static final String UNCHANGED = "((id, revision) IN (SELECT * FROM unnest(?::int8[], ?::int4[]))) IS TRUE";
+    private static final String UNCHANGED =
+            "((id, revision, delivery_id) IN (SELECT * FROM unnest(?::int8[], ?::int4[], ?::text[]))) IS TRUE";
 
     /** Passing over this many entries of the index costs about as much as looking one up. */
     private static final int IDS_PER_ROW_IN_RANGE = 8;
@@ -60,11 +61,13 @@ final class PostgresDialect extends Dialect {
     /** Arrays let one prepared statement serve any number of rows, and cost more than a few rows are worth. */
     private static final int MAX_LISTED_ROWS = 4;
 
+    private static final String SAVED = "cdioutbox.saved_";
+
     private final String freeIfFrozen;
 
     PostgresDialect(Duration leaseDuration) {
         long millis = Math.min(leaseDuration.toMillis(), Integer.MAX_VALUE);
-        freeIfFrozen = ", set_config('idle_in_transaction_session_timeout', '" + millis + "', true)";
+        freeIfFrozen = setLocal("idle_in_transaction_session_timeout", "'" + millis + "'");
     }
 
     @Override
@@ -86,7 +89,7 @@ final class PostgresDialect extends Dialect {
     String phrase(Phrase phrase) {
         return switch (phrase) {
             case LIMIT -> "LIMIT ?";
-            case ROW -> "queue = ? AND lane = ? AND id = ?";
+            case ROW -> "queue = ? AND lane = ? AND id = ? AND delivery_id = ?";
             case IN_SHARDS -> "substr(?, (id % " + Shards.COUNT + ")::int4 + 1, 1) = '1'";
             case IF_ABSENT -> "ON CONFLICT DO NOTHING";
             default -> super.phrase(phrase);
@@ -97,23 +100,37 @@ final class PostgresDialect extends Dialect {
     String render(Sql sql, boolean inTransaction) {
         String statement = expand(sql);
         Map<String, String> settings = new TreeMap<>(settings(sql.access()));
-        String set = settings.entrySet().stream()
-                .map(setting -> "set_config('" + setting.getKey() + "', '" + setting.getValue() + "', true)")
-                .collect(joining(", ", "SELECT ", ""));
-        String reset = settings.keySet().stream()
-                .map(name -> "set_config('" + name + "', NULL, true)")
-                .collect(joining(", "));
         if (settings.isEmpty()) {
             return statement;
         }
+        String set = forEach(settings, name -> setLocal(name, "'" + settings.get(name) + "'"));
         if (!inTransaction) {
-            return set + "; " + statement;
+            return "SELECT " + set + "; " + statement;
         }
+        String before = "SELECT " + forEach(settings, name -> copy(name, SAVED + name)) + ", " + set;
+        String restore = forEach(settings, name -> copy(SAVED + name, name));
         return switch (sql.access()) {
-            case FENCED -> set + freeIfFrozen + "; " + statement + "; SELECT " + reset;
-            case ACKNOWLEDGING -> set + freeIfFrozen + "; " + statement + " RETURNING " + reset;
-            default -> set + "; " + statement + "; SELECT " + reset;
+            case FENCED -> before + ", " + freeIfFrozen + "; " + statement + "; SELECT " + restore;
+            case ACKNOWLEDGING -> before + ", " + freeIfFrozen + "; " + statement + " RETURNING " + restore;
+            default -> before + "; " + statement + "; SELECT " + restore;
         };
+    }
+
+    private static String forEach(Map<String, String> settings, UnaryOperator<String> expression) {
+        return settings.keySet().stream().map(expression).collect(joining(", "));
+    }
+
+    private static String copy(String from, String to) {
+        return setLocal(to, "current_setting('" + from + "')");
+    }
+
+    private static String setLocal(String name, String expression) {
+        return "set_config('" + name + "', " + expression + ", true)";
+    }
+
+    @Override
+    void limitIdleTime(Jdbc jdbc) {
+        jdbc.update(Sql.plain("SELECT " + freeIfFrozen));
     }
 
     // A step that is switched off and cannot be avoided looks so costly that it would be compiled: hence no JIT.
@@ -159,7 +176,7 @@ final class PostgresDialect extends Dialect {
 
     @Override
     List<?> key(Address row) {
-        return List.of(row.queue(), row.lane(), row.id());
+        return List.of(row.queue(), row.lane(), row.id(), row.deliveryId());
     }
 
     @Override
@@ -180,20 +197,22 @@ final class PostgresDialect extends Dialect {
         Clause found = areNeighbours
                 ? Clause.of(ALL_IN_RANGE, first.queue(), first.lane(), range.getMin(), range.getMax())
                 : Clause.of(EACH_BY_KEY, first.queue(), SqlArray.of("int8", rows, Address::lane), ids);
-        return found.and(Clause.of(UNCHANGED, ids, SqlArray.of("int4", rows, Address::revision)));
+        SqlArray revisions = SqlArray.of("int4", rows, Address::revision);
+        return found.and(Clause.of(UNCHANGED, ids, revisions, SqlArray.of("text", rows, Address::deliveryId)));
     }
 
     @Override
     <T> List<T> changeEach(
-            Jdbc jdbc, Clause change, List<T> rows, Function<List<T>, Clause> where, ToLongFunction<T> id) {
+            Jdbc jdbc, Clause change, List<T> rows, Function<List<T>, Clause> where, Function<T, String> deliveryId) {
         if (rows.isEmpty()) {
             return rows;
         }
         Clause condition = where.apply(rows);
-        Sql sql = Sql.fenced(change.text() + " WHERE " + condition.text() + " RETURNING id");
-        Set<Long> changed = Set.copyOf(jdbc.numbers(sql, change.values(), condition.values()));
+        Sql sql = Sql.locking(change.text() + " WHERE " + condition.text() + " RETURNING delivery_id");
+        Set<String> changed =
+                Set.copyOf(jdbc.query(sql, row -> StoredText.read(row, 1), change.values(), condition.values()));
         return rows.stream()
-                .filter(row -> changed.contains(id.applyAsLong(row)))
+                .filter(row -> changed.contains(deliveryId.apply(row)))
                 .toList();
     }
 

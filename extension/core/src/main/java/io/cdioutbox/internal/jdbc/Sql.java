@@ -42,7 +42,7 @@ record Sql(String text, Access access) {
         SCANNING,
         /** It finds its rows by an index, and waits for their locks only so long. */
         LOCKING,
-        /** As {@link #LOCKING}, and it frees its rows if this node freezes before it commits. */
+        /** As {@link #LOCKING}, and frees its rows if this node freezes. Never for a transaction of the user's. */
         FENCED,
         /** As {@link #FENCED}, for a delete on the happy path: its transaction rolls back if it deletes nothing. */
         ACKNOWLEDGING;

@@ -4,6 +4,8 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.cdioutbox.Page;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -63,13 +65,15 @@ final class Sweep {
 
     private List<Found> find(Clause where) {
         Sql sql = Sql.scanning(SELECT + where.text() + Cursor.orderBy(Page.Sort.NEWEST) + " {LIMIT}");
-        return jdbc.query(
-                sql,
-                row -> new Found(
-                        new Address(StoredText.read(row, 1).intern(), row.getLong(2), row.getLong(3), row.getInt(4)),
-                        new Cursor(Page.Sort.NEWEST, 0, row.getLong(5), StoredText.read(row, 6))),
-                where.values(),
-                PART);
+        return jdbc.query(sql, Sweep::read, where.values(), PART);
+    }
+
+    private static Found read(ResultSet row) throws SQLException {
+        String queue = StoredText.read(row, 1).intern();
+        String deliveryId = StoredText.read(row, 6);
+        return new Found(
+                new Address(queue, row.getLong(2), row.getLong(3), deliveryId, row.getInt(4)),
+                new Cursor(Page.Sort.NEWEST, 0, row.getLong(5), deliveryId));
     }
 
     private List<Found> findAgain(List<Found> missed) {

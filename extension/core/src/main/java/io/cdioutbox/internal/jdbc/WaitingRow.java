@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.Failure;
+import io.cdioutbox.internal.relay.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,9 @@ record WaitingRow(
     static WaitingRow read(ResultSet row) throws SQLException {
         EventColumns event = EventColumns.read(row);
         int at = EventColumns.NEXT;
-        var address = new Address(event.envelope().queue(), row.getLong(at), row.getLong(at + 1), row.getInt(at + 2));
+        Envelope envelope = event.envelope();
+        var address = new Address(
+                envelope.queue(), row.getLong(at), row.getLong(at + 1), envelope.deliveryId(), row.getInt(at + 2));
         return new WaitingRow(
                 event, address, row.getInt(at + 3), row.getLong(at + 4), EventColumns.readFailure(row, at + 5));
     }

@@ -70,12 +70,46 @@ class PostgresTest extends ServerContract {
                 SELECT string_agg(name || setting, ' ' ORDER BY name) FROM pg_settings
                 WHERE name <> 'idle_in_transaction_session_timeout'""";
         JTA.run(() -> {
+            node.sql("SET LOCAL lock_timeout = '77s'");
             String before = node.sql(settings);
             node.waiting(Filter.all()).count();
             runHotStatements(node.store, node.ordered());
             assertThat(node.sql(settings)).isEqualTo(before);
         });
         assertThat(node.sql("SHOW idle_in_transaction_session_timeout")).isEqualTo("0");
+    }
+
+    @Test
+    void keepsTheSettingsOfATransactionInWhichAnOperatorActs() {
+        node.fire(many(4, i -> row(FIFO, "")));
+        String settings = "SELECT string_agg(name || setting, ' ' ORDER BY name) FROM pg_settings";
+
+        JTA.run(() -> {
+            node.sql("SET LOCAL lock_timeout = '77s'; SET LOCAL enable_sort = off; SET LOCAL jit = off");
+            node.sql("SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off");
+            String before = node.sql(settings);
+
+            assertThat(node.waiting(Filter.all()).retryNow()).isEqualTo(4);
+            assertThat(node.waiting(Filter.all()).setAside()).isEqualTo(4);
+            assertThat(node.dead(Filter.all()).replay()).isEqualTo(4);
+            node.waiting(Filter.all()).setAside();
+            assertThat(node.dead(Filter.all()).discard()).isEqualTo(4);
+            node.database.pause(QUEUE);
+            node.database.resume(QUEUE);
+
+            assertThat(node.sql(settings)).isEqualTo(before);
+        });
+    }
+
+    @Test
+    void limitsTheIdleTimeOfATransactionThatItBeginsForAnOperator() {
+        node.fire(row(FIFO, ""));
+        var limits = new ArrayList<String>();
+
+        node.waiting(Filter.all(), letter -> limits.add(node.sql("SHOW idle_in_transaction_session_timeout")))
+                .setAside();
+
+        assertThat(limits).containsExactly("1min");
     }
 
     @Test

@@ -1,0 +1,140 @@
+package io.cdioutbox.databases;
+
+import static io.cdioutbox.databases.Scratch.io;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.apache.commons.io.IOUtils.closeQuietly;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between clients and a server on the loopback address, as a network does. A connection that it silences stays
+ * open at both ends and carries nothing more, not even its end. Any thread may call it.
+ */
+public final class TcpProxy implements AutoCloseable {
+
+    private final ServerSocket entrance = io(() -> new ServerSocket(0, 300, InetAddress.getLoopbackAddress()));
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
+    private volatile int serverPort;
+
+    public TcpProxy(int serverPort) {
+        this.serverPort = serverPort;
+        inBackground(this::accept);
+    }
+
+    public int port() {
+        return entrance.getLocalPort();
+    }
+
+    /** The same database, reached through this proxy. */
+    public TestDatabase before(TestDatabase database) {
+        String url = database.url().replaceFirst(":\\d+/", ":" + port() + "/");
+        return new TestDatabase(url, database.user(), database.password());
+    }
+
+    /** New connections go to this port. */
+    public void redirect(int port) {
+        serverPort = port;
+    }
+
+    /**
+     * Silences one connection: the first to send these texts, in this order, from now on. The request with the last of
+     * them is lost. The result completes then.
+     */
+    public CompletableFuture<Void> silenceAt(String... texts) {
+        var next = new Trap(List.of(texts), new ConcurrentHashMap<>(), new CompletableFuture<>());
+        trap.set(next);
+        return next.sprung();
+    }
+
+    @Override
+    public void close() {
+        closeQuietly(entrance);
+        sockets.forEach(this::end);
+    }
+
+    private void accept() {
+        while (!entrance.isClosed()) {
+            try {
+                connect(entrance.accept());
+            } catch (IOException e) {
+                // The proxy was closed, or the server is down and the client has been told.
+            }
+        }
+    }
+
+    private void connect(Socket client) throws IOException {
+        sockets.add(client);
+        try {
+            var server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
+            sockets.add(server);
+            var silent = new AtomicBoolean();
+            inBackground(() -> copy(client, server, silent, true));
+            inBackground(() -> copy(server, client, silent, false));
+        } catch (IOException e) {
+            end(client);
+            throw e;
+        }
+    }
+
+    private void copy(Socket from, Socket to, AtomicBoolean silent, boolean requests) {
+        var buffer = new byte[1 << 16];
+        try {
+            to.setTcpNoDelay(true);
+            for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+                if (requests && !silent.get() && springsTrap(from, buffer, length)) {
+                    silent.set(true);
+                }
+                if (!silent.get()) {
+                    to.getOutputStream().write(buffer, 0, length);
+                }
+            }
+        } catch (IOException e) {
+            // A reset ends a connection as a close does.
+        }
+        end(from);
+        if (!silent.get()) {
+            end(to);
+        }
+    }
+
+    private boolean springsTrap(Socket client, byte[] request, int length) {
+        Trap set = trap.get();
+        return set != null
+                && set.isReached(client, new String(request, 0, length, ISO_8859_1))
+                && trap.compareAndSet(set, null)
+                && set.sprung().complete(null);
+    }
+
+    private void end(Socket socket) {
+        sockets.remove(socket);
+        closeQuietly(socket);
+    }
+
+    private static void inBackground(Runnable work) {
+        var thread = new Thread(work, "tcp-proxy");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private record Trap(List<String> texts, Map<Socket, Integer> seen, CompletableFuture<Void> sprung) {
+
+        boolean isReached(Socket client, String request) {
+            int next = seen.getOrDefault(client, 0);
+            return next < texts.size()
+                    && request.contains(texts.get(next))
+                    && seen.merge(client, 1, Integer::sum) == texts.size();
+        }
+    }
+}
