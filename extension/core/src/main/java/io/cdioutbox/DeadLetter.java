@@ -36,14 +36,20 @@ public record DeadLetter(
     }
 
     /**
-     * The dead letters of one handler that have the same reason and the same class of exception.
+     * The dead letters of one handler that have the same reason, the same class of exception and the same messages,
+     * those of the exception's causes included. Messages that differ only in words with a digit, such as ids and
+     * numbers, count as the same.
      *
      * @param queue the queue's name
      * @param handler the handler's name
      * @param reason why they were given up
-     * @param example the failure of one of them; null for those set aside, which are one group whatever they threw
+     * @param example the failure of one of them; null for those set aside, which are one group whatever they threw.
+     *     Where there are more than 1,000 causes, its trace may lack the stack frames.
      * @param count their number
      * @param lastDeadAt when the latest was given up
+     * @param id selects exactly these letters with {@link Filter#cause}
+     * @param exampleId the {@link StoredEvent#id()} of the letter that the example is from
+     * @param messagesVary whether their messages differ in ids or numbers
      */
     public record Cause(
             String queue,
@@ -51,5 +57,20 @@ public record DeadLetter(
             Reason reason,
             @Nullable Failure example,
             long count,
-            Instant lastDeadAt) {}
+            Instant lastDeadAt,
+            String id,
+            String exampleId,
+            boolean messagesVary) {
+
+        /** A cause whose ids select nothing. */
+        public Cause(
+                String queue,
+                String handler,
+                Reason reason,
+                @Nullable Failure example,
+                long count,
+                Instant lastDeadAt) {
+            this(queue, handler, reason, example, count, lastDeadAt, "", "", false);
+        }
+    }
 }

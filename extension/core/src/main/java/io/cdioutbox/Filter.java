@@ -2,10 +2,13 @@ package io.cdioutbox;
 
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 
 /**
  * Selects the stored events that meet all of its conditions. It is immutable: each method returns a narrower filter.
+ * Of two bounds on the time of firing, the narrower holds. Any other condition throws an {@link
+ * IllegalArgumentException} if it is given a second, different value, since no event could have both.
  *
  * <pre>{@code
  * outbox.deadLetters(Filter.all().queue("payments").exception(SocketTimeoutException.class)).replay();
@@ -75,7 +78,12 @@ public final class Filter {
         return with(Condition.REASON, reason);
     }
 
-    /** The conditions, each with the value that its method was given. */
+    /** The dead letters of the cause with this {@link DeadLetter.Cause#id()}. */
+    public Filter cause(String id) {
+        return with(Condition.CAUSE, id);
+    }
+
+    /** The conditions, each with its value. */
     public Map<Condition, Object> conditions() {
         return conditions;
     }
@@ -88,8 +96,20 @@ public final class Filter {
     private Filter with(Condition condition, Object value) {
         var narrower = new EnumMap<Condition, Object>(Condition.class);
         narrower.putAll(conditions);
-        narrower.put(condition, value);
+        narrower.merge(condition, value, (first, second) -> both(condition, first, second));
         return new Filter(Map.copyOf(narrower));
+    }
+
+    private static Object both(Condition condition, Object first, Object second) {
+        if (first instanceof Instant one && second instanceof Instant other) {
+            return one.isBefore(other) == (condition == Condition.FIRED_BEFORE) ? one : other;
+        }
+        if (!first.equals(second)) {
+            throw new IllegalArgumentException(
+                    "No event has both the %s \"%s\" and \"%s\". Use a filter for each, or start from Filter.all()."
+                            .formatted(condition.name().toLowerCase(Locale.ROOT), first, second));
+        }
+        return first;
     }
 
     /** The kinds of condition, one for each method of a filter. */
@@ -102,6 +122,7 @@ public final class Filter {
         FIRED_BEFORE,
         EXCEPTION,
         STATE,
-        REASON
+        REASON,
+        CAUSE
     }
 }

@@ -3,7 +3,10 @@ package io.cdioutbox;
 import java.lang.annotation.Annotation;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The injectable face of the outbox: firing with options, delivery on demand, and what an operator needs. */
@@ -90,13 +93,24 @@ public interface Outbox {
         /** The number of entries. */
         long count();
 
-        /** The oldest entries: one page of the greatest size. */
+        /** All entries, oldest first. Where they may not fit in memory, use {@link #stream()}. */
         default List<T> list() {
-            return page(Page.Sort.OLDEST, Page.MAX_SIZE, null).items();
+            return stream().toList();
+        }
+
+        /** All entries, oldest first, read a page at a time as they are asked for. It needs no closing. */
+        default Stream<T> stream() {
+            Function<@Nullable String, Page<T>> from = cursor -> page(Page.Sort.OLDEST, Page.MAX_SIZE, cursor);
+            return Stream.iterate(
+                            from.apply(null),
+                            Objects::nonNull,
+                            page -> page.next() == null ? null : from.apply(page.next()))
+                    .flatMap(page -> page.items().stream());
         }
 
         /**
-         * Up to {@code size} entries, from the start or from an earlier page's {@link Page#next()}.
+         * Up to {@code size} entries, and no more than {@link Page#MAX_SIZE}, from the start or from an earlier page's
+         * {@link Page#next()}. Only a page whose {@code next()} is null is the last, however short it is.
          *
          * @throws IllegalArgumentException if the cursor is damaged
          */
@@ -107,10 +121,24 @@ public interface Outbox {
     }
 
     /**
+     * A {@code progress} that also takes part in each transaction of a change, to keep an audit trail or a limit.
+     * Every change takes one in place of a plain {@link LongConsumer}.
+     */
+    interface Progress extends LongConsumer {
+
+        /**
+         * Called in the transaction that has just changed this many events, at least one. If it throws, the change ends
+         * and that transaction rolls back. One that the caller began is the caller's to roll back.
+         */
+        void beforeCommit(int count);
+    }
+
+    /**
      * Events that have yet to be delivered. A change wins over a running attempt, whose writes roll back.
      *
      * <p>A change of many goes in parts. After each, {@code progress} is given the count so far; if it throws, the
-     * change ends there.
+     * change ends there. If events move so fast that some cannot be changed, the others are, and the call ends with an
+     * {@link IllegalStateException} that counts both.
      */
     interface Waiting extends Selection<WaitingEvent> {
 
@@ -156,7 +184,7 @@ public interface Outbox {
         /** As {@link #discard()}, with its progress. */
         long discard(LongConsumer progress);
 
-        /** These letters grouped by cause: the 100 largest groups, largest first. */
+        /** All of these letters grouped by cause, the largest group first. It reads the failure of each. */
         List<DeadLetter.Cause> causes();
     }
 }

@@ -1,5 +1,7 @@
 package io.cdioutbox.weld;
 
+import io.cdioutbox.RetryLater;
+import java.time.Duration;
 import static io.cdioutbox.Health.Subject.ARCHIVAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -141,6 +143,20 @@ class MetricsTest extends OnPostgres {
         await().until(() -> collector.total("outbox.orphans", Steps.QUEUE) == 2);
         node.close();
         assertThat(collector.points("outbox.backlog.size")).isEmpty();
+    }
+
+    @Test
+    void aGaugeTellsWhichQueueIsHeld() {
+        start(onTheClock(Notes.class, Steps.class));
+        script.on("busy", () -> {
+            throw new RetryLater(Duration.ofDays(1));
+        });
+        node.fire(new Note("busy"));
+
+        outbox.dispatch();
+
+        await().until(() -> collector.total("outbox.queue.held", Notes.QUEUE) == 1);
+        assertThat(collector.total("outbox.queue.held", Steps.QUEUE)).isZero();
     }
 
     @Test

@@ -12,7 +12,7 @@ final class Conditions {
 
     private Conditions() {}
 
-    /** All conditions but the state, which depends on the moment. */
+    /** All conditions but the state, which depends on the moment, and the cause, which SQL cannot work out. */
     static Clause of(Filter filter) {
         Clause all = Clause.TRUE;
         for (Map.Entry<Filter.Condition, Object> condition : new TreeMap<>(filter.conditions()).entrySet()) {
@@ -27,7 +27,7 @@ final class Conditions {
                         case FIRED_BEFORE -> Clause.of("fired_at < ?", firstMillisFrom((Instant) value));
                         case EXCEPTION -> Clause.of("last_exception = ?", value);
                         case REASON -> Clause.of("reason = ?", ((Enum<?>) value).name());
-                        case STATE -> Clause.TRUE;
+                        case STATE, CAUSE -> Clause.TRUE;
                     });
         }
         return all;

@@ -1,9 +1,11 @@
 package io.cdioutbox.internal.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
 
 import io.cdioutbox.Page;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.zip.CRC32;
 
 /** A place in a sorted list, by values that a row keeps when it gets a new id. Its attempts only ever move it up. */
@@ -14,6 +16,16 @@ record Cursor(Page.Sort sort, int attempts, long firedAt, String deliveryId) {
             case OLDEST -> " ORDER BY fired_at, {ID_ORDER}";
             case NEWEST -> " ORDER BY fired_at DESC, {ID_ORDER} DESC";
             case MOST_ATTEMPTS -> " ORDER BY attempts DESC, fired_at, {ID_ORDER}";
+        };
+    }
+
+    /** The order of {@link #orderBy}. */
+    static Comparator<Cursor> order(Page.Sort sort) {
+        Comparator<Cursor> oldest = comparingLong(Cursor::firedAt).thenComparing(Cursor::deliveryId);
+        return switch (sort) {
+            case OLDEST -> oldest;
+            case NEWEST -> oldest.reversed();
+            case MOST_ATTEMPTS -> comparingLong(Cursor::attempts).reversed().thenComparing(oldest);
         };
     }
 

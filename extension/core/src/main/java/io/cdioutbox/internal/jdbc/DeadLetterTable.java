@@ -3,26 +3,35 @@ package io.cdioutbox.internal.jdbc;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.Page;
 import io.cdioutbox.internal.relay.NewRow;
 import java.time.Instant;
 import java.util.List;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's selection from the dead letters. */
 final class DeadLetterTable extends Listing<DeadLetter> implements Outbox.DeadLetters {
     private static final Sql LAST_ID = Sql.indexed("SELECT MAX(id) FROM outbox_dead_letter");
     private static final Clause DELETE = Clause.of("DELETE {TARGET} FROM outbox_dead_letter {BY_KEY}");
+    private static final String SCAN = EventColumns.withoutPayload(DeadRow.SELECT) + " FROM outbox_dead_letter WHERE ";
+    private static final int SCANNED_AT_ONCE = 2000;
 
     private final Clause matching;
+    private final @Nullable String cause;
     private final Runnable changed;
 
     DeadLetterTable(Supplier<Jdbc> prepared, Filter filter, Runnable changed) {
         super(prepared, DeadRow.TABLE, DeadRow.SELECT, List.of("delivery_id"));
         Conditions.refuse(filter, Filter.Condition.STATE, "Dead letters");
         this.matching = Conditions.of(filter);
+        this.cause = (String) filter.conditions().get(Filter.Condition.CAUSE);
         this.changed = changed;
     }
 
@@ -41,31 +50,71 @@ final class DeadLetterTable extends Listing<DeadLetter> implements Outbox.DeadLe
     }
 
     @Override
+    public long count() {
+        return cause == null
+                ? super.count()
+                : scan(matching).filter(this::hasCause).count();
+    }
+
+    @Override
+    Clause narrowed(Clause where, Page.Sort sort, int limit) {
+        if (cause == null) {
+            return where;
+        }
+        var first = new TreeSet<>(Cursor.order(sort));
+        scan(where).filter(this::hasCause).forEach(row -> {
+            first.add(new Cursor(sort, row.attempts(), row.event().envelope().firedAt(), row.deliveryId()));
+            if (first.size() > limit) {
+                first.pollLast();
+            }
+        });
+        return Chunks.of(first.stream().map(Cursor::deliveryId).toList()).stream()
+                .map(ids -> Clause.in("delivery_id", ids))
+                .reduce((some, more) ->
+                        Clause.of("(" + some.text() + " OR " + more.text() + ")", some.values(), more.values()))
+                .orElse(Clause.FALSE);
+    }
+
+    @Override
     public long replay(LongConsumer progress) {
-        return inOrder(progress, rows -> Chunks.bySize(rows, row -> row.event().size()).stream()
-                .mapToInt(this::replay)
-                .sum());
+        return inOrder(
+                progress,
+                (rows, bulk) -> Chunks.bySize(rows, row -> row.event().size()).forEach(chunk -> replay(chunk, bulk)));
     }
 
     @Override
     public long discard(LongConsumer progress) {
-        Jdbc jdbc = prepared.get();
-        return inOrder(
-                progress, rows -> jdbc.atomically(() -> delete(rows, row -> row).size()));
+        return inOrder(progress, (rows, bulk) -> bulk.commit(() -> delete(rows, row -> row)));
     }
 
     @Override
     public List<DeadLetter.Cause> causes() {
-        return DeadLetterCauses.read(prepared.get(), matching);
+        return DeadLetterCauses.of(scan(matching).filter(this::hasCause));
     }
 
-    private int replay(List<DeadRow> chunk) {
-        Jdbc jdbc = prepared.get();
+    private boolean hasCause(DeadRow row) {
+        return cause == null || cause.equals(DeadLetterCauses.idOf(row));
+    }
+
+    /** The letters without their payloads, a few at a time. No SQL that all databases share could tell their causes. */
+    private Stream<DeadRow> scan(Clause where) {
+        Function<Clause, List<DeadRow>> read = rest -> {
+            Sql sql = Sql.scanning(SCAN + rest.text() + " ORDER BY {ID_ORDER} {LIMIT}");
+            return prepared.get().query(sql, DeadRow::read, rest.values(), SCANNED_AT_ONCE);
+        };
+        UnaryOperator<List<DeadRow>> next = rows -> rows.size() < SCANNED_AT_ONCE
+                ? List.of()
+                : read.apply(where.and(
+                        Clause.of("delivery_id > ?", rows.get(rows.size() - 1).deliveryId())));
+        return Stream.iterate(read.apply(where), rows -> !rows.isEmpty(), next).flatMap(List::stream);
+    }
+
+    private void replay(List<DeadRow> chunk, BulkChange bulk) {
         List<Whole<DeadRow>> wholes = Whole.fetch(chunk, row -> bodyOf(row.event()));
-        return jdbc.atomically(() -> {
+        bulk.commit(() -> {
             List<Whole<DeadRow>> deleted = delete(wholes, Whole::row);
-            DeliveryTable.TABLE.insertAll(jdbc, deleted, DeadLetterTable::revived);
-            return deleted.size();
+            DeliveryTable.TABLE.insertAll(prepared.get(), deleted, DeadLetterTable::revived);
+            return deleted;
         });
     }
 
@@ -89,23 +138,24 @@ final class DeadLetterTable extends Listing<DeadLetter> implements Outbox.DeadLe
     }
 
     /** Goes through the letters in the order of their lanes. One that dies again has a higher id, and is left. */
-    private long inOrder(LongConsumer progress, ToIntFunction<List<DeadRow>> change) {
+    private long inOrder(LongConsumer progress, BiConsumer<List<DeadRow>, BulkChange> change) {
         Jdbc jdbc = prepared.get();
         Sql next = Sql.indexed(DeadRow.SELECT + " FROM outbox_dead_letter WHERE id >= ? AND id <= ? AND "
                 + matching.text() + " ORDER BY id {LIMIT}");
         long lastId = jdbc.numbers(LAST_ID).get(0);
-        long count = 0;
+        var bulk = new BulkChange(jdbc, changed, progress);
         for (long firstId = 0; firstId <= lastId; ) {
             List<DeadRow> rows = jdbc.query(next, DeadRow::read, firstId, lastId, matching.values(), Clause.MAX_LIST);
             if (rows.isEmpty()) {
                 break;
             }
-            count += change.applyAsInt(rows);
-            changed.run();
-            progress.accept(count);
+            List<DeadRow> selected = rows.stream().filter(this::hasCause).toList();
+            if (!selected.isEmpty()) {
+                change.accept(selected, bulk);
+            }
             // Letters may share an id, so the last one is looked at again.
             firstId = Math.max(firstId + 1, rows.get(rows.size() - 1).id());
         }
-        return count;
+        return bulk.count();
     }
 }

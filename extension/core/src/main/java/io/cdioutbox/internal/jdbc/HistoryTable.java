@@ -24,6 +24,7 @@ final class HistoryTable extends Listing<DeliveredEvent> {
         super(prepared, TABLE, SELECT, List.of("delivered_at", "delivery_id"));
         Conditions.refuse(filter, Filter.Condition.STATE, "Delivered events");
         Conditions.refuse(filter, Filter.Condition.REASON, "Delivered events");
+        Conditions.refuse(filter, Filter.Condition.CAUSE, "Delivered events");
         this.matching = Conditions.of(filter);
     }
 

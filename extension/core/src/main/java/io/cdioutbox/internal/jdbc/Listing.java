@@ -32,8 +32,13 @@ abstract class Listing<T> implements Outbox.Selection<T> {
     /** The selection as it is at this moment. */
     abstract View<T> view();
 
+    /** Narrows a view by what SQL cannot test. The result need hold no more than the first {@code limit} rows. */
+    Clause narrowed(Clause where, Page.Sort sort, int limit) {
+        return where;
+    }
+
     @Override
-    public final long count() {
+    public long count() {
         Clause where = view().where();
         Sql sql = Sql.scanning("SELECT COUNT(*) FROM " + table + " WHERE " + where.text());
         return prepared.get().numbers(sql, where.values()).get(0);
@@ -58,8 +63,9 @@ abstract class Listing<T> implements Outbox.Selection<T> {
         Clause where = cursor == null
                 ? view.where()
                 : view.where().and(Cursor.parse(cursor, sort).following());
+        Clause first = narrowed(where, sort, limit + 1);
         List<Entry<T>> entries =
-                prepared.get().query(firstRows(columns, where, sort), view.reader(), where.values(), limit + 1);
+                prepared.get().query(firstRows(columns, first, sort), view.reader(), first.values(), limit + 1);
 
         var items = new ArrayList<T>();
         int taken = 0;

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 
 /**
  * One run of an operator's change over all deliveries that match, while the relay moves them and new ones arrive. It
@@ -30,19 +29,17 @@ final class Sweep {
 
     private final Jdbc jdbc;
     private final Clause matching;
-    private final LongConsumer changed;
     private final Function<List<Address>, List<Address>> change;
     private long count;
 
     /** {@code change} takes one of the {@link Chunks} of a queue, and returns the rows that still had their revisions. */
-    Sweep(Jdbc jdbc, Clause matching, LongConsumer changed, Function<List<Address>, List<Address>> change) {
+    Sweep(Jdbc jdbc, Clause matching, Function<List<Address>, List<Address>> change) {
         this.jdbc = jdbc;
         this.matching = matching;
-        this.changed = changed;
         this.change = change;
     }
 
-    /** Returns the number of rows changed. */
+    /** Returns the number of rows changed, and throws if it had to leave any. */
     long run() {
         // A row with a higher id is new, unless it has a revision: then it may have been parked when we began.
         Clause present = jdbc.query(
@@ -51,16 +48,26 @@ final class Sweep {
                 .get(0)
                 .and(matching);
         List<Found> part = find(present);
-        while (true) {
-            List<Found> missed = apply(part);
-            for (int i = 0; i < MAX_LOOKUPS && !missed.isEmpty(); i++) {
-                missed = apply(findAgain(missed));
-            }
-            if (part.size() < PART) {
-                return count;
-            }
+        long left = pursue(part);
+        while (part.size() == PART) {
             part = find(present.and(part.get(PART - 1).place().following()));
+            left += pursue(part);
         }
+        if (left > 0) {
+            throw new IllegalStateException("Of the events that match, " + count + " were changed, and " + left
+                    + " moved on each of " + MAX_LOOKUPS + " tries. Call again in a new transaction, or pause their"
+                    + " queue first.");
+        }
+        return count;
+    }
+
+    /** Changes the rows wherever they go, and tells how many of them got away and still match. */
+    private int pursue(List<Found> rows) {
+        List<Found> left = rows;
+        for (int i = 0; i < MAX_LOOKUPS && !left.isEmpty(); i++) {
+            left = findAgain(apply(left));
+        }
+        return left.size();
     }
 
     private List<Found> find(Clause where) {
@@ -98,9 +105,6 @@ final class Sweep {
                         change.apply(chunk.stream().map(Found::address).toList()));
                 chunk.stream().filter(row -> !done.contains(row.address())).forEach(missed::add);
                 count += done.size();
-                if (!done.isEmpty()) {
-                    changed.accept(count);
-                }
             }
         }
         return missed;

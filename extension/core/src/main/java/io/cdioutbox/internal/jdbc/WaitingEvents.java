@@ -14,6 +14,7 @@ import io.cdioutbox.internal.relay.Body;
 import io.cdioutbox.internal.relay.Envelope;
 import io.cdioutbox.internal.relay.Lanes;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -44,6 +45,7 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
             Runnable changed) {
         super(prepared, DeliveryTable.TABLE, WaitingRow.SELECT, List.of("queue", "lane", "id"));
         Conditions.refuse(filter, Filter.Condition.REASON, "Waiting events");
+        Conditions.refuse(filter, Filter.Condition.CAUSE, "Waiting events");
         this.filter = filter;
         this.clock = clock;
         this.liveHandlers = liveHandlers;
@@ -70,13 +72,14 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
     public long retryNow(LongConsumer progress) {
         Jdbc jdbc = prepared.get();
         Clause retry = Clause.of(RETRY_NOW, Lanes.UNORDERED, Lanes.parkedUntil(0));
+        var bulk = new BulkChange(jdbc, changed, progress);
         Function<List<Address>, List<Address>> change =
-                rows -> jdbc.atomically(() -> DeliveryTable.changeEach(jdbc, retry, rows, row -> row));
+                rows -> bulk.commit(() -> DeliveryTable.changeEach(jdbc, retry, rows, row -> row));
         Clause where = view().where();
         if (!asksForDelayed()) {
             where = where.and(Clause.of("(attempts > 0 OR due_at <= ?)", clock.getAsLong()));
         }
-        return new Sweep(jdbc, where, changedThen(progress), change).run();
+        return new Sweep(jdbc, where, change).run();
     }
 
     /** An event that is meant for next month must not go out because its queue is retried after an outage. */
@@ -87,7 +90,9 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
 
     @Override
     public long setAside(LongConsumer progress) {
-        return new Sweep(prepared.get(), view().where(), changedThen(progress), this::setAside).run();
+        Jdbc jdbc = prepared.get();
+        var bulk = new BulkChange(jdbc, changed, progress);
+        return new Sweep(jdbc, view().where(), rows -> setAside(rows, bulk)).run();
     }
 
     @Override
@@ -95,23 +100,36 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
         return new FailedHeads(this);
     }
 
-    private LongConsumer changedThen(LongConsumer progress) {
-        return count -> {
-            changed.run();
-            progress.accept(count);
-        };
-    }
-
-    private List<Address> setAside(List<Address> addresses) {
+    private List<Address> setAside(List<Address> addresses, BulkChange bulk) {
         Jdbc jdbc = prepared.get();
         Clause where = jdbc.dialect().unchanged(addresses);
         Sql sql = Sql.indexed(WaitingRow.SELECT + " FROM outbox_delivery WHERE " + where.text());
         List<WaitingRow> rows = jdbc.query(sql, WaitingRow::read, where.values());
         rows.sort(comparingLong(row -> row.address().id()));
+        var moved = new ArrayList<Address>();
+        for (List<WaitingRow> chunk : Chunks.bySize(rows, row -> row.event().size())) {
+            // Large bodies are fetched here, so that the transaction begins with a write.
+            List<WaitingRow> whole = chunk.stream()
+                    .flatMap(row -> DeliveryTable.body(jdbc, row).map(body -> withBody(row, body)).stream())
+                    .toList();
+            bulk.commit(() -> bury(whole)).forEach(row -> moved.add(row.address()));
+        }
+        return moved;
+    }
+
+    private List<WaitingRow> bury(List<WaitingRow> rows) {
         long now = clock.getAsLong();
-        List<WaitingRow> moved = DeliveryTable.move(
-                jdbc, rows, DeadRow.TABLE, (row, body) -> deadRow(row, now).values(body), this::announce);
-        return moved.stream().map(WaitingRow::address).toList();
+        return DeliveryTable.move(
+                prepared.get(),
+                rows,
+                DeadRow.TABLE,
+                (row, body) -> deadRow(row, now).values(body),
+                this::announce);
+    }
+
+    private static WaitingRow withBody(WaitingRow row, Body body) {
+        var event = new EventColumns(row.event().envelope(), row.event().size(), body);
+        return new WaitingRow(event, row.address(), row.attempts(), row.dueAt(), row.failure());
     }
 
     private static DeadRow deadRow(WaitingRow row, long now) {

@@ -16,6 +16,7 @@ final class Gauges {
     private final ObservableLongMeasurement blockedLanes;
     private final ObservableLongMeasurement orphans;
     private final ObservableLongMeasurement deadLetters;
+    private final ObservableLongMeasurement held;
     private final BatchCallback callback;
 
     Gauges(Meter meter, Supplier<Optional<Statistics>> statistics) {
@@ -23,6 +24,7 @@ final class Gauges {
         blockedLanes = count(meter, "outbox.lanes.blocked", "{lane}", "Lanes whose head has failed");
         orphans = count(meter, "outbox.orphans", "{event}", "Events whose handler no live node has");
         deadLetters = count(meter, "outbox.dead_letters", "{event}", "Dead letters that are stored");
+        held = count(meter, "outbox.queue.held", "{queue}", "1 while a RetryLater holds the queue, and else 0");
         age = meter.gaugeBuilder("outbox.backlog.age")
                 .setUnit("s")
                 .setDescription("The age of the oldest waiting event that is not delayed")
@@ -33,7 +35,8 @@ final class Gauges {
                 age,
                 blockedLanes,
                 orphans,
-                deadLetters);
+                deadLetters,
+                held);
     }
 
     /** The SDK may be the server's, and would then keep the undeployed application in memory. */
@@ -48,6 +51,7 @@ final class Gauges {
         blockedLanes.record(queue.blockedLanes(), attributes);
         orphans.record(queue.orphaned(), attributes);
         deadLetters.record(queue.dead(), attributes);
+        held.record(queue.heldUntil() == null ? 0 : 1, attributes);
     }
 
     private static ObservableLongMeasurement count(Meter meter, String name, String unit, String description) {

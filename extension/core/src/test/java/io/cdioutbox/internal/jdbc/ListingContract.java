@@ -15,7 +15,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLetter.Reason;
+import io.cdioutbox.Failure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
@@ -154,8 +156,81 @@ abstract class ListingContract {
         Page<WaitingEvent> cut = large.page(Page.Sort.OLDEST, 10, null);
 
         assertThat(full.items().size()).isEqualTo(Page.MAX_SIZE);
+        assertThat(full.next()).isNotNull();
         assertThat(cut.items().size()).isEqualTo(2);
         assertThat(large.page(Page.Sort.OLDEST, 10, cut.next()).items().size()).isEqualTo(1);
+    }
+
+    @Test
+    void listsAllThatMatch() {
+        node.fire(many(Page.MAX_SIZE + 1, i -> row(QUEUE, HANDLER, FIFO, NOW + i, new Body(null, "" + i))));
+
+        assertThat(node.waiting(Filter.all()).list())
+                .extracting(event -> event.event().payload())
+                .isEqualTo(many(Page.MAX_SIZE + 1, i -> "" + i));
+    }
+
+    @Test
+    void tellsCausesApartByTheirMessagesButNotByIdsOrNumbers() {
+        die(List.of(
+                "Order 7 of 12.50 failed",
+                "Order 0198c0de-7a11-7bad-beef-deadbeefcafe of -3 failed",
+                "Order A7 of 1,000.00 failed",
+                "Order not of age failed",
+                "Order not of age failed",
+                "Call failed\nCaused by: S3Down",
+                "Call failed\nCaused by: Ec2Down",
+                "Invalid:\n\tname",
+                "Invalid:\n\taddress"));
+
+        List<DeadLetter.Cause> causes = node.dead(Filter.all()).causes();
+
+        assertThat(causes).extracting(DeadLetter.Cause::count).containsExactly(3L, 2L, 1L, 1L, 1L, 1L);
+        assertThat(causes).filteredOn(DeadLetter.Cause::messagesVary).containsExactly(causes.get(0));
+        assertThat(causes).allSatisfy(cause -> assertThat(
+                        node.dead(Filter.all().cause(cause.id())).list())
+                .hasSize((int) cause.count())
+                .anyMatch(letter -> letter.event().id().equals(cause.exampleId())
+                        && letter.lastFailure().equals(cause.example())));
+    }
+
+    @Test
+    void listsEveryCause() {
+        die(many(101, i -> "x".repeat(i)));
+
+        assertThat(node.dead(Filter.all()).causes()).hasSize(101);
+    }
+
+    @Test
+    void aCauseSelectsItsOwnLettersAndNoOthers() {
+        int each = 1001;
+        node.fire(many(2 * each, i -> row(QUEUE, HANDLER, FIFO, NOW + i, new Body(null, ""))));
+        node.waiting(Filter.all()).setAside();
+        node.sql("""
+                UPDATE outbox_dead_letter SET reason = 'HANDLER_FAILED', last_exception = 'Refused',
+                    last_trace = CASE WHEN fired_at % 2 = 0 THEN 'even' ELSE 'odd' END""");
+        List<DeadLetter.Cause> causes = node.dead(Filter.all()).causes();
+        Outbox.DeadLetters first = node.dead(Filter.all().cause(causes.get(0).id()));
+        List<DeadLetter> expected = node.dead(Filter.all()).stream()
+                .filter(letter -> letter.lastFailure().equals(causes.get(0).example()))
+                .toList();
+
+        assertThat(first.count()).isEqualTo(each);
+        assertThat(first.list()).isEqualTo(expected);
+        assertThat(first.page(Page.Sort.NEWEST, 1, null).items()).containsExactly(expected.get(each - 1));
+        assertThat(first.page(Page.Sort.MOST_ATTEMPTS, 1, null).items()).containsExactly(expected.get(0));
+        assertThat(first.discard()).isEqualTo(each);
+        assertThat(first.replay()).isZero();
+        assertThat(node.dead(Filter.all()).causes()).containsExactly(causes.get(1));
+    }
+
+    private void die(List<String> messages) {
+        node.fire(many(messages.size(), i -> row(FIFO, "")));
+        List<Row> rows = node.ordered();
+        for (int i = 0; i < rows.size(); i++) {
+            String trace = "Refused: " + messages.get(i) + "\n\tat Mail." + "m".repeat(i) + "(Mail.java)\n";
+            node.store.bury(rows.get(i), new Failure("Refused", trace), Reason.HANDLER_FAILED);
+        }
     }
 
     @Test
@@ -171,6 +246,10 @@ abstract class ListingContract {
         assertThatIllegalArgumentException().isThrownBy(() -> waiting.page(Page.Sort.OLDEST, 0, null));
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.waiting(Filter.all().reason(Reason.SET_ASIDE)));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node.waiting(Filter.all().cause("any")));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node.database.history(Filter.all().cause("any")));
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.dead(Filter.all().state(State.READY)));
     }

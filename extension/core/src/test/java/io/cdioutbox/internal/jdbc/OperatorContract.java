@@ -25,6 +25,8 @@ import io.cdioutbox.internal.relay.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.Test;
 
 abstract class OperatorContract {
@@ -98,6 +100,46 @@ abstract class OperatorContract {
                         .waiting(Filter.all(), Set::of, (letter, context) -> {}, betweenChunks)
                         .setAside())
                 .isEqualTo(Clause.MAX_LIST + 1);
+    }
+
+    @Test
+    void aSweepTellsOfTheRowsThatItCouldNotCatch() {
+        node.fire(row(1, "restless"), row(2, "calm"));
+        String restless = node.ordered().get(0).envelope().deliveryId();
+        var sweep = new Sweep(((WaitingEvents) node.waiting(Filter.all())).prepared.get(), Clause.TRUE, rows -> {
+            node.store.postpone(node.ordered().get(0), FAILURE, NOW);
+            return rows.stream()
+                    .filter(row -> !row.deliveryId().equals(restless))
+                    .toList();
+        });
+
+        assertThatThrownBy(sweep::run).hasMessageContaining("1 were changed, and 1 moved");
+    }
+
+    @Test
+    void eachChangeRollsBackWhenItsProgressRefusesTheCommit() {
+        node.fire(row(1, "x".repeat(Body.INLINE_SIZE + 1)), row(2, "dead"));
+        node.store.bury(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
+        node.store.postpone(node.ordered().get(0), FAILURE, NOW + 9);
+        Outbox.Waiting waiting = node.waiting(Filter.all());
+        Outbox.DeadLetters dead = node.dead(Filter.all());
+        List<?> before = List.of(waiting.list(), dead.list());
+        var refusing = new Outbox.Progress() {
+            @Override
+            public void beforeCommit(int count) {
+                throw new IllegalStateException("not " + count);
+            }
+
+            @Override
+            public void accept(long count) {}
+        };
+        List<ToLongFunction<LongConsumer>> changes =
+                List.of(waiting::retryNow, waiting::setAside, dead::replay, dead::discard);
+
+        for (var change : changes) {
+            assertThatThrownBy(() -> change.applyAsLong(refusing)).hasMessage("not 1");
+            assertThat(List.of(waiting.list(), dead.list())).isEqualTo(before);
+        }
     }
 
     @Test

@@ -1,0 +1,49 @@
+package io.cdioutbox;
+
+import static io.cdioutbox.Filter.Condition.FIRED_BEFORE;
+import static io.cdioutbox.Filter.Condition.FIRED_SINCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+
+class FilterTest {
+    private static final Instant EARLY = Instant.ofEpochSecond(1);
+    private static final Instant LATE = Instant.ofEpochSecond(2);
+
+    @Test
+    void ofTwoBoundsTheNarrowerHoldsInEitherOrder() {
+        Filter all = Filter.all();
+
+        assertThat(List.of(
+                        all.firedBefore(EARLY).firedBefore(LATE),
+                        all.firedBefore(LATE).firedBefore(EARLY)))
+                .extracting(Filter::conditions)
+                .containsOnly(Map.of(FIRED_BEFORE, EARLY));
+        assertThat(List.of(
+                        all.firedSince(EARLY).firedSince(LATE),
+                        all.firedSince(LATE).firedSince(EARLY)))
+                .extracting(Filter::conditions)
+                .containsOnly(Map.of(FIRED_SINCE, LATE));
+    }
+
+    @Test
+    void takesAValueTwiceAndRefusesASecondOne() {
+        List<BiFunction<Filter, String, Filter>> conditions =
+                List.of(Filter::id, Filter::queue, Filter::handler, Filter::key, Filter::exception, Filter::cause);
+
+        for (var condition : conditions) {
+            Filter first = condition.apply(Filter.all(), "a");
+            assertThat(condition.apply(first, "a").conditions()).isEqualTo(first.conditions());
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> condition.apply(first, "b"))
+                    .withMessageContaining("\"a\" and \"b\"");
+        }
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Filter.all().state(WaitingEvent.State.READY).state(WaitingEvent.State.DELAYED));
+    }
+}
