@@ -3,6 +3,7 @@ package io.cdioutbox.dashboard;
 import io.cdioutbox.Filter;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -22,41 +23,52 @@ final class Actions {
 
     Reply onEvents(Query query, String user, Function<Filter, Change> select) {
         Change change = select.apply(query.filterAnd("all", "at-most").filter());
+        long atMost = query.number("at-most").orElse(Long.MAX_VALUE);
         audit.requested(user, change.kind(), query.conditions());
-        return query.find("id").isPresent() ? onOne(query, user, change) : onMany(query, user, change);
+        var total = new AtomicLong();
+        Change audited = change.beforeEachCommit(count -> {
+            if (total.addAndGet(count) > atMost) {
+                throw Refusal.conflict("More events have come to match than the " + atMost
+                        + " that you confirmed. Look at the rest again.");
+            }
+            audit.record(user, change.kind(), query.conditions(), count);
+        });
+        return query.find("id").isPresent() ? onOne(query, audited) : onMany(query, user, audited, atMost);
     }
 
     Reply onQueue(Query query, String user, Kind kind, Consumer<String> change) {
         String queue = query.only("queue").required("queue");
         audit.requested(user, kind, query.conditions());
         try {
-            change.accept(queue);
+            audit.atomically(() -> {
+                change.accept(queue);
+                audit.record(user, kind, query.conditions(), 1);
+            });
         } catch (IllegalArgumentException unknownQueue) {
             throw Refusal.notFound(String.valueOf(unknownQueue.getMessage()));
         }
-        changed(user, kind, query, 1);
+        overview.changed();
         return Reply.ok(Map.of("count", 1));
     }
 
-    private Reply onOne(Query query, String user, Change change) {
+    private Reply onOne(Query query, Change change) {
         long count = change.work().applyAsLong(progress -> {});
         if (count == 0) {
             Object state = lists.detail(query.required("id")).get("state");
             throw Refusal.conflict("The event has moved on: it is " + state + " now. Look at it again.");
         }
-        changed(user, change.kind(), query, count);
+        overview.changed();
         return Reply.ok(Map.of("count", count));
     }
 
-    private Reply onMany(Query query, String user, Change change) {
+    private Reply onMany(Query query, String user, Change change, long atMost) {
         if (query.conditions().isEmpty() && !query.find("all").orElse("").equals("true")) {
             throw Refusal.badRequest("Give an id or a filter, or all=true for every event.");
         }
-        long atMost = query.number("at-most").orElse(Long.MAX_VALUE);
         long total = count(change, atMost);
         // The job may have to wait for a thread, while more events come.
         Change confirmed = atMost == Long.MAX_VALUE ? change : change.after(() -> count(change, atMost));
-        var job = new Job(user, confirmed, total, count -> changed(user, change.kind(), query, count));
+        var job = new Job(user, confirmed, total, overview::changed);
         jobs.start(job);
         return new Reply(202, job.view());
     }
@@ -68,12 +80,5 @@ final class Actions {
                     + " that you confirmed. Look at them again, or narrow the filter.");
         }
         return total;
-    }
-
-    private void changed(String user, Kind kind, Query query, long count) {
-        if (count > 0) {
-            overview.changed();
-            audit.record(user, kind, query.conditions(), count);
-        }
     }
 }

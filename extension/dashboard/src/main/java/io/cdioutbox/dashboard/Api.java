@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
+import jakarta.json.bind.Jsonb;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,20 +23,21 @@ final class Api implements AutoCloseable {
     private final Options options;
     private final Overview overview;
     private final Jobs jobs;
+    private final Lists lists;
     private final Actions actions;
 
-    Api(Outbox outbox, Options options, Audit audit, Executor background, Clock clock) {
+    Api(Outbox outbox, Options options, Audit audit, Jsonb jsonb, Executor background, Clock clock) {
         this.options = options;
         overview = new Overview(outbox::statistics, outbox::health, clock);
         jobs = new Jobs(background);
-        var lists = new Lists(outbox, options.showPayloads());
+        lists = new Lists(outbox, options.showPayloads(), jsonb);
         actions = new Actions(lists, jobs, overview, audit);
 
         routes.put("overview", new Route("GET", this::overview));
-        list("waiting", outbox::waiting, Views.SUMMARY::waiting);
-        list("blocked-lanes", filter -> outbox.waiting(filter).blockedLanes(), Views.SUMMARY::blocked);
-        list("dead-letters", outbox::deadLetters, Views.SUMMARY::dead);
-        list("history", outbox::history, Views.SUMMARY::delivered);
+        list("waiting", outbox::waiting, Views::waiting);
+        list("blocked-lanes", filter -> outbox.waiting(filter).blockedLanes(), Views::blocked);
+        list("dead-letters", outbox::deadLetters, Views::dead);
+        list("history", outbox::history, Views::delivered);
         get("dead-letters/causes", lists::causes);
         get("event", query -> Reply.ok(lists.detail(query.only("id").required("id"))));
         get("job", query -> Reply.ok(job(query).view()));
@@ -107,8 +109,8 @@ final class Api implements AutoCloseable {
         return new Reply(202, job.view());
     }
 
-    private <T> void list(String path, Function<Filter, Outbox.Selection<T>> select, Function<T, Object> view) {
-        get(path, query -> Lists.page(query, select, view));
+    private <T> void list(String path, Function<Filter, Outbox.Selection<T>> select, Lists.View<T> view) {
+        get(path, query -> lists.page(query, select, view));
         get(path + "/count", query -> Lists.count(query, select::apply));
     }
 

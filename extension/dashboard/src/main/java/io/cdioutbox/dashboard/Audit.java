@@ -19,18 +19,27 @@ class Audit {
     @Inject
     Announcer announcer;
 
-    /** Called before the change, so that a node that dies in mid-change still leaves its author's name. */
+    /** Called before the change, so that one that fails or changes nothing leaves its author's name too. */
     void requested(String user, OperatorAction.Kind kind, Map<String, String> target) {
         LOG.log(INFO, () -> oneLine(user + " asks the outbox to " + kind + " " + (target.isEmpty() ? "all" : target)));
     }
 
-    /** The change stands whatever an observer does, so its failure must not pass for a failure of the change. */
+    /** Called in the change's transaction, which must not commit if this throws. */
     void record(String user, OperatorAction.Kind kind, Map<String, String> target, long count) {
         try {
             announcer.fire(new OperatorAction(user, kind, target, count, Instant.now()));
         } catch (RuntimeException e) {
             LOG.log(ERROR, "An observer failed to audit " + kind + " of " + count + " by " + oneLine(user), e);
+            throw new Refusal(
+                    500,
+                    "An observer of OperatorAction failed, so what it could not audit was rolled back."
+                            + " The server's log has the cause.");
         }
+    }
+
+    /** Runs a change and its {@link #record} in one transaction. */
+    void atomically(Runnable work) {
+        announcer.inTransaction(work);
     }
 
     private static String oneLine(String text) {
@@ -43,6 +52,10 @@ class Audit {
         Event<OperatorAction> actions;
 
         @Transactional
+        public void inTransaction(Runnable work) {
+            work.run();
+        }
+
         @ActivateRequestContext
         public void fire(OperatorAction action) {
             actions.fire(action);

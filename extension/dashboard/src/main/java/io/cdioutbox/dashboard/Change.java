@@ -2,6 +2,7 @@ package io.cdioutbox.dashboard;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
+import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 
@@ -34,5 +35,23 @@ record Change(Kind kind, Outbox.Selection<?> selection, ToLongFunction<LongConsu
             check.run();
             return work.applyAsLong(progress);
         });
+    }
+
+    /** The same change, with a last step in each of its transactions, which is given that one's count. */
+    Change beforeEachCommit(IntConsumer step) {
+        return new Change(kind, selection, progress -> work.applyAsLong(new WithStep(progress, step)));
+    }
+
+    private record WithStep(LongConsumer progress, IntConsumer step) implements Outbox.Progress {
+
+        @Override
+        public void beforeCommit(int count) {
+            step.accept(count);
+        }
+
+        @Override
+        public void accept(long count) {
+            progress.accept(count);
+        }
     }
 }

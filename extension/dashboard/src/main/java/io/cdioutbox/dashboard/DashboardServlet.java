@@ -56,8 +56,8 @@ public class DashboardServlet extends HttpServlet {
     public void init() {
         Options options = Options.read(getServletContext().getClassLoader(), Map.of());
         gate = new Gate(Login.of(getServletContext(), beans));
-        api = new Api(outbox, options, audit, executor, Clock.systemUTC());
         jsonb = JsonbBuilder.create();
+        api = new Api(outbox, options, audit, jsonb, executor, Clock.systemUTC());
     }
 
     @Override

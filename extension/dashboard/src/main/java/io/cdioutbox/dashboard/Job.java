@@ -7,7 +7,6 @@ import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A change to many events, which one background thread runs while any other may watch or stop it. */
@@ -19,14 +18,14 @@ final class Job implements Runnable {
     private final String user;
     private final Change change;
     private final long total;
-    private final LongConsumer atEnd;
+    private final Runnable atEnd;
     private final CompletableFuture<State> end = new CompletableFuture<>();
     private volatile long done;
     private volatile boolean stopAsked;
     private volatile @Nullable String error;
 
-    /** {@code atEnd} is given the count, however the job ends. */
-    Job(String user, Change change, long total, LongConsumer atEnd) {
+    /** {@code atEnd} runs however the job ends. */
+    Job(String user, Change change, long total, Runnable atEnd) {
         this.user = user;
         this.change = change;
         this.total = total;
@@ -48,11 +47,8 @@ final class Job implements Runnable {
             error = e.toString();
             LOG.log(WARNING, "An operator's " + change.kind() + " failed after " + done + " events", e);
         } finally {
-            try {
-                atEnd.accept(done);
-            } finally {
-                end.complete(state);
-            }
+            atEnd.run();
+            end.complete(state);
         }
     }
 

@@ -1,29 +1,47 @@
 package io.cdioutbox.dashboard;
 
+import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
+import io.cdioutbox.StoredEvent;
+import jakarta.json.bind.Jsonb;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 /** The calls that look at events. */
 final class Lists {
+    private static final long DEFAULT_CAUSES = 100;
+
     private final Outbox outbox;
     private final boolean showPayloads;
+    private final Views summary;
+    private final Views detail;
 
-    Lists(Outbox outbox, boolean showPayloads) {
+    Lists(Outbox outbox, boolean showPayloads, Jsonb jsonb) {
         this.outbox = outbox;
         this.showPayloads = showPayloads;
+        summary = new Views(false, showPayloads, jsonb);
+        detail = new Views(true, showPayloads, jsonb);
     }
 
-    static <T> Reply page(Query query, Function<Filter, Outbox.Selection<T>> select, Function<T, Object> view) {
-        Filter filter = query.filterAnd("sort", "size", "cursor").filter();
-        Page<T> page = select.apply(filter)
-                .pageWithoutPayloads(
-                        query.sort(), query.size(), query.find("cursor").orElse(null));
+    <T> Reply page(Query query, Function<Filter, Outbox.Selection<T>> select, View<T> view) {
+        Outbox.Selection<T> selection =
+                select.apply(query.filterAnd("sort", "size", "cursor").filter());
+        String cursor = query.find("cursor").orElse(null);
+        Page<T> page = selection.pageWithoutPayloads(query.sort(), query.size(), cursor);
+        // Payloads may be large, and are read only to be masked in an error.
+        if (!showPayloads
+                && page.items().stream().anyMatch(item -> view.of(summary, item).containsKey("exception"))) {
+            page = selection.page(query.sort(), query.size(), cursor);
+        }
         return Reply.ok(new Views.Members()
-                .with("items", page.items().stream().map(view).toList())
+                .with(
+                        "items",
+                        page.items().stream()
+                                .map(item -> view.of(summary, item))
+                                .toList())
                 .with("next", page.next())
                 .map());
     }
@@ -33,8 +51,12 @@ final class Lists {
     }
 
     Reply causes(Query query) {
-        var causes = outbox.deadLetters(query.filterAnd().filter()).causes();
-        return Reply.ok(Map.of("items", causes.stream().map(Views::cause).toList()));
+        var causes = outbox.deadLetters(query.filterAnd("size").filter()).causes();
+        var largest = causes.stream()
+                .limit(query.number("size").orElse(DEFAULT_CAUSES))
+                .map(cause -> summary.cause(cause, () -> deadEvent(cause.exampleId())))
+                .toList();
+        return Reply.ok(Map.of("items", largest, "total", causes.size()));
     }
 
     /**
@@ -43,20 +65,25 @@ final class Lists {
      */
     Map<String, Object> detail(String id) {
         Filter filter = Filter.all().id(id);
-        Views views = showPayloads ? Views.WHOLE : Views.DETAIL;
         return first(outbox.deadLetters(filter))
-                .map(views::dead)
-                .or(() -> first(outbox.waiting(filter)).map(views::waiting))
-                .or(() -> first(outbox.deadLetters(filter)).map(views::dead))
-                .or(() -> first(outbox.history(filter)).map(views::delivered))
+                .map(detail::dead)
+                .or(() -> first(outbox.waiting(filter)).map(detail::waiting))
+                .or(() -> first(outbox.deadLetters(filter)).map(detail::dead))
+                .or(() -> first(outbox.history(filter)).map(detail::delivered))
                 .orElseThrow(() -> Refusal.notFound(
                         "No event has the id \"" + id + "\". It may have been delivered or discarded."));
     }
 
-    private <T> Optional<T> first(Outbox.Selection<T> selection) {
-        Page<T> page = showPayloads
-                ? selection.page(Page.Sort.OLDEST, 1, null)
-                : selection.pageWithoutPayloads(Page.Sort.OLDEST, 1, null);
-        return page.items().stream().findFirst();
+    private Optional<StoredEvent> deadEvent(String id) {
+        return first(outbox.deadLetters(Filter.all().id(id))).map(DeadLetter::event);
+    }
+
+    private static <T> Optional<T> first(Outbox.Selection<T> selection) {
+        return selection.page(Page.Sort.OLDEST, 1, null).items().stream().findFirst();
+    }
+
+    /** The method of {@link Views} for one kind of entry. */
+    interface View<T> {
+        Map<String, Object> of(Views views, T entry);
     }
 }

@@ -4,8 +4,9 @@ import java.time.Instant;
 import java.util.Map;
 
 /**
- * A CDI event for an audit trail: someone changed something through the dashboard. It is fired after the change, in a
- * transaction of its own, so its observer may be durable. A change that stops halfway is told with what it did.
+ * A CDI event for an audit trail: someone changed something through the dashboard. It is fired in the transaction of
+ * the change, so both commit or neither does: an observer that throws undoes the change, and a durable one cannot. A
+ * change to many events commits in parts, and fires one for each.
  *
  * <pre>{@code
  * void audit(@Observes OperatorAction action) {
@@ -16,8 +17,8 @@ import java.util.Map;
  * @param user the name that the server knows the operator by
  * @param kind what was done
  * @param target the filter, by the names of the JSON API, such as {@code id} or {@code queue}; empty for all
- * @param count the events that were changed, or 1 for a queue
- * @param at when the change ended
+ * @param count the events that this transaction changed, or 1 for a queue
+ * @param at when the change was made
  */
 public record OperatorAction(String user, Kind kind, Map<String, String> target, long count, Instant at) {
 

@@ -32,6 +32,7 @@ final class Query {
             "handler", Filter::handler,
             "key", Filter::key,
             "exception", Filter::exception,
+            "cause", Filter::cause,
             "since", (filter, text) -> filter.firedSince(time("since", text)),
             "before", (filter, text) -> filter.firedBefore(time("before", text)),
             "state", (filter, text) -> filter.state(choice("state", text, WaitingEvent.State.values())),

@@ -1,6 +1,6 @@
 package io.cdioutbox.dashboard;
 
-/** Ends a request with a status from 400 to 499, and a message that says what to do. */
+/** Ends a request with a status of 400 or more, and a message that says what to do. */
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -1,5 +1,7 @@
 package io.cdioutbox.dashboard;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdioutbox.BlockedLane;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeliveredEvent;
@@ -8,18 +10,27 @@ import io.cdioutbox.Health;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.WaitingEvent;
+import jakarta.json.bind.Jsonb;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How much of an event the JSON API tells, and the shape of all that it tells. Nothing leaves that is not named here. */
-enum Views {
-    /** For a list: a failure's first line. */
-    SUMMARY,
-    /** With the stack trace. */
-    DETAIL,
-    /** With the payload too, and the headers, which may be as private. */
-    WHOLE;
+final class Views {
+    private static final String CAUSED_BY = "Caused by: ";
+
+    private final boolean detailed;
+    private final boolean showPayloads;
+    private final Jsonb jsonb;
+
+    /** A list has a failure's messages. A detail has its stack trace too, and may have the payload and headers. */
+    Views(boolean detailed, boolean showPayloads, Jsonb jsonb) {
+        this.detailed = detailed;
+        this.showPayloads = showPayloads;
+        this.jsonb = jsonb;
+    }
 
     Map<String, Object> waiting(WaitingEvent waiting) {
         return event(waiting.event(), waiting.lastFailure())
@@ -50,8 +61,11 @@ enum Views {
                 .map();
     }
 
-    static Map<String, Object> cause(DeadLetter.Cause cause) {
-        return SUMMARY.failure(cause.example())
+    /** {@code example} finds the event whose values the message must not show. */
+    Map<String, Object> cause(DeadLetter.Cause cause, Supplier<Optional<StoredEvent>> example) {
+        return failure(cause.example(), example)
+                .with("cause", cause.id())
+                .with("messagesVary", cause.messagesVary())
                 .with("queue", cause.queue())
                 .with("handler", cause.handler())
                 .with("reason", cause.reason())
@@ -71,6 +85,7 @@ enum Views {
                 .with("dead", queue.dead())
                 .with("oldestMillis", queue.oldest().toMillis())
                 .with("paused", queue.paused())
+                .with("heldUntil", queue.heldUntil())
                 .map();
     }
 
@@ -83,7 +98,8 @@ enum Views {
     }
 
     private Members event(StoredEvent event, @Nullable Failure failure) {
-        return failure(failure)
+        boolean whole = detailed && showPayloads;
+        return failure(failure, () -> Optional.of(event))
                 .with("id", event.id())
                 .with("queue", event.queue())
                 .with("handler", event.handler())
@@ -91,24 +107,42 @@ enum Views {
                 .with("version", event.version())
                 .with("key", event.key())
                 .with("firedAt", event.firedAt())
-                .with("headers", this == WHOLE ? event.headers() : null)
-                .with("payload", this == WHOLE ? event.payload() : null);
+                .with("headers", whole ? event.headers() : null)
+                .with("payload", whole ? event.payload() : null);
     }
 
-    private Members failure(@Nullable Failure failure) {
-        return failure == null
-                ? new Members()
-                : new Members()
-                        .with("exception", failure.exception())
-                        .with("message", message(failure))
-                        .with("trace", this == SUMMARY ? null : failure.trace());
+    private Members failure(@Nullable Failure failure, Supplier<Optional<StoredEvent>> event) {
+        if (failure == null) {
+            return new Members();
+        }
+        // Without its event, nothing in a trace is known to be safe.
+        String trace = showPayloads
+                ? failure.trace()
+                : event.get()
+                        .map(quoted -> Mask.apply(failure.trace(), quoted, jsonb))
+                        .orElse("");
+        return new Members()
+                .with("exception", failure.exception())
+                .with("message", message(failure.exception(), trace))
+                .with("rootCause", rootCause(trace))
+                .with("trace", detailed ? trace : null);
     }
 
-    private static String message(Failure failure) {
-        String line = failure.trace().lines().findFirst().orElse("");
-        return line.startsWith(failure.exception())
-                ? line.substring(failure.exception().length()).replaceFirst("^: ", "")
-                : line;
+    private static String message(String exception, String trace) {
+        String text = untilFrames(trace);
+        return text.startsWith(exception) ? text.substring(exception.length()).replaceFirst("^: ", "") : text;
+    }
+
+    private static @Nullable String rootCause(String trace) {
+        int at = trace.lastIndexOf('\n' + CAUSED_BY);
+        return at < 0 ? null : untilFrames(trace.substring(at + 1 + CAUSED_BY.length()));
+    }
+
+    private static String untilFrames(String trace) {
+        return trace.lines()
+                .takeWhile(line -> !line.startsWith("\tat ") && !line.startsWith(CAUSED_BY))
+                .map(String::strip)
+                .collect(joining(" "));
     }
 
     /** A JSON object that leaves out what is null. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
@@ -191,13 +192,83 @@ class ApiTest {
         assertThat(lines).containsExactly("operator asks the outbox to DISCARD {key=a?b}");
     }
 
-    @Test
-    void aChangeStandsWhenItsAuditFails() {
+    @ParameterizedTest
+    @ValueSource(strings = {"waiting/retry?id=", "waiting/set-aside?id=", "queue/pause?queue=payments"})
+    void aChangeRollsBackWhenItsAuditFails(String call) {
         String id = desk.blockLane("a");
+        var before = desk.items("waiting");
         desk.node.bean(Desk.Handlers.class).auditTo(List.of());
 
-        assertThat(desk.post("waiting/set-aside?id=" + id).status()).isEqualTo(200);
-        assertThat(desk.body("dead-letters/count")).containsEntry("count", 1L);
+        assertThat(desk.post(call.endsWith("=") ? call + id : call).status()).isEqualTo(500);
+
+        assertThat(desk.items("waiting")).isEqualTo(before);
+        assertThat(desk.outbox.statistics().queue("payments").paused()).isFalse();
+    }
+
+    @Test
+    void aJobCommitsNoPartWithoutItsAudit() {
+        fire(600);
+        desk.node.bean(Desk.Handlers.class).auditTo(new ArrayBlockingQueue<>(1));
+
+        Object id = desk.post("waiting/set-aside?all=true").body().get("id");
+        desk.background.remove().run();
+
+        assertThat(desk.body("job?id=" + id)).containsEntry("done", 256L).hasEntrySatisfying("state", is("FAILED"));
+        assertThat(desk.body("dead-letters/count")).containsEntry("count", 256L);
+    }
+
+    @Test
+    void aChangeNeverCommitsMoreThanWasConfirmed() {
+        String id = desk.blockLane("a");
+
+        assertThat(desk.post("waiting/set-aside?at-most=0&id=" + id).status()).isEqualTo(409);
+
+        assertThat(desk.body("dead-letters/count")).containsEntry("count", 0L);
+        assertThat(desk.audited).isEmpty();
+    }
+
+    @Test
+    void discardsOneCauseAndLeavesAnotherOfTheSameException() {
+        desk.order(Desk.Problem.STOCK, "Ann", 100);
+        desk.order(Desk.Problem.ADDRESS, "C-17", 1);
+        desk.order(Desk.Problem.ADDRESS, "C-18", 1);
+
+        var causes = desk.items("dead-letters/causes");
+        assertThat(causes)
+                .extracting("message", "count", "messagesVary")
+                .containsExactly(tuple("Sold out", 100L, false), tuple("Nobody knows *** there", 2L, true));
+        assertThat(desk.items("dead-letters/causes?size=1")).hasSize(1);
+        assertThat(desk.body("dead-letters/causes?size=1")).containsEntry("total", 2);
+
+        desk.post("dead-letters/discard?cause=" + causes.get(1).get("cause"));
+        desk.background.remove().run();
+        assertThat(desk.items("dead-letters/causes")).containsExactly(causes.get(0));
+    }
+
+    @Test
+    void masksAnEventsValuesInItsErrorUnlessPayloadsAreShown() {
+        desk.order(Desk.Problem.ADDRESS, "Ann Lee", 1);
+        String detail = "event?id=" + desk.items("dead-letters").get(0).get("id");
+
+        for (String address : List.of("dead-letters", "dead-letters/causes", detail)) {
+            assertThat(desk.body(address).toString())
+                    .contains("Nobody knows *** there")
+                    .doesNotContain("Ann");
+        }
+
+        desk.reset(new Options(true, false));
+        desk.order(Desk.Problem.ADDRESS, "Ann Lee", 1);
+        assertThat(desk.items("dead-letters")).extracting("message").containsExactly("Nobody knows Ann Lee there");
+    }
+
+    @Test
+    void showsAHoldUntilItIsEnded() {
+        desk.order(Desk.Problem.LIMIT, "Ann", 1);
+        assertThat(desk.body("overview").get("queues")).asString().contains("heldUntil");
+
+        desk.post("queue/resume?queue=orders");
+
+        assertThat(desk.body("overview").get("queues")).asString().doesNotContain("heldUntil");
     }
 
     @Test
@@ -214,7 +285,7 @@ class ApiTest {
         desk.background.remove().run();
         assertThat(desk.body(job)).containsEntry("done", 600L).hasEntrySatisfying("state", is("DONE"));
         assertThat(desk.body("overview")).doesNotContainKey("job");
-        assertThat(desk.audited).extracting(OperatorAction::count).containsExactly(600L);
+        assertThat(desk.audited).extracting(OperatorAction::count).containsExactly(256L, 256L, 88L);
     }
 
     @Test

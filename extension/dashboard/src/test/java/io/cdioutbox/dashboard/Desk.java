@@ -8,13 +8,19 @@ import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.RetryLater;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.OutboxNode;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
+import jakarta.json.bind.Jsonb;
+import jakarta.json.bind.JsonbBuilder;
 import java.net.URLEncoder;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -24,6 +30,7 @@ import java.util.stream.IntStream;
 /** An operator's view of a real outbox whose worker is off. Jobs wait until a test runs them. */
 final class Desk implements AutoCloseable {
     static final String USER = "operator";
+    static final Jsonb JSONB = JsonbBuilder.create();
 
     final List<OperatorAction> audited = new CopyOnWriteArrayList<>();
     final Queue<Runnable> background = new ArrayDeque<>();
@@ -38,10 +45,11 @@ final class Desk implements AutoCloseable {
     void reset(Options options) {
         outbox.waiting(Filter.all()).setAside();
         outbox.deadLetters(Filter.all()).discard();
+        outbox.resume("orders");
         audited.clear();
         background.clear();
         node.bean(Handlers.class).auditTo(audited);
-        api = new Api(outbox, options, node.bean(Audit.class), background::add, Clock.systemUTC());
+        api = new Api(outbox, options, node.bean(Audit.class), JSONB, background::add, Clock.systemUTC());
     }
 
     /** Leaves a failed head and two events behind it in the queue "payments". */
@@ -57,6 +65,13 @@ final class Desk implements AutoCloseable {
     void kill(int count) {
         node.fire(IntStream.range(0, count).mapToObj(Mail::new).toArray());
         outbox.dispatch("mail");
+    }
+
+    void order(Problem problem, String customer, int times) {
+        node.fire(Collections.nCopies(times, problem).stream()
+                .map(each -> new Order(each, customer))
+                .toArray());
+        outbox.dispatch("orders");
     }
 
     Reply get(String address) {
@@ -88,16 +103,24 @@ final class Desk implements AutoCloseable {
 
     public record Charge(@OrderingKey String account, String card) {}
 
+    public record Order(Problem problem, String customer) {}
+
+    public enum Problem {
+        STOCK,
+        ADDRESS,
+        LIMIT
+    }
+
     public record Ping(int number) {}
 
     public record Mail(int number) {}
 
     @ApplicationScoped
     static class Handlers {
-        private volatile List<OperatorAction> audited;
+        private volatile Collection<OperatorAction> audited;
 
-        void auditTo(List<OperatorAction> list) {
-            audited = list;
+        void auditTo(Collection<OperatorAction> trail) {
+            audited = trail;
         }
 
         @Durable(queue = "payments", ordering = Ordering.PER_KEY)
@@ -108,6 +131,15 @@ final class Desk implements AutoCloseable {
         @Durable(queue = "mail", ordering = Ordering.NONE)
         void send(@Observes Mail mail) {
             throw new PermanentFailure("No such mailbox");
+        }
+
+        @Durable(queue = "orders", ordering = Ordering.NONE)
+        void ship(@Observes Order order) {
+            throw switch (order.problem()) {
+                case STOCK -> new PermanentFailure("Sold out");
+                case ADDRESS -> new PermanentFailure("Nobody knows " + order.customer() + " there");
+                case LIMIT -> new RetryLater(Duration.ofDays(1));
+            };
         }
 
         @Durable(queue = "pings")

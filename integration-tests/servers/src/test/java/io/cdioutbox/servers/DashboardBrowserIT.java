@@ -4,10 +4,14 @@ import static io.cdioutbox.servers.harness.Stage.OPERATOR;
 import static io.cdioutbox.servers.harness.Stage.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdioutbox.servers.app.dashboard.Parcels;
 import io.cdioutbox.servers.app.dashboard.Trouble;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Browser;
 import io.cdioutbox.servers.harness.Stage;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -20,13 +24,18 @@ class DashboardBrowserIT {
     void anOperatorFindsWhatIsStuckAndMendsIt() throws Exception {
         try (var browser = new Browser();
                 var security = SERVER.enableSecurity()) {
-            try (var running = Stage.deploy(DashboardApplication.withLogin(new Application("browser")))) {
+            var application = new Application("browser").web(Parcels.class);
+            try (var running = Stage.deploy(DashboardApplication.withLogin(application))) {
                 browser.open(SERVER.uri("/browser/outbox"), OPERATOR);
 
                 seesTheTroubleAsText(browser);
                 setsTheHeadAsideByKeyboard(browser);
                 pagesAndDiscardsTheDeadLetters(browser);
                 pausesAQueue(browser);
+                discardsOneCauseOfTwo(browser);
+                discardsNothingThatTheFormLeavesOut(browser);
+                setsAsideOnlyWhatWasConfirmed(browser);
+                endsAHold(browser);
                 assertThat(browser.errors()).isEmpty();
             }
             browser.awaitText("#outage", "The figures are those of");
@@ -76,5 +85,70 @@ class DashboardBrowserIT {
         browser.awaitText("dialog", "Pause " + Trouble.PAYMENTS);
         browser.press(Keys.TAB, Keys.ENTER);
         browser.awaitText(".findings", "Delivery is paused");
+    }
+
+    private static void discardsOneCauseOfTwo(Browser browser) throws Exception {
+        post("heavy", 100);
+        post("Ann", 1);
+        browser.awaitText(".findings", "101 dead letters");
+        browser.press("4");
+        browser.awaitText(".short tbody tr", "Parcel *** weighs too much", "100", "differ from this one in ids");
+        browser.awaitText(".short", "Nobody knows *** there");
+
+        browser.click("Discard these");
+        agree(browser, "Discard 100 dead letters?");
+
+        browser.awaitCount("main > section tbody tr", 2);
+        browser.awaitText("main > section", "Nobody knows *** there");
+    }
+
+    private static void discardsNothingThatTheFormLeavesOut(Browser browser) {
+        browser.press("/", Keys.TAB, Keys.TAB, Keys.TAB, "01");
+        browser.click("Discard all");
+        browser.awaitText("#toasts", "the filter \"Fired since\" is not applied yet");
+        browser.click("Dismiss");
+
+        browser.press("/", Keys.TAB, Keys.TAB, Keys.TAB, "01012999", Keys.ENTER);
+        browser.awaitText("main", "Nothing matches");
+        browser.press(Keys.ESCAPE, "1");
+    }
+
+    private static void setsAsideOnlyWhatWasConfirmed(Browser browser) throws Exception {
+        post("busy", 3);
+        browser.awaitText(".findings", "Delivery is held in parcels");
+        browser.press("3");
+        browser.click("Set aside all");
+        browser.awaitText("dialog", "Set aside 3 events?");
+
+        post("busy", 50);
+        agree(browser, "Set aside 3 events?");
+
+        browser.awaitText("#toasts", "Set aside finished: 3 events.");
+        browser.awaitText("main > section h2", "50 events");
+        browser.click("Set aside all");
+        agree(browser, "Set aside 50 events?");
+        browser.awaitText("main", "Nothing is waiting");
+    }
+
+    private static void endsAHold(Browser browser) {
+        browser.press("1");
+        browser.click("End the hold");
+        browser.awaitText("#toasts", "Ended the hold on parcels.");
+        browser.awaitCount("[data-key^=end-hold]", 0);
+    }
+
+    private static void agree(Browser browser, String question) {
+        browser.awaitText("dialog", question);
+        browser.press(Keys.TAB, Keys.ENTER);
+    }
+
+    private static void post(String recipient, int count) throws Exception {
+        var request = HttpRequest.newBuilder(SERVER.uri("/browser/parcels?to=" + recipient + "&count=" + count))
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
+        assertThat(HttpClient.newHttpClient()
+                        .send(request, HttpResponse.BodyHandlers.discarding())
+                        .statusCode())
+                .isEqualTo(200);
     }
 }

@@ -2,6 +2,7 @@
 import {get, post} from './api.js';
 import {confirm, toast} from './dialogs.js';
 import {h} from './dom.js';
+import {requireApplied} from './filters.js';
 import {plural, shortName, words} from './format.js';
 import {watch} from './job.js';
 import {changed, mayChange} from './live.js';
@@ -56,7 +57,14 @@ export const retryFailedButton = filter => buttonForAll(RETRY, {...filter, state
 const buttonForAll = (action, filter, which) =>
   button(`${action.verb} ${which}`, action, JSON.stringify(filter), () => changeAll(action, filter));
 
-export function pauseButton({name, paused}) {
+export const queueButtons = queue => h('div.buttons', queue.heldUntil && endHoldButton(queue), pauseButton(queue));
+
+const endHoldButton = ({name}) => button('End the hold', {path: 'end-hold'}, name, async () => {
+  await post('queue/resume', {queue: name}).finally(changed);
+  toast(`Ended the hold on ${shortName(name)}.`);
+});
+
+function pauseButton({name, paused}) {
   return button(paused ? 'Resume' : 'Pause', {path: 'pause'}, name, async () => {
     const agreed = paused || await confirm({
       title: `Pause ${shortName(name)}?`,
@@ -92,14 +100,16 @@ async function changeOne(action, {id, type, handler, key}) {
 }
 
 async function changeAll(action, filter) {
-  const {count} = await get(`${action.list}/count`, filter);
+  requireApplied();
+  // What is fired while the question is open is left alone. If older events come to match, the server refuses.
+  const {items: [newest]} = await get(action.list, {...filter, sort: 'NEWEST', size: 1});
+  const present = newest && {...filter, before: new Date(Date.parse(newest.firedAt) + 1).toISOString()};
+  const {count} = present ? await get(`${action.list}/count`, present) : {count: 0};
   if (count === 0) {
     toast('Nothing matches any more.', 'plain');
     changed();
   } else if (await ask(action, plural(count, action.noun), filter)) {
-    // What cannot be undone is refused if more has come to match while the question was open.
-    const limit = action === DISCARD ? count : undefined;
-    const answer = await post(`${action.list}/${action.path}`, {...filter, all: true, 'at-most': limit});
+    const answer = await post(`${action.list}/${action.path}`, {...present, 'at-most': count});
     if (answer.id) {
       watch(answer);
     } else {

@@ -65,7 +65,7 @@ function sections(event) {
     event.trace !== undefined && [h('h3', 'Last error'), block(event.trace)],
     h('h3', 'Payload'),
     event.payload === undefined
-      ? h('p.muted', 'Payloads and headers are hidden. To see them, set ',
+      ? h('p.muted', 'Payloads and headers are hidden, and their values are *** in an error. To see them, set ',
         h('code', 'outbox.dashboard.show-payloads=true'), '.')
       : block(event.payload),
     Object.keys(event.headers ?? {}).length > 0 && [h('h3', 'Headers'), facts(Object.entries(event.headers))],

@@ -1,12 +1,17 @@
 // What the figures say an operator should look at, worst first.
 import {h} from './dom.js';
-import {duration, plural, shortName, words} from './format.js';
+import {duration, plural, relative, shortName, words} from './format.js';
 import {allClear} from './parts.js';
 import {link} from './route.js';
 
 const SLOW = 5 * 60_000;
 const COUNTED_BY_QUEUE = ['BLOCKED_LANES', 'ORPHANS', 'DEAD_LETTERS'];
 const NAMES = {STUCK_HANDLERS: 'Handlers'};
+const TITLES = {PROGRESS: 'Due events are not being delivered'};
+const REMEDIES = {
+  PROGRESS: 'Mend what they wait for; the log of this node names it too. If it is not clear, look for locks on the'
+    + ' outbox\'s tables, a full disk, an exhausted connection pool or handlers that do not return.',
+};
 const HEALTH_TONES = {UP: 'good', UNKNOWN: 'plain', DEGRADED: 'warn', DOWN: 'bad'};
 
 const CHECKS = [
@@ -18,18 +23,19 @@ const CHECKS = [
     'They are kept until you replay or discard them.', 'dead-letters'],
   queue => queue.paused && ['warn', 'Delivery is paused',
     `${plural(queue.waiting, 'event')} held until it is resumed.`, 'waiting'],
+  queue => queue.heldUntil && ['warn', 'Delivery is held',
+    `A handler threw RetryLater. The hold ends ${relative(queue.heldUntil)}, or when you end it.`, 'waiting'],
   queue => queue.retrying > queue.blockedLanes && ['warn', `${plural(queue.retrying, 'event')} retrying`,
     'Their handler has failed.', 'waiting', {state: 'RETRYING'}],
-  queue => queue.oldestMillis > SLOW && !(queue.paused || queue.retrying || queue.orphaned) && ['warn',
-    'A slow backlog', `The oldest event has waited ${duration(queue.oldestMillis)}.`, 'waiting'],
+  queue => queue.oldestMillis > SLOW && !(queue.paused || queue.heldUntil || queue.retrying || queue.orphaned)
+    && ['warn', 'A slow backlog', `The oldest event has waited ${duration(queue.oldestMillis)}.`, 'waiting'],
 ];
 
 export function findings({queues, nodes, health}) {
   const items = [
     !nodes.some(node => node.worker) && h('div',
       h('span.dot.bad', 'No node is delivering'), h('small', 'Start one with outbox.worker.enabled=true.')),
-    ...ofTheOutbox(health).filter(({status}) => status !== 'UP').map(({subject, status, detail}) => h('div',
-      h(`span.dot.${HEALTH_TONES[status]}`, `${words(subject)}: ${status.toLowerCase()}`), h('small', detail))),
+    ...ofTheOutbox(health).filter(({status}) => status !== 'UP').map(healthFinding),
     ...CHECKS.flatMap(check => queues.map(queue => finding(queue.name, check(queue)))),
   ].filter(Boolean);
   return items.length > 0
@@ -42,6 +48,13 @@ export const healthBadges = ({health}) => ofTheOutbox(health).map(({subject, sta
     `${status === 'UP' ? '✓' : '!'} ${NAMES[subject] ?? words(subject)}`));
 
 const ofTheOutbox = health => health.filter(({subject}) => !COUNTED_BY_QUEUE.includes(subject));
+
+function healthFinding({subject, status, detail}) {
+  const known = status !== 'UNKNOWN';
+  const title = known && TITLES[subject] || `${words(subject)}: ${status.toLowerCase()}`;
+  return h('div', h(`span.dot.${HEALTH_TONES[status]}`, title), h('small', detail),
+    known && REMEDIES[subject] && h('small', REMEDIES[subject]));
+}
 
 function finding(queue, found) {
   if (!found) {

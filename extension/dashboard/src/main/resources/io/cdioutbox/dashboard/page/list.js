@@ -27,24 +27,25 @@ export const listPage = list => (main, parameters, signal) => {
 
   async function load() {
     const thisLoad = ++latestLoad;
-    const [content, summary] = await read().catch(error => [problem(error, load)]);
-    if (thisLoad === latestLoad) {
+    const whenLatest = show => content => thisLoad === latestLoad && show(content);
+    const failed = error => problem(error, load);
+    // A summary may take far longer than its list.
+    list.summary?.(filter).catch(failed).then(whenLatest(summary => {
       above.hidden = !summary;
       above.replaceChildren(summary || '');
-      replaceKeepingRow(results, content);
-    }
+    }));
+    await read().catch(failed).then(whenLatest(content => replaceKeepingRow(results, content)));
   }
 
   async function read() {
-    const [page, {count}, summary] = await Promise.all(
-      [get(list.path, parameters), list.uncounted ? {} : get(`${list.path}/count`, filter),
-        list.summary?.(filter)]);
+    const [page, {count}] = await Promise.all(
+      [get(list.path, parameters), list.uncounted ? {} : get(`${list.path}/count`, filter)]);
     if (page.items.length === 0) {
-      return [filtered ? nothing('Nothing matches', 'Filters compare exactly, case included.', clear()) : list.empty()];
+      return filtered ? nothing('Nothing matches', 'Filters compare exactly, case included.', clear()) : list.empty();
     }
     const header = h('header', h('h2', list.uncounted ?? plural(count, list.noun)),
       h('div.buttons', list.buttons(filter)));
-    return [[header, table(list.columns, page.items), page.next && more(page, count)], summary];
+    return [header, table(list.columns, page.items), page.next && more(page, count)];
   }
 
   function more({items, next}, count) {

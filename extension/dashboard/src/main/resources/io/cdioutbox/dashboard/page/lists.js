@@ -45,7 +45,7 @@ export const DEAD_LETTERS = {
   title: 'Dead letters',
   text: 'Events that were given up. They are kept until you replay or discard them.',
   noun: 'dead letter',
-  filters: ['queue', 'reason', 'key', 'handler', 'exception', 'since', 'before', 'sort'],
+  filters: ['queue', 'reason', 'key', 'handler', 'exception', 'cause', 'since', 'before', 'sort'],
   buttons: buttonsForDead,
   columns: [EVENT, PLACE, ERROR, ATTEMPTS,
     ['Given up', letter => [time(letter.deadAt), h('small', words(letter.reason))]], BUTTONS],
@@ -66,16 +66,18 @@ export const HISTORY = {
 };
 
 async function causes(filter) {
-  const {items} = await get('dead-letters/causes', filter);
-  const only = ({queue, handler, reason, exception}) =>
-    ({...filter, queue, handler, reason, ...exception && {exception}});
-  return card('By cause', h('div.short', table([
+  const {items, total} = await get('dead-letters/causes', filter);
+  const only = ({queue, handler, reason, exception, cause}) =>
+    ({...filter, queue, handler, reason, ...exception && {exception, cause}});
+  return total > 0 && card('By cause', h('div.short', table([
     ['Cause', cause => h('a', {href: link('dead-letters', only(cause))},
-      cause.exception ? failure(cause) : 'Set aside by an operator'), 'wide'],
+      cause.exception ? failure(cause) : 'Set aside by an operator',
+      cause.messagesVary && h('small', 'The others differ from this one in ids or numbers.')), 'wide'],
     ['Queue and handler', cause => [name(cause.queue), note(cause.handler)]],
     ['Reason', cause => badge(words(cause.reason), cause.exception ? 'bad' : 'plain')],
     ['Letters', cause => h('strong', number(cause.count)), 'number'],
     ['Latest', cause => time(cause.lastDeadAt)],
     ['', cause => h('div.buttons', buttonsForDead(only(cause), 'these'))],
-  ], items)));
+  ], items)), total > items.length && h('small',
+    `The ${number(items.length)} largest of ${number(total)} causes. Narrow the filter to see the others.`));
 }

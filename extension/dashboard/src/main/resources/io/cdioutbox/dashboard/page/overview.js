@@ -1,5 +1,5 @@
 // The first page: totals, the chart, what needs attention, the queues and the nodes.
-import {pauseButton} from './actions.js';
+import {queueButtons} from './actions.js';
 import {chart, legend} from './chart.js';
 import {fill, h} from './dom.js';
 import {findings, healthBadges} from './findings.js';
@@ -25,7 +25,7 @@ const QUEUE_COLUMNS = [
     ? none()
     : queueLink(queue, figure, page, filter, h(`span.toned.${tone}`, number(queue[figure]))), 'number']),
   ['Oldest', queue => queue.oldestMillis > 0 ? duration(queue.oldestMillis) : none(), 'number'],
-  ['', queue => h('div.buttons', pauseButton(queue))],
+  ['', queueButtons],
 ];
 
 const NODE_COLUMNS = [
@@ -84,6 +84,7 @@ function queueLink(queue, column, page, filter, content) {
 function status(queue) {
   const [, text, tone] = [
     [queue.paused, 'Paused', 'warn'],
+    [queue.heldUntil, 'Held', 'warn'],
     [queue.blockedLanes > 0, 'Blocked', 'bad'],
     [queue.orphaned > 0, 'Orphans', 'odd'],
     [queue.retrying > 0, 'Retrying', 'warn'],

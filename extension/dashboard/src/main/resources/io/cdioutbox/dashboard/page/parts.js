@@ -16,8 +16,9 @@ export const heading = (title, text, ...buttons) =>
 
 export const card = (title, body, beside) => h('section.card', h('header', h('h2', title), beside), body);
 
-export const failure = ({exception, message}) =>
-  exception ? [name(exception), h('small.clip', {title: message}, message)] : none();
+export const failure = ({exception, message, rootCause}) => exception
+  ? [name(exception), h('small.clip', {title: message}, message), rootCause && note(rootCause)]
+  : none();
 
 /** Pairs of a label and a value. Those without a value are left out. */
 export const facts = pairs => h('dl.facts', pairs
