@@ -40,6 +40,7 @@
     <!-- Tests tagged "services" need an installed program: -Pservices runs them. -->
     <excludedGroups>services</excludedGroups>
     <skipTests>false</skipTests>
+    <jackson-annotations.version>2.22</jackson-annotations.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
 

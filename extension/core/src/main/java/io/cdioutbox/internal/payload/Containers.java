@@ -37,6 +37,8 @@ final class Containers {
             "org.hibernate.collection.spi.PersistentCollection",
             "org.eclipse.persistence.indirection.IndirectContainer");
 
+    private static final String OWN_ORDER = "with its own way to compare";
+
     private Containers() {}
 
     /** Makes empty containers of the type, whose elements or keys are of the other class. Null if nothing can. */
@@ -76,19 +78,36 @@ final class Containers {
         if (!DeclaredType.isJdk(actual) && isLazy(actual)) {
             throw new Misfit("holds a lazy JPA collection. Put a copy in the event, such as List.copyOf(...).");
         }
-        // A plain Set or Map keeps the order that a comparator gave it. A sorted one would sort itself anew.
-        boolean ownOrder = (SortedSet.class.isAssignableFrom(declared) && ((SortedSet<?>) value).comparator() != null)
-                || (SortedMap.class.isAssignableFrom(declared) && ((SortedMap<?, ?>) value).comparator() != null)
-                || value instanceof PriorityQueue
-                || value instanceof PriorityBlockingQueue;
-        if (ownOrder || value instanceof IdentityHashMap) {
-            throw new Misfit("holds a " + actual.getName() + " with its own way to compare, which cannot be stored."
-                    + " Copy it to a List, a LinkedHashSet or a LinkedHashMap.");
+        String peculiarity = peculiarity(value, declared);
+        if (peculiarity != null) {
+            throw new Misfit(
+                    "holds a " + actual.getName() + " " + peculiarity + ", and only its contents can be stored."
+                            + " Copy it to a List, a LinkedHashSet or a LinkedHashMap, or give the member a JsonbAdapter.");
         }
     }
 
     static Misfit collapsed() {
         return new Misfit("is stored with entries that its type would merge or refuse. Add an Upcaster.");
+    }
+
+    private static @Nullable String peculiarity(Object value, Class<?> declared) {
+        if (value instanceof PriorityQueue
+                || value instanceof PriorityBlockingQueue
+                || value instanceof IdentityHashMap) {
+            return OWN_ORDER;
+        }
+        if (declared == List.class) {
+            return null;
+        }
+        // What is declared as sorted comes back sorted, in the natural order.
+        if (SortedSet.class.isAssignableFrom(declared)) {
+            return ((SortedSet<?>) value).comparator() == null ? null : OWN_ORDER;
+        }
+        if (SortedMap.class.isAssignableFrom(declared)) {
+            return ((SortedMap<?, ?>) value).comparator() == null ? null : OWN_ORDER;
+        }
+        // The application's own class comes back as itself, with its lookups.
+        return DeclaredType.isJdk(declared) ? Lookups.peculiarity(value) : null;
     }
 
     private static boolean isLazy(Class<?> type) {

@@ -25,13 +25,18 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,19 +74,34 @@ final class Customisations {
         if (annotated.isPresent() && !needsInjection(annotated.get())) {
             return AdaptedShape.of(type, annotated.get(), shapes);
         }
-        if (annotated.isPresent()
-                || inherited(raw, JsonbTypeSerializer.class).isPresent()
-                || inherited(raw, JsonbTypeDeserializer.class).isPresent()
-                || hook(JsonbConfig.SERIALIZERS, JsonbSerializer.class, type).isPresent()
-                || hook(JsonbConfig.DESERIALIZERS, JsonbDeserializer.class, type)
-                        .isPresent()) {
-            return new JsonbShape(type, true, jsonb, text);
+        if (annotated.isPresent() || hasSerializer(type)) {
+            return new JsonbShape(type, true, Set.of(), jsonb, text);
         }
         Optional<Object> adapter = hook(JsonbConfig.ADAPTERS, JsonbAdapter.class, type);
         if (adapter.isPresent()) {
             return AdaptedShape.of(type, (JsonbAdapter<?, ?>) adapter.get(), shapes);
         }
         return inherited(raw, JsonbTypeInfo.class).isPresent() ? leftToJsonb(type) : null;
+    }
+
+    private boolean hasSerializer(DeclaredType type) {
+        return inherited(type.raw(), JsonbTypeSerializer.class).isPresent()
+                || inherited(type.raw(), JsonbTypeDeserializer.class).isPresent()
+                || hook(JsonbConfig.SERIALIZERS, JsonbSerializer.class, type).isPresent()
+                || hook(JsonbConfig.DESERIALIZERS, JsonbDeserializer.class, type)
+                        .isPresent();
+    }
+
+    /** Whether the application's own code decides what is stored of the type. */
+    private boolean isTakenOver(DeclaredType type) {
+        return hasSerializer(type)
+                || inherited(type.raw(), JsonbTypeAdapter.class).isPresent()
+                || hook(JsonbConfig.ADAPTERS, JsonbAdapter.class, type).isPresent();
+    }
+
+    private static boolean isTakenOver(Field field) {
+        return Member.annotation(field, JsonbTypeAdapter.class).isPresent()
+                || Member.annotation(field, JsonbTypeSerializer.class).isPresent();
     }
 
     /** The shape of a class with annotations that only JSON-B can follow. */
@@ -101,32 +121,48 @@ final class Customisations {
 
     /** JSON-B stores no version with what it nests, so an older one would pass for today's. */
     private Shape leftToJsonb(DeclaredType type) {
-        Set<Class<?>> nested = new LinkedHashSet<>();
-        collectNested(type, nested);
-        for (Class<?> inner : nested) {
+        for (Class<?> inner : nested(type, field -> true, any -> true).keySet()) {
             if (EventTypes.version(inner) > 1) {
                 return new Shape.Refused("is a " + type.raw().getName() + ", which JSON-B writes, so the upcasters of "
                         + inner.getName() + " within it would not run. Nest a class without a version there, and"
                         + " give the new version to the outer class.");
             }
         }
-        return new JsonbShape(type, false, jsonb, text);
+        Map<Class<?>, DeclaredType> byFields = nested(type, field -> !isTakenOver(field), inner -> !isTakenOver(inner));
+        byFields.put(type.raw(), type);
+        Set<String> leftOut =
+                byFields.keySet().stream().flatMap(Member::leftOutOf).collect(Collectors.toSet());
+        return Shape.ReadOnly.ifAny(
+                byFields.values().stream()
+                        .flatMap(inner -> IgnoreAnnotations.problems(inner).stream())
+                        .toList(),
+                new JsonbShape(type, false, leftOut, jsonb, text));
     }
 
-    private static void collectNested(DeclaredType owner, Set<Class<?>> found) {
+    /** The types within a type at any depth, as far as the fields and types on the way pass the tests. */
+    private static Map<Class<?>, DeclaredType> nested(
+            DeclaredType type, Predicate<Field> fields, Predicate<DeclaredType> types) {
+        Map<Class<?>, DeclaredType> found = new LinkedHashMap<>();
+        Queue<DeclaredType> owners = new ArrayDeque<>(List.of(type));
+        while (!owners.isEmpty()) {
+            partsOf(owners.remove(), fields).filter(types).forEach(inner -> {
+                if (found.putIfAbsent(inner.raw(), inner) == null) {
+                    owners.add(inner);
+                }
+            });
+        }
+        return found;
+    }
+
+    private static Stream<DeclaredType> partsOf(DeclaredType owner, Predicate<Field> fields) {
         Stream<Type> members =
-                Member.fieldsOf(owner.raw()).stream().filter(Member::isStored).map(Field::getGenericType);
+                Member.storedFieldsOf(owner.raw()).stream().filter(fields).map(Field::getGenericType);
         Stream<Type> subtypes = Stream.ofNullable(owner.raw().getAnnotation(JsonbTypeInfo.class))
                 .flatMap(info -> Arrays.stream(info.value()))
                 .<Type>map(JsonbSubtype::type)
                 .filter(subtype -> subtype != owner.raw());
-        Stream.concat(members, subtypes)
-                .flatMap(written -> owner.resolve(written).withArguments())
-                .forEach(inner -> {
-                    if (found.add(inner.raw())) {
-                        collectNested(inner, found);
-                    }
-                });
+        return Stream.concat(members, subtypes)
+                .flatMap(written -> owner.resolve(written).withArguments());
     }
 
     private static boolean isBeyondJsonb(Class<?> type) {

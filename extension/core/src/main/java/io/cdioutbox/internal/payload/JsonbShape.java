@@ -5,6 +5,7 @@ import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.Jsonb;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -12,8 +13,10 @@ import java.util.stream.IntStream;
  * so each value is read back when it is written, and written back when it is read.
  *
  * @param ownSerializer whether the application has taken charge of the class, so that its {@code equals} counts
+ * @param leftOut the names of the members that it and the classes within it leave out
  */
-record JsonbShape(DeclaredType type, boolean ownSerializer, Jsonb jsonb, JsonText text) implements Shape {
+record JsonbShape(DeclaredType type, boolean ownSerializer, Set<String> leftOut, Jsonb jsonb, JsonText text)
+        implements Shape {
     private static final String REMEDY = "A class with JSON-B annotations must be one that JSON-B can write and read:"
             + " public, with one constructor or a @JsonbCreator. Or give it a JsonbAdapter.";
 
@@ -59,11 +62,13 @@ record JsonbShape(DeclaredType type, boolean ownSerializer, Jsonb jsonb, JsonTex
         }
     }
 
-    private static boolean keepsMembers(JsonValue stored, JsonValue kept) {
+    private boolean keepsMembers(JsonValue stored, JsonValue kept) {
         if (stored instanceof JsonObject object && kept instanceof JsonObject other) {
             return object.entrySet().stream().allMatch(member -> {
                 JsonValue counterpart = other.get(member.getKey());
-                return counterpart != null && keepsMembers(member.getValue(), counterpart);
+                return counterpart == null
+                        ? leftOut.contains(member.getKey())
+                        : keepsMembers(member.getValue(), counterpart);
             });
         }
         if (stored instanceof JsonArray array && kept instanceof JsonArray other) {

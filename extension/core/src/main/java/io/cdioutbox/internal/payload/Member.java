@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.payload;
 
 import jakarta.json.JsonValue;
+import jakarta.json.bind.annotation.JsonbProperty;
 import jakarta.json.bind.annotation.JsonbTransient;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,20 @@ record Member(String name, int index, Field field, Shape shape) {
         return fields;
     }
 
+    static List<Field> storedFieldsOf(Class<?> type) {
+        return fieldsOf(type).stream().filter(Member::isStored).toList();
+    }
+
+    /** The JSON names of the fields that are left out. Rows from before that was declared still have them. */
+    static Stream<String> leftOutOf(Class<?> type) {
+        return fieldsOf(type).stream().filter(field -> !isStored(field)).map(field -> givenName(field)
+                .orElse(field.getName()));
+    }
+
+    static Optional<String> givenName(Field field) {
+        return annotation(field, JsonbProperty.class).map(JsonbProperty::value).filter(given -> !given.isEmpty());
+    }
+
     static boolean isStored(Field field) {
         return !Modifier.isTransient(field.getModifiers())
                 && annotation(field, JsonbTransient.class).isEmpty();
@@ -61,9 +77,11 @@ record Member(String name, int index, Field field, Shape shape) {
     }
 
     static boolean accesses(Method method, Field field) {
-        return method.getDeclaringClass().isAssignableFrom(field.getDeclaringClass())
-                && (method.getName().equals(field.getName())
-                        || propertyOf(method).equals(field.getName()));
+        return method.getDeclaringClass().isAssignableFrom(field.getDeclaringClass()) && isNamedAfter(method, field);
+    }
+
+    static boolean isNamedAfter(Method method, Field field) {
+        return method.getName().equals(field.getName()) || propertyOf(method).equals(field.getName());
     }
 
     /** The name of a method without its get, is or set. */
@@ -79,7 +97,7 @@ record Member(String name, int index, Field field, Shape shape) {
         return field.getDeclaringClass().getSimpleName() + "." + field.getName();
     }
 
-    static @Nullable Object get(Field field, Object owner) {
+    static @Nullable Object get(Field field, @Nullable Object owner) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException e) {
@@ -87,7 +105,7 @@ record Member(String name, int index, Field field, Shape shape) {
         }
     }
 
-    void set(Object owner, @Nullable Object value) {
+    static void set(Field field, Object owner, @Nullable Object value) {
         try {
             field.set(owner, value);
         } catch (IllegalAccessException e) {

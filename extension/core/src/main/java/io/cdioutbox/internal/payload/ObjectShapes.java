@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.payload;
 
-import jakarta.json.bind.annotation.JsonbProperty;
 import jakarta.json.bind.annotation.JsonbPropertyOrder;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import java.lang.reflect.Constructor;
@@ -22,7 +21,8 @@ final class ObjectShapes {
         try {
             List<Field> fields = Member.fieldsOf(type.raw());
             checkIsData(type.raw(), fields);
-            return new ObjectShape(type.raw(), constructor(type.raw(), fields), members(type, fields, shapes));
+            Shape shape = new ObjectShape(type.raw(), constructor(type.raw(), fields), members(type, fields, shapes));
+            return Shape.ReadOnly.ifAny(IgnoreAnnotations.problems(type), shape);
         } catch (Misfit e) {
             return new Shape.Refused(String.valueOf(e.getMessage()));
         }
@@ -54,6 +54,10 @@ final class ObjectShapes {
                         "whose state is hidden in " + parent.getName()
                                 + ". Store the values that you need from it, or give it a JsonbAdapter.");
             }
+        }
+        String unstored = UnstoredState.problem(type);
+        if (unstored != null) {
+            throw refusal(type, unstored);
         }
     }
 
@@ -95,9 +99,7 @@ final class ObjectShapes {
                 throw closed(type.raw());
             }
             // A field may hide one of a superclass.
-            String name = Member.annotation(field, JsonbProperty.class)
-                    .map(JsonbProperty::value)
-                    .filter(given -> !given.isEmpty())
+            String name = Member.givenName(field)
                     .orElse(names.contains(field.getName()) ? Member.placeOf(field) : field.getName());
             if (!names.add(name) || Shape.RESERVED.contains(name)) {
                 throw refusal(

@@ -24,7 +24,7 @@ final class Sameness {
     private static final ClassValue<List<Field>> STORED_FIELDS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
-            return Member.fieldsOf(type).stream().filter(Member::isStored).toList();
+            return Member.storedFieldsOf(type);
         }
     };
 
@@ -51,6 +51,10 @@ final class Sameness {
             return null;
         }
         if (value == null || copy == null || depth > 2 * Output.MAX_DEPTH) {
+            return HERE;
+        }
+        String peculiarity = Lookups.peculiarity(value);
+        if (peculiarity != null && !peculiarity.equals(Lookups.peculiarity(copy))) {
             return HERE;
         }
         if (value instanceof Set<?> set) {
@@ -94,7 +98,7 @@ final class Sameness {
                 return difference.isEmpty() ? Member.placeOf(field) : difference;
             }
         }
-        return null;
+        return UnstoredState.isSuspect(value) && !UnstoredState.areEqual(value, copy) ? HERE : null;
     }
 
     private static @Nullable String inOrder(Collection<?> items, Collection<?> copies, int depth) {

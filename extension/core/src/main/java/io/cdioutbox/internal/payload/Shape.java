@@ -66,6 +66,28 @@ interface Shape {
                 + declared.getName() + ". Declare the exact type or a sealed one, or put @EventType on the class.");
     }
 
+    /** A type whose values may no longer be stored, while those that have been are still read. */
+    record ReadOnly(List<String> problems, Shape shape) implements Shape {
+        static Shape ifAny(List<String> problems, Shape shape) {
+            return problems.isEmpty() ? shape : new ReadOnly(problems, shape);
+        }
+
+        @Override
+        public void write(Object value, Output out) {
+            throw new Misfit(problems.get(0));
+        }
+
+        @Override
+        public Object read(JsonValue json) {
+            return shape.read(json);
+        }
+
+        @Override
+        public List<Shape> parts() {
+            return List.of(shape);
+        }
+    }
+
     /** A type whose values cannot be stored. */
     record Refused(String problem) implements Shape {
         @Override

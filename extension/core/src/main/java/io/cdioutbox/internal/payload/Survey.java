@@ -56,6 +56,8 @@ final class Survey {
         }
         if (shape instanceof Shape.Refused refused) {
             problems.add(place + " " + refused.problem());
+        } else if (shape instanceof Shape.ReadOnly readOnly) {
+            readOnly.problems().forEach(problem -> problems.add(place + " " + problem));
         } else if (shape instanceof ObjectShape object) {
             for (Member member : object.members()) {
                 visit(event.getName() + ": " + Member.placeOf(member.field()), event, member.shape());
