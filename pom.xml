@@ -27,6 +27,7 @@
     <module>integration-tests/newcomer</module>
     <module>integration-tests/shop-relays</module>
     <module>integration-tests/weld</module>
+    <module>integration-tests/compatibility</module>
     <module>integration-tests/faults</module>
     <module>integration-tests/servers</module>
     <module>integration-tests/shop</module>
