@@ -35,7 +35,7 @@ public record Health(List<Finding> findings) {
      *
      * @param subject what was looked at
      * @param status how it is
-     * @param count the stuck handlers, blocked lanes, orphans or dead letters; 0 for the other subjects
+     * @param count the stuck handlers, blocked lanes, orphans, dead letters or stalls; 0 for the other subjects
      * @param detail a sentence for people, whose wording may change
      */
     public record Finding(Subject subject, Status status, long count, String detail) {}
@@ -52,7 +52,7 @@ public record Health(List<Finding> findings) {
         DOWN
     }
 
-    /** What is looked at. The first three concern this node, and the others the whole cluster. */
+    /** What is looked at. The first three and the last concern this node, and the others the whole cluster. */
     public enum Subject {
         /** Whether this node holds its lease, without which it delivers nothing. */
         WORKER,
@@ -67,6 +67,8 @@ public record Health(List<Finding> findings) {
         /** Events that were given up. */
         DEAD_LETTERS,
         /** Whether any node has archived lately, if archival is on. */
-        ARCHIVAL
+        ARCHIVAL,
+        /** Whether due events are being delivered. It names the queues that stand still, and what they wait for. */
+        PROGRESS
     }
 }

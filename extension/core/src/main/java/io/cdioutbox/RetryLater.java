@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Thrown by a handler, anywhere in the chain of causes, when its receiver asks for a rest: the whole queue waits, on
- * every node, and no attempt is used up.
+ * every node, for 100 ms at least, and no attempt is used up. Afterwards the queue's other events go first.
  */
 public class RetryLater extends RuntimeException {
     private static final long serialVersionUID = 1;

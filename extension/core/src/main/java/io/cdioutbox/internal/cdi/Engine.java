@@ -29,6 +29,9 @@ final class Engine {
     private static final Duration BETWEEN_CLEAN_UPS = Duration.ofMinutes(1);
     private static final int IDS_PER_STATEMENT = 1000;
 
+    /** The driver, the parser and the event each copy a payload, to some 8 bytes a character: a quarter of the heap in all. */
+    private static final int HEAP_PER_PAYLOAD_CHARACTER = 32;
+
     private final Settings settings;
     private final Catalog catalog;
     private final Time time;
@@ -112,7 +115,8 @@ final class Engine {
                 settings.get(Setting.WORKER_ENABLED),
                 settings.get(Setting.CONCURRENCY),
                 settings.get(Setting.POLL_INTERVAL),
-                settings.get(Setting.LEASE_DURATION));
+                settings.get(Setting.LEASE_DURATION),
+                Runtime.getRuntime().maxMemory() / HEAP_PER_PAYLOAD_CHARACTER);
     }
 
     private LeaseProvider leases() {

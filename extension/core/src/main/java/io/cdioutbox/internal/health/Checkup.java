@@ -67,7 +67,8 @@ public final class Checkup {
                 Findings.count(Subject.BLOCKED_LANES, counted, Statistics.Queue::blockedLanes),
                 Findings.count(Subject.ORPHANS, counted, Statistics.Queue::orphaned),
                 Findings.count(Subject.DEAD_LETTERS, counted, Statistics.Queue::dead),
-                archived.value().orElseGet(() -> Findings.unknown(Subject.ARCHIVAL))));
+                archived.value().orElseGet(() -> Findings.unknown(Subject.ARCHIVAL)),
+                Findings.progress(now, reached.value(), sources.time().millis())));
     }
 
     /** The statistics that the report rests on, unless the latest count failed or the first has not ended. */

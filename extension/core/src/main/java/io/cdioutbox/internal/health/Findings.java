@@ -12,9 +12,11 @@ import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.health.Probe.Reading;
 import io.cdioutbox.internal.history.ArchivalStatus;
 import io.cdioutbox.internal.relay.Pulse;
+import io.cdioutbox.internal.relay.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
@@ -30,6 +32,13 @@ final class Findings {
         }
         if (pulse.suspended()) {
             return new Finding(Subject.WORKER, DEGRADED, 0, "The server is suspended, so this node delivers nothing.");
+        }
+        if (pulse.active() && pulse.atCeiling()) {
+            return new Finding(
+                    Subject.WORKER,
+                    DEGRADED,
+                    0,
+                    "At the ceiling: slow calls hold twice outbox.concurrency slots, and other queues wait.");
         }
         return pulse.active()
                 ? new Finding(Subject.WORKER, UP, 0, "Running.")
@@ -54,6 +63,26 @@ final class Findings {
 
     static Finding stuckHandlers(Pulse pulse) {
         return tally(Subject.STUCK_HANDLERS, pulse.stuck().size(), pulse.stuck(), "");
+    }
+
+    static Finding progress(Pulse pulse, Optional<Store.Survey> survey, long nowMillis) {
+        List<String> stalls = pulse.stalls();
+        if (!stalls.isEmpty()) {
+            String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
+            return new Finding(
+                    Subject.PROGRESS,
+                    DEGRADED,
+                    stalls.size(),
+                    shown + (stalls.size() > NAMES_SHOWN ? " And more." : ""));
+        }
+        List<String> held = survey.stream()
+                .flatMap(found -> found.heldUntil().entrySet().stream())
+                .filter(hold -> hold.getValue() > nowMillis && hold.getValue() != Store.Survey.PAUSED)
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        return new Finding(
+                Subject.PROGRESS, UP, 0, "No stall." + (held.isEmpty() ? "" : " RetryLater holds " + some(held) + '.'));
     }
 
     static Finding count(Subject subject, Reading<Statistics> reading, ToLongFunction<Statistics.Queue> figure) {
@@ -97,8 +126,11 @@ final class Findings {
         if (count == 0) {
             return new Finding(subject, UP, 0, "None" + when + '.');
         }
-        String shown = places.stream().distinct().limit(NAMES_SHOWN).collect(joining(", "));
-        String more = places.stream().distinct().count() > NAMES_SHOWN ? " and others" : "";
-        return new Finding(subject, DEGRADED, count, count + " in " + shown + more + when + '.');
+        return new Finding(subject, DEGRADED, count, count + " in " + some(places) + when + '.');
+    }
+
+    private static String some(List<String> names) {
+        String shown = names.stream().distinct().limit(NAMES_SHOWN).collect(joining(", "));
+        return shown + (names.stream().distinct().count() > NAMES_SHOWN ? " and others" : "");
     }
 }

@@ -50,7 +50,11 @@ final class Probe<T> {
         if (!asking && System.nanoTime() - dueAt >= 0) {
             asking = true;
             askedAt = System.nanoTime();
-            executor.execute(this::ask);
+            try {
+                executor.execute(this::ask);
+            } catch (RuntimeException | Error e) {
+                answered(null, e, REST_AFTER_FAILURE);
+            }
         }
         try {
             while (asking && deadline - System.nanoTime() > 0) {

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +29,12 @@ final class Agenda {
     private static final long BETWEEN_REPORTS = SECONDS.toNanos(1);
 
     final Slots slots;
+    final UnrecordedCalls unrecorded;
     final List<Dispatch> dispatches = new ArrayList<>();
 
     private final Relay.Parts parts;
     private final Handlers handlers;
     private final Tenure tenure;
-    private final Outage outage;
     private final Moves moves;
     private final Courier courier;
     private final Map<String, QueueState> queues = new HashMap<>();
@@ -48,16 +49,17 @@ final class Agenda {
         this.parts = parts;
         this.handlers = handlers;
         this.tenure = tenure;
-        this.outage = outage;
         this.moves = moves;
-        slots = new Slots(options.concurrency());
-        courier = new Courier(options.node(), parts, tenure, outage, moves);
+        slots = new Slots(options.concurrency(), options.payloadBudget());
+        unrecorded = new UnrecordedCalls(parts.time(), parts.random());
+        courier = new Courier(options.node(), parts, tenure, outage, moves, unrecorded);
     }
 
     /** The state of a queue, which is looked at again afterwards in case the caller has given it work. */
     QueueState queue(String name) {
         QueueState queue = queues.computeIfAbsent(
-                name, unused -> new QueueState(name, moves.handlersWithRowsIn(name), handlers, parts.time()));
+                name,
+                unused -> new QueueState(name, moves.handlersWithRowsIn(name), handlers, parts.time(), unrecorded));
         busy.add(queue);
         return queue;
     }
@@ -66,6 +68,15 @@ final class Agenda {
     Collection<QueueState> queues() {
         busy.addAll(queues.values());
         return queues.values();
+    }
+
+    /** Starts afresh, as a node that owns nothing until its next heartbeat. None of its tasks may be under way. */
+    void reset() {
+        queues.clear();
+        busy.clear();
+        slots.clear();
+        reads = 0;
+        reports = 0;
     }
 
     void hint(Hint hint) {
@@ -115,6 +126,7 @@ final class Agenda {
         for (Iterator<QueueState> it = busy.iterator(); it.hasNext(); ) {
             QueueState queue = it.next();
             if (mayStart && queue.isOpen(nowMillis)) {
+                queue.releaseYielding(now, nowMillis);
                 addStoreWork(tasks, queue, footprint > MEMORY_FOR_ROWS, now, nowMillis);
             }
             addAcknowledgement(tasks, queue, now);
@@ -133,7 +145,7 @@ final class Agenda {
     private void addJobs(List<Task> tasks, long now, long nowMillis) {
         var stuck = new ArrayList<QueueState>(0);
         for (QueueState queue; (queue = nextInTurn(stuck, now, nowMillis)) != null; ) {
-            Job job = queue.beginJob(slots.suspectIsRunning(now), now);
+            Job job = queue.beginJob(slots.suspectIsRunning(now), slots.roomForPayloads(), now);
             if (job == null) {
                 stuck.add(queue);
                 continue;
@@ -143,10 +155,7 @@ final class Agenda {
                 busy.remove(queue);
                 busy.add(queue);
             }
-            tasks.add(() -> {
-                courier.run(job);
-                return () -> endJob(job);
-            });
+            tasks.add(new Task(null, () -> courier.run(job), failure -> endJob(job, failure)));
         }
     }
 
@@ -169,10 +178,14 @@ final class Agenda {
         return next;
     }
 
-    private void endJob(Job job) {
+    private void endJob(Job job, @Nullable Throwable failure) {
+        if (failure != null) {
+            job.interrupt();
+        }
         slots.vacate(job);
         job.queue.endJob(job);
         count(job.queue, job.delivered);
+        unrecorded.delivered(job.delivered);
         if (!job.failures.isEmpty()) {
             dispatches.forEach(dispatch -> job.failures.forEach(cause -> dispatch.failed(job.handler.queue(), cause)));
         }
@@ -186,58 +199,66 @@ final class Agenda {
         if (rows.isEmpty()) {
             return;
         }
-        tasks.add(storeTask(queue, () -> parts.store().acknowledge(rows), all -> {
+        tasks.add(storeTask("An acknowledgement", queue, () -> acknowledge(rows), all -> {
             // Rows whose statement failed are kept for another try: dropping them would repeat their calls.
             Outcome outcome =
                     all == null ? new Outcome.Handled() : all ? new Outcome.Delivered() : new Outcome.Unsettled();
             queue.acknowledgements.returned(rows);
             rows.forEach(row -> queue.settle(row, outcome));
             count(queue, all == null ? List.of() : rows);
+            unrecorded.delivered(outcome instanceof Outcome.Delivered ? rows : List.of());
         }));
+    }
+
+    /** Runs outside the lock. */
+    private boolean acknowledge(List<Row> rows) {
+        boolean all = parts.store().acknowledge(rows);
+        if (!all) {
+            rows.forEach(row -> unrecorded.add(requireNonNull(handlers.of(row)), row, UnrecordedCalls.Cause.CHANGED));
+        }
+        return all;
     }
 
     private void addStoreWork(List<Task> tasks, QueueState queue, boolean memoryIsShort, long now, long nowMillis) {
         if (queue.reader.beginLinger()) {
-            tasks.add(() -> {
-                parts.time().linger(LINGER);
-                return queue.reader::endLinger;
-            });
+            tasks.add(new Task(
+                    "A worker thread", () -> parts.time().linger(LINGER), failure -> queue.reader.endLinger()));
         }
         Read read = reads < READS_AT_ONCE ? queue.beginRead(memoryIsShort, now, nowMillis) : null;
         if (read != null) {
             reads++;
-            tasks.add(storeTask(queue, () -> read.fetch(parts.store(), queue.name), page -> {
+            tasks.add(storeTask("A read", queue, () -> read.fetch(parts.store(), queue.name), page -> {
                 reads--;
                 queue.reader.endRead(read, page, parts.time().nanos() - now);
             }));
         }
         if (reads < READS_AT_ONCE && queue.reader.beginPromotion(nowMillis)) {
             reads++;
-            tasks.add(storeTask(queue, () -> parts.store().promote(queue.name, nowMillis, ROWS_PER_PROMOTION), done -> {
-                reads--;
-                queue.reader.endPromotion(done == null ? new Store.Promotion(0, 0) : done);
-            }));
+            tasks.add(storeTask(
+                    "A move of due events",
+                    queue,
+                    () -> parts.store().promote(queue.name, nowMillis, ROWS_PER_PROMOTION),
+                    done -> {
+                        reads--;
+                        queue.reader.endPromotion(done == null ? new Store.Promotion(0, 0) : done);
+                    }));
         }
     }
 
     /** A task whose ending gets the statement's result, or null if it failed. */
-    private <T> Task storeTask(QueueState queue, Supplier<T> statement, Consumer<@Nullable T> ending) {
-        return () -> {
-            try {
-                T result = statement.get();
-                return () -> ending.accept(result);
-            } catch (RuntimeException | Error e) {
-                outage.failed(e);
-                return () -> {
-                    ending.accept(null);
-                    queue.rest();
-                };
+    private <T> Task storeTask(
+            String description, QueueState queue, Supplier<T> statement, Consumer<@Nullable T> ending) {
+        var result = new AtomicReference<T>();
+        return new Task(description, () -> result.set(statement.get()), failure -> {
+            ending.accept(result.get());
+            if (failure != null) {
+                queue.rest();
             }
-        };
+        });
     }
 
     private void count(QueueState queue, List<Row> delivered) {
-        queue.unreported += delivered.size();
+        queue.delivered(delivered);
         if (!delivered.isEmpty()) {
             moves.noteProgress();
         }
@@ -256,10 +277,10 @@ final class Agenda {
         queue.reportedAt = now;
         if (count > 0) {
             reports++;
-            tasks.add(() -> {
-                parts.listener().dispatched(queue.name, count);
-                return () -> reports--;
-            });
+            tasks.add(new Task(
+                    "An observer of QueueDispatched",
+                    () -> parts.listener().dispatched(queue.name, count),
+                    failure -> reports--));
         }
     }
 }

@@ -91,8 +91,8 @@ final class Backlog {
         return null;
     }
 
-    /** Takes the head of a ready lane, and up to {@code limit} rows in all that fit with it, as prefixes of lanes. */
-    List<Row> take(Lane first, int limit, Predicate<Row> fits) {
+    /** Takes the head of a ready lane, and within both limits the rows that fit with it, as prefixes of lanes. */
+    List<Row> take(Lane first, int limit, long characters, Predicate<Row> fits) {
         ready.remove(first);
         first.busy = true;
         Row head = takeHead(first);
@@ -100,7 +100,7 @@ final class Backlog {
             return List.of(head);
         }
         var rows = new ArrayList<>(List.of(head));
-        long room = takePrefix(first, rows, limit, LARGEST_BATCH_SIZE - head.size(), fits);
+        long room = takePrefix(first, rows, limit, Math.min(characters, LARGEST_BATCH_SIZE) - head.size(), fits);
         Iterator<Lane> others = ready.iterator();
         for (int i = 0; i < limit * LANES_SEARCHED_PER_EVENT && rows.size() < limit && others.hasNext(); i++) {
             Lane lane = others.next();

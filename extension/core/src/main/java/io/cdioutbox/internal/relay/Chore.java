@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 final class Chore {
     final Runnable work;
 
+    /** As {@link Task#description}. */
+    final @Nullable String description;
+
     /** Whether it is done by one node of the cluster at a time. */
     final boolean exclusive;
 
@@ -17,7 +20,8 @@ final class Chore {
     private long ended;
     private @Nullable Throwable lastFailure;
 
-    Chore(Duration interval, boolean exclusive, long firstDueAt, Runnable work) {
+    Chore(@Nullable String description, Duration interval, boolean exclusive, long firstDueAt, Runnable work) {
+        this.description = description;
         this.interval = interval.toNanos();
         this.exclusive = exclusive;
         this.dueAt = firstDueAt;

@@ -2,20 +2,24 @@ package io.cdioutbox.internal.relay;
 
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
+import static java.lang.System.Logger.Level.INFO;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
-/** Takes a job's rows to their handler and decides each one's {@link Outcome}. It keeps no state of its own. */
+/** Takes a job's rows to their handler and decides each one's {@link Outcome}. Any thread may call it. */
 final class Courier {
+    private static final System.Logger LOG = System.getLogger(Courier.class.getName());
+    private static final Duration SHORTEST_HOLD = Duration.ofMillis(100);
     private static final Duration LONGEST_HOLD = Duration.ofDays(3650);
 
     private final String node;
@@ -26,8 +30,10 @@ final class Courier {
     private final Outage outage;
     private final Moves moves;
     private final FailedAttempts failedAttempts;
+    private final UnrecordedCalls unrecorded;
+    private final LogThrottle throttle;
 
-    Courier(String node, Relay.Parts parts, Tenure tenure, Outage outage, Moves moves) {
+    Courier(String node, Relay.Parts parts, Tenure tenure, Outage outage, Moves moves, UnrecordedCalls unrecorded) {
         this.node = node;
         this.store = parts.store();
         this.transactions = parts.transactions();
@@ -35,24 +41,22 @@ final class Courier {
         this.tenure = tenure;
         this.outage = outage;
         this.moves = moves;
+        this.unrecorded = unrecorded;
+        this.throttle = new LogThrottle(time);
         this.failedAttempts = new FailedAttempts(parts);
     }
 
+    /** If the store fails, this throws, and the rows that are not settled by then are {@link Outcome.Interrupted}. */
     void run(Job job) {
         try {
-            List<Row> rows = fetchRunnable(job);
-            if (rows.isEmpty()) {
-                return;
-            }
-            Row first = rows.get(0);
-            if (first.startedBy() != null && !first.startedBy().equals(node)) {
-                job.settle(rows, failedAttempts.record(job, first, failure(new NodeCrashed())));
-            } else {
-                deliver(job, rows);
-            }
+            deliver(job, fetchRunnable(job));
         } catch (RuntimeException | Error e) {
-            outage.failed(e);
-            job.settle(job.rows, new Outcome.Interrupted());
+            job.interrupt();
+            throw e;
+        } finally {
+            if (!tenure.isStopping()) {
+                job.forEachUnrecordedCall((row, cause) -> unrecorded.add(job.handler, row, cause));
+            }
         }
     }
 
@@ -76,41 +80,52 @@ final class Courier {
         return rows;
     }
 
-    /** Attempts the rows together, and if that fails in halves, until the failing row stands alone. */
     private void deliver(Job job, List<Row> rows) {
-        if (!tenure.mayStartWork() || (job.announced && !store.markStarted(rows, node))) {
-            job.settle(rows, new Outcome.Unsettled());
+        if (rows.isEmpty()) {
             return;
         }
-        Throwable thrown;
-        try {
-            job.settle(rows, attempt(job, rows));
-            return;
-        } catch (Throwable e) { // Other JVM languages throw checked exceptions undeclared.
-            thrown = e;
-        }
-        Optional<Outcome> excuse = excuse(job, rows.get(0), thrown);
-        if (excuse.isEmpty() && rows.size() == 1) {
-            job.settle(rows, failedAttempts.record(job, rows.get(0), failure(thrown)));
+        Row first = rows.get(0);
+        if (first.startedBy() != null && !first.startedBy().equals(node)) {
+            job.settle(rows, failedAttempts.record(job, first, failure(new NodeCrashed())));
             return;
         }
-        if (job.announced) {
-            store.markStarted(rows, null);
-        }
-        if (excuse.isPresent()) {
-            job.settle(excuse.get() instanceof Outcome.Held ? job.rows : rows, excuse.get());
-            return;
-        }
-        int half = rows.size() / 2;
-        deliver(job, rows.subList(0, half));
-        List<Row> rest = job.stillRunnable(rows.subList(half, rows.size()));
-        if (!rest.isEmpty()) {
-            deliver(job, rest);
+        Optional<Recipient.Failed> failure = attempt(job, rows);
+        if (failure.isPresent() && rows.size() > 1) {
+            new BatchSplitter(
+                            job,
+                            part -> attempt(job, part),
+                            (row, shared) -> job.settle(List.of(row), failedAttempts.recordShared(job, row, shared)))
+                    .split(rows, failure.get());
         }
     }
 
-    private Outcome attempt(Job job, List<Row> rows) {
+    /** Calls the handler once, and returns a failure that is the events' own. Only a failed batch stays unsettled. */
+    private Optional<Recipient.Failed> attempt(Job job, List<Row> rows) {
+        if (!tenure.mayStartWork() || job.isWithdrawn() || (job.announced && !store.markStarted(rows, node))) {
+            job.settle(rows, new Outcome.Excused());
+            return Optional.empty();
+        }
+        Throwable thrown;
+        try {
+            job.settle(rows, call(job, rows));
+            return Optional.empty();
+        } catch (Throwable e) { // Other JVM languages throw checked exceptions undeclared.
+            thrown = e;
+        }
+        Optional<Outcome> excuse = excuse(job, rows, thrown);
+        Recipient.Failed failure = failure(thrown);
+        if (excuse.isEmpty() && rows.size() == 1) {
+            job.settle(rows, failedAttempts.record(job, rows.get(0), failure));
+        } else if (job.announced) {
+            store.markStarted(rows, null);
+        }
+        excuse.ifPresent(outcome -> job.settle(outcome instanceof Outcome.Held ? job.rows : rows, outcome));
+        return excuse.isPresent() ? Optional.empty() : Optional.of(failure);
+    }
+
+    private Outcome call(Job job, List<Row> rows) {
         Handler handler = job.handler;
+        job.called = true;
         if (handler.transactional()) {
             handler.recipient().receive(rows, call -> callInTransaction(job, rows, call));
             return new Outcome.Delivered();
@@ -139,7 +154,7 @@ final class Courier {
                     + " writes. That follows a deadlock whose exception was caught: let it leave the handler."));
         }
         if (!store.acknowledge(rows)) {
-            throw new Superseded();
+            throw new EventChanged();
         }
     }
 
@@ -168,7 +183,7 @@ final class Courier {
             thrown = timeout;
         }
         if (job.isAborted()) {
-            throw new Superseded();
+            thrown = new InterruptedException("The application is stopping");
         }
         if (thrown != null) {
             throw failure(thrown);
@@ -176,30 +191,42 @@ final class Courier {
     }
 
     /** The outcome of a failure that is not the event's fault, and so uses up no attempt. */
-    private Optional<Outcome> excuse(Job job, Row row, Throwable thrown) {
-        if (thrown instanceof StoreException e && e.kind() == StoreException.Kind.UNREACHABLE) {
-            outage.report(e);
+    private Optional<Outcome> excuse(Job job, List<Row> rows, Throwable thrown) {
+        if (thrown instanceof StoreException e) {
+            outage.failedInAttempt(e);
         }
         Optional<RetryLater> rest = Causes.find(thrown, RetryLater.class);
         if (rest.isPresent()) {
-            Duration delay = rest.get().delay().isZero()
-                    ? job.handler.retry().initialDelay()
-                    : rest.get().delay();
-            long until = time.millis() + (delay.compareTo(LONGEST_HOLD) < 0 ? delay : LONGEST_HOLD).toMillis();
-            store.hold(row.queue(), until);
-            job.failures.add(rest.get());
-            return Optional.of(new Outcome.Held(until));
+            return Optional.of(hold(job, rows, rest.get()));
+        }
+        // If the rollback has undone the change, it was the handler's own, and every further call would repeat it.
+        if (thrown instanceof EventChanged) {
+            return store.markStarted(rows, null) ? Optional.empty() : Optional.of(new Outcome.Unsettled());
         }
         // A handler that fails while the application stops may only have missed what was taken away from under it.
-        boolean blameless = thrown instanceof Superseded
-                || !tenure.wantsWork()
-                || (mayBeTheStoresFault(thrown) && outage.pardons(row));
-        return blameless ? Optional.of(new Outcome.Unsettled()) : Optional.empty();
+        boolean blameless = !tenure.wantsWork() || (mayBeAnothersFault(thrown) && outage.pardons(rows.get(0)));
+        return blameless ? Optional.of(new Outcome.Excused()) : Optional.empty();
     }
 
-    private static boolean mayBeTheStoresFault(Throwable thrown) {
+    private Outcome hold(Job job, List<Row> rows, RetryLater request) {
+        Duration asked = request.delay().isZero() ? job.handler.retry().initialDelay() : request.delay();
+        Duration delay = Collections.min(List.of(Collections.max(List.of(asked, SHORTEST_HOLD)), LONGEST_HOLD));
+        long until = time.millis() + delay.toMillis();
+        store.hold(job.queue.name, until);
+        job.failures.add(request);
+        job.askedForHold = rows;
+        LOG.log(
+                throttle.level(INFO, job.handler.name()),
+                () -> "%s threw RetryLater for delivery %s: the queue %s waits for %s"
+                        .formatted(job.handler.name(), rows.get(0).envelope().deliveryId(), job.queue.name, delay));
+        return new Outcome.Held(until);
+    }
+
+    private static boolean mayBeAnothersFault(Throwable thrown) {
         boolean contended = thrown instanceof StoreException e && e.kind() == StoreException.Kind.CONTENDED;
-        return (contended || Causes.lostConnection(thrown))
+        return (contended
+                        || Causes.lostConnection(thrown)
+                        || Causes.find(thrown, OutOfMemoryError.class).isPresent())
                 && Causes.find(thrown, PermanentFailure.class).isEmpty();
     }
 
@@ -210,15 +237,24 @@ final class Courier {
         if (thrown instanceof Transactions.CommitFailed && thrown.getCause() != null) {
             return new Recipient.Failed(thrown.getCause(), COMMIT_FAILED, false);
         }
-        return new Recipient.Failed(thrown, thrown instanceof StoreException ? COMMIT_FAILED : HANDLER_FAILED, false);
+        return new Recipient.Failed(
+                thrown,
+                thrown instanceof StoreException || thrown instanceof EventChanged ? COMMIT_FAILED : HANDLER_FAILED,
+                false);
     }
 
-    /** Rolls back an attempt that no longer has a say. */
-    private static final class Superseded extends RuntimeException {
+    /** Rolls back an attempt whose row has changed. It is recorded only if the handler itself had changed the row. */
+    private static final class EventChanged extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        Superseded() {
-            super(null, null, false, false);
+        EventChanged() {
+            super(
+                    "The handler set aside or retried its own event, so that it could not be acknowledged, and all was"
+                            + " rolled back. To give up its own event, throw PermanentFailure. To set aside a whole key,"
+                            + " do so in an observer of DeadLettered.",
+                    null,
+                    false,
+                    false);
         }
     }
 }

@@ -1,22 +1,31 @@
 package io.cdioutbox.internal.relay;
 
+import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * The relay's one lock. Every change to the {@link Agenda} and the chores is made under it, and is followed by starting
  * whatever has become possible. Nothing that blocks runs under it.
+ *
+ * <p>An {@link Error} may strike any thread at any line. So the tick takes up each task that a thread has dropped, and
+ * after a change that was left half made the agenda starts afresh.
  */
 final class Dispatcher {
     private static final System.Logger LOG = System.getLogger(Dispatcher.class.getName());
+    private static final long SUBMIT_AGAIN_AFTER = Duration.ofSeconds(1).toNanos();
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
@@ -26,7 +35,9 @@ final class Dispatcher {
     private final Time time;
     private final Outage outage;
     private final BooleanSupplier leads;
-    private int tasksUnderWay;
+    private final LogThrottle throttle;
+    private final Set<Task> underWay = new HashSet<>();
+    private boolean halfChanged;
     private boolean closed;
 
     /** Exclusive chores run only while {@code leads}, which is asked under the lock. */
@@ -36,10 +47,11 @@ final class Dispatcher {
         this.time = parts.time();
         this.outage = outage;
         this.leads = leads;
+        this.throttle = new LogThrottle(time);
     }
 
     void change(Runnable change) {
-        step(change, 0).forEach(this::start);
+        step(change).forEach(this::start);
     }
 
     /** Makes a change that has a result. */
@@ -49,7 +61,7 @@ final class Dispatcher {
         return result.get(0);
     }
 
-    /** Call under the lock, as the next three. */
+    /** Call under the lock, as the next four. */
     void add(Chore chore) {
         chores.add(chore);
     }
@@ -59,7 +71,24 @@ final class Dispatcher {
     }
 
     boolean isQuiet() {
-        return tasksUnderWay == 0;
+        return underWay.isEmpty();
+    }
+
+    /** What has been waited for this long, each as the subject of a sentence. Only the jobs of these queues count. */
+    Set<String> overdue(Duration limit, Predicate<String> queues) {
+        long now = time.nanos();
+        var overdue = new TreeSet<String>();
+        for (Task task : underWay) {
+            if (task.description != null && now - task.startedAt > limit.toNanos()) {
+                overdue.add(task.description);
+            }
+        }
+        for (Job job : agenda.slots.running()) {
+            if (job.overdueFor(now) > limit.toNanos() && queues.test(job.queue.name)) {
+                overdue.add((job.isStuck() ? "A timed-out call of " : "The database work for ") + job.handler.name());
+            }
+        }
+        return overdue;
     }
 
     /** Starts nothing from now on. */
@@ -70,13 +99,23 @@ final class Dispatcher {
     /** Lets time pass: looks at every timer, and interrupts the handlers that are overdue. */
     void tick() {
         var overdue = new ArrayList<Job>();
+        var dropped = new ArrayList<Task>();
         change(() -> {
             long now = time.nanos();
+            for (Task task : List.copyOf(underWay)) {
+                if (task.hasFinished()) {
+                    end(task);
+                } else if (!task.hasBegun() && now - task.submittedAt > SUBMIT_AGAIN_AFTER) {
+                    task.submittedAt = now;
+                    dropped.add(task);
+                }
+            }
             agenda.queues();
             agenda.slots.running().stream()
                     .filter(job -> job.interruptIfOverdue(now))
                     .forEach(overdue::add);
         });
+        dropped.forEach(this::start);
         for (Job job : overdue) {
             LOG.log(
                     WARNING,
@@ -112,9 +151,9 @@ final class Dispatcher {
 
     /** A worker goes straight on to the first task that its own has made possible, which spares a hand-over. */
     private void work(Task first) {
-        Task task = first;
-        while (true) {
-            List<Task> next = step(task.run(), 1);
+        for (Task task = first; task.run(outage::failed); ) {
+            Task finished = task;
+            List<Task> next = step(() -> end(finished));
             if (next.isEmpty()) {
                 return;
             }
@@ -123,17 +162,41 @@ final class Dispatcher {
         }
     }
 
-    private List<Task> step(Runnable change, int tasksEnded) {
+    private void end(Task task) {
+        if (underWay.remove(task)) {
+            task.end();
+        }
+    }
+
+    private List<Task> step(Runnable change) {
+        try {
+            return stepUnderLock(change);
+        } catch (RuntimeException | Error e) {
+            LOG.log(
+                    throttle.level(ERROR, ""),
+                    "The outbox failed while scheduling. Once its running calls have ended, it reads its events anew.",
+                    e);
+            throw e;
+        }
+    }
+
+    private List<Task> stepUnderLock(Runnable change) {
         var tasks = new ArrayList<Task>(2);
         lock.lock();
         try {
-            tasksUnderWay -= tasksEnded;
+            boolean intact = !halfChanged;
+            halfChanged = true;
             change.run();
-            if (!closed) {
-                agenda.addDue(tasks);
-                addDueChores(tasks);
+            if (!intact
+                    && underWay.size()
+                            == chores.stream().filter(Chore::isRunning).count()) {
+                agenda.reset();
+                intact = true;
             }
-            tasksUnderWay += tasks.size();
+            if (!closed) {
+                addDue(tasks, intact);
+            }
+            halfChanged = !intact;
             changed.signalAll();
             return tasks;
         } finally {
@@ -141,23 +204,25 @@ final class Dispatcher {
         }
     }
 
-    private void addDueChores(List<Task> tasks) {
+    private void addDue(List<Task> tasks, boolean agendaIsIntact) {
         long now = time.nanos();
+        if (agendaIsIntact) {
+            agenda.addDue(tasks);
+            tasks.forEach(task -> register(task, now));
+        }
         for (Chore chore : chores) {
             if (chore.isDue(now) && (!chore.exclusive || leads.getAsBoolean())) {
+                var task = new Task(chore.description, chore.work, chore::end);
+                register(task, now);
                 chore.begin(now);
-                tasks.add(() -> perform(chore));
+                tasks.add(task);
             }
         }
     }
 
-    private Runnable perform(Chore chore) {
-        try {
-            chore.work.run();
-            return () -> chore.end(null);
-        } catch (RuntimeException | Error e) {
-            outage.failed(e);
-            return () -> chore.end(e);
-        }
+    private void register(Task task, long now) {
+        task.startedAt = now;
+        task.submittedAt = now;
+        underWay.add(task);
     }
 }

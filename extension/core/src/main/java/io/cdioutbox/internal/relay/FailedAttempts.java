@@ -1,45 +1,54 @@
 package io.cdioutbox.internal.relay;
 
-import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Counts a failed attempt: the row is postponed, or becomes a dead letter. Any thread may call it. */
 final class FailedAttempts {
     private static final System.Logger LOG = System.getLogger(FailedAttempts.class.getName());
-    private static final long BETWEEN_WARNINGS = MINUTES.toNanos(1);
 
     private final Relay.Parts parts;
-    private final Map<String, Long> lastWarnings = new ConcurrentHashMap<>();
+    private final LogThrottle throttle;
 
     FailedAttempts(Relay.Parts parts) {
         this.parts = parts;
+        this.throttle = new LogThrottle(parts.time());
     }
 
     Outcome record(Job job, Row row, Recipient.Failed failed) {
+        return record(job, row, failed, isLast(job.handler, row, failed));
+    }
+
+    /** Counts the failure of a batch for one of its rows. That is never its last, since it may not be at fault. */
+    Outcome recordShared(Job job, Row row, Recipient.Failed failed) {
+        return record(job, row, failed, false);
+    }
+
+    private Outcome record(Job job, Row row, Recipient.Failed failed, boolean givesUp) {
         Throwable cause = requireNonNull(failed.getCause());
-        Outcome outcome = store(job.handler, row, failed, Causes.describe(cause));
+        Failure failure = cause instanceof NodeCrashed crash ? crash.asStored() : Causes.describe(cause);
+        Outcome outcome = store(job.handler, row, failure, givesUp ? failed.reason() : null);
         if (!(outcome instanceof Outcome.Unsettled)) {
             boolean last = outcome instanceof Outcome.Buried;
             job.failures.add(cause);
+            job.recordedFailures++;
             warn(job.handler, row, last ? "is now a dead letter" : "will be retried", cause);
             parts.listener().failed(job.handler, row, cause, last);
         }
         return outcome;
     }
 
-    private Outcome store(Handler handler, Row row, Recipient.Failed failed, Failure failure) {
-        if (isLast(handler, row, failed)) {
+    /** With a reason, the row becomes a dead letter. */
+    private Outcome store(Handler handler, Row row, Failure failure, DeadLetter.@Nullable Reason reason) {
+        if (reason != null) {
             try {
-                return bury(row, failure, failed.reason()) ? new Outcome.Buried() : new Outcome.Unsettled();
+                return bury(row, failure, reason) ? new Outcome.Buried() : new Outcome.Unsettled();
             } catch (Transactions.CommitFailed e) {
                 // An observer of DeadLettered may have doomed the transaction. Backing off keeps that from spinning.
                 warn(handler, row, "could not be made a dead letter", e);
@@ -78,12 +87,8 @@ final class FailedAttempts {
         });
     }
 
-    /** Warns of each kind of trouble once a minute for each handler, since a dead endpoint fails every event. */
     private void warn(Handler handler, Row row, String fate, Throwable cause) {
-        long now = parts.time().nanos();
-        long warnedAt = lastWarnings.merge(
-                handler.name() + fate, now, (last, unused) -> now - last > BETWEEN_WARNINGS ? now : last);
-        LOG.log(warnedAt == now ? WARNING : DEBUG, () -> "Delivery %s to %s failed on attempt %d and %s:%s"
+        LOG.log(throttle.level(WARNING, handler.name() + fate), () -> "Delivery %s to %s failed on attempt %d and %s:%s"
                 .formatted(
                         row.envelope().deliveryId(), handler.name(), row.attempts() + 1, fate, Causes.forLog(cause)));
     }

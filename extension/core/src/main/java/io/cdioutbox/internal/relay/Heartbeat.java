@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -32,7 +33,11 @@ final class Heartbeat {
     /** The claims that were confirmed and have stood ever since, whether or not new work starts in them. */
     private final Map<String, Shards> confirmed = new HashMap<>();
 
+    private final Map<String, Long> renewalsAtIntroduction = new HashMap<>();
+
+    /** Whether the leases were read since the last renewal. */
     private boolean hasRead;
+
     private volatile boolean hasLeft;
 
     /**
@@ -71,19 +76,34 @@ final class Heartbeat {
         return hasLeft;
     }
 
-    /** Before the first beat, publishes this node's handlers if a live node files one of them otherwise, and tells if so. */
-    boolean introduce() {
+    /**
+     * Before the first beat: if a live node files one of this node's handlers otherwise, publishes them, and returns the
+     * nodes that may still run events without knowing of that. Call it until there are none.
+     *
+     * <p>A node reads all leases between any two renewals of its own, and before it takes a shard. So it knows once it
+     * has renewed twice, or is seen without a claim.
+     */
+    Set<String> introduce() {
         moves.published(lease.readAll());
-        if (moves.any()) {
-            lease.introduce(new Terms(false, declared, Set.of(), Map.of(), Map.of()));
+        if (!moves.any()) {
+            return Set.of();
         }
-        return moves.any();
+        lease.introduce(new Terms(false, declared, Set.of(), Map.of(), Map.of()));
+        lease.read();
+        var unaware = new TreeSet<String>();
+        lease.live().nodes().forEach((node, terms) -> {
+            long renewal = lease.sequenceOf(node);
+            long firstSeen = renewalsAtIntroduction.computeIfAbsent(node, unused -> renewal);
+            if (!terms.claims().isEmpty() && moves.filesOtherwise(terms) && renewal < firstSeen + 2) {
+                unaware.add(node);
+            }
+        });
+        return unaware;
     }
 
     Beat beat() {
         if (!hasRead) {
-            lease.read();
-            hasRead = true;
+            readLeases();
         }
         askForMissingHandlers();
         boolean gained = false;
@@ -96,14 +116,15 @@ final class Heartbeat {
                 hasLeft = true;
                 return new Beat(new Roster(Map.of()), false, true);
             }
-            lease.publish(offer.withClaims(claims), this::disown);
-            if (!lease.read()) {
+            hasRead = false;
+            // While a handler moves, a new node is waiting for this one's renewals.
+            lease.publish(offer.withClaims(claims), moves.any(), this::disown);
+            if (!readLeases()) {
                 disown();
                 return new Beat(lease.live(), false, false);
             }
             Roster others = lease.live();
             Roster crashed = lease.crashed();
-            moves.published(others);
             gained |= dispatcher.apply(() -> take(wanted, others, crashed));
             boolean current = wanted.equals(share(offer));
             if (current || round == ROUNDS) {
@@ -113,6 +134,14 @@ final class Heartbeat {
                         others, gained, current && claims.equals(wanted) && dispatcher.apply(() -> owns(wanted)));
             }
         }
+    }
+
+    /** Tells whether this node's own lease is stored and live. */
+    private boolean readLeases() {
+        boolean intact = lease.read();
+        moves.published(lease.live());
+        hasRead = true;
+        return intact;
     }
 
     /** This node's terms, before its claims. */

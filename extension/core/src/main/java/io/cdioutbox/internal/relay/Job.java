@@ -2,13 +2,15 @@ package io.cdioutbox.internal.relay;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that one worker takes to one handler: a single row, or a batch. The worker owns the job until it hands it back;
- * meanwhile other threads may only call {@link #interruptIfOverdue}, {@link #isStuck} and {@link #abort}.
+ * meanwhile other threads may only call its synchronized methods.
  */
 final class Job {
     final QueueState queue;
@@ -22,9 +24,21 @@ final class Job {
     final List<Row> delivered = new ArrayList<>(1);
     final List<Throwable> failures = new ArrayList<>(0);
 
-    /** For each lane, the outcome of its first row that was not delivered. */
-    private final Map<Long, Outcome> stops = new HashMap<>(0);
+    /** The characters of the bodies that it has to fetch. */
+    final long largeBodies;
 
+    boolean called;
+    int recordedFailures;
+
+    /** The rows of the call that threw {@code RetryLater}. */
+    List<Row> askedForHold = List.of();
+
+    private record Stop(Row row, Outcome outcome) {}
+
+    /** For each lane, its first row that was not delivered. */
+    private final Map<Long, Stop> stops = new HashMap<>(0);
+
+    private final int withdrawalsAtStart;
     private @Nullable Thread caller;
     private long deadline;
     private boolean timedOut;
@@ -36,6 +50,18 @@ final class Job {
         this.rows = rows;
         this.announced = announced;
         this.startedAt = startedAt;
+        this.deadline = startedAt;
+        this.withdrawalsAtStart = queue.withdrawals();
+        long size = 0;
+        for (Row row : rows) {
+            size += row.body() == null ? row.size() : 0;
+        }
+        this.largeBodies = size;
+    }
+
+    /** Whether its queue has been held or changed, or has lost a shard, so that no further call may start. */
+    boolean isWithdrawn() {
+        return queue.withdrawals() != withdrawalsAtStart;
     }
 
     boolean sharesAcknowledgement() {
@@ -50,7 +76,30 @@ final class Job {
         if (outcome instanceof Outcome.Delivered) {
             delivered.addAll(part);
         } else {
-            part.forEach(row -> stops.putIfAbsent(Lane.keyOf(row), outcome));
+            part.forEach(row -> stops.putIfAbsent(Lane.keyOf(row), new Stop(row, outcome)));
+        }
+    }
+
+    /** Settles what is left when the store has failed. */
+    void interrupt() {
+        var done = new HashSet<Long>();
+        delivered.forEach(row -> done.add(row.id()));
+        settle(rows.stream().filter(row -> !done.contains(row.id())).toList(), new Outcome.Interrupted());
+    }
+
+    /** Gives the rows that will be called again though the store knows of no failure. */
+    void forEachUnrecordedCall(BiConsumer<Row, UnrecordedCalls.Cause> action) {
+        if (!called || stops.isEmpty()) {
+            return;
+        }
+        for (Stop stop : stops.values()) {
+            if (stop.outcome() instanceof Outcome.Unsettled) {
+                action.accept(stop.row(), UnrecordedCalls.Cause.CHANGED);
+            } else if (stop.outcome() instanceof Outcome.Excused) {
+                action.accept(stop.row(), UnrecordedCalls.Cause.INTERRUPTED);
+            } else if (stop.outcome() instanceof Outcome.Interrupted) {
+                action.accept(stop.row(), UnrecordedCalls.Cause.NOT_STORED);
+            }
         }
     }
 
@@ -60,7 +109,8 @@ final class Job {
     }
 
     Outcome outcomeOfLane(Row row) {
-        return stops.isEmpty() ? new Outcome.Delivered() : stops.getOrDefault(Lane.keyOf(row), new Outcome.Delivered());
+        Stop stop = stops.isEmpty() ? null : stops.get(Lane.keyOf(row));
+        return stop == null ? new Outcome.Delivered() : stop.outcome();
     }
 
     /** Opens the time in which the calling thread may be interrupted. */
@@ -74,7 +124,14 @@ final class Job {
     synchronized boolean leaveHandler(long now) {
         caller = null;
         Thread.interrupted();
-        return timedOut || now - deadline > 0;
+        boolean late = timedOut || now - deadline > 0;
+        deadline = now;
+        return late;
+    }
+
+    /** For how long it has been past the handler's timeout, or outside the handler and so waiting for the database. */
+    synchronized long overdueFor(long now) {
+        return now - deadline;
     }
 
     /** Tells whether this call interrupted the handler. */
@@ -85,6 +142,10 @@ final class Job {
         timedOut = true;
         caller.interrupt();
         return true;
+    }
+
+    synchronized boolean isInCall() {
+        return caller != null;
     }
 
     /** Whether the handler was interrupted for taking too long, and has not returned. */

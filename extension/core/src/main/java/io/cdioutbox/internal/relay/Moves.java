@@ -79,6 +79,13 @@ final class Moves {
         unsettled = places;
     }
 
+    /** Whether another node files one of this node's handlers in another way. */
+    boolean filesOtherwise(Terms other) {
+        return other.handlers().stream().anyMatch(theirs -> theirs.names().stream()
+                .map(handlers::named)
+                .anyMatch(own -> own != null && !filesAlike(own, theirs)));
+    }
+
     private static boolean filesAlike(Handler own, Terms.Declared other) {
         return own.queue().equals(other.queue())
                 && (own.ordering() == Ordering.FIFO) == (other.ordering() == Ordering.FIFO);

@@ -1,15 +1,24 @@
 package io.cdioutbox.internal.relay;
 
-/** Stands for an attempt that was announced and never ended. Its class name is stored, and marks a suspect row. */
+import io.cdioutbox.Failure;
+
+/** Stands for an attempt that was announced and never ended. As the last failure of a row, it marks a suspect. */
 final class NodeCrashed extends Exception {
     private static final long serialVersionUID = 1;
+
+    /** Part of the stored format, whatever this class is called. */
+    private static final String STORED_NAME = "io.cdioutbox.internal.relay.NodeCrashed";
 
     NodeCrashed() {
         super("The node stopped during this attempt, without recording an outcome", null, false, false);
     }
 
+    Failure asStored() {
+        return new Failure(STORED_NAME, STORED_NAME + ": " + getMessage() + '\n');
+    }
+
     /** Whether the row was running in a crash, and so may be its cause. */
     static boolean suspects(Row row) {
-        return NodeCrashed.class.getName().equals(row.lastException());
+        return STORED_NAME.equals(row.lastException());
     }
 }

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.time.Duration;
@@ -7,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** This node's dealings with the lease provider. Only the heartbeat calls it, apart from {@link #readAll}. */
+/** This node's dealings with the lease provider. Only the heartbeat calls it, apart from {@link #live} and {@link #readAll}. */
 final class NodeLease {
     /** A crash that no node has taken over from is remembered this long, for its application to come back. */
     private static final Duration CRASH_MEMORY = Duration.ofDays(7);
@@ -21,7 +23,7 @@ final class NodeLease {
     private final LeaseProvider provider;
     private final Time time;
     private final Tenure tenure;
-    private Map<String, Seen> others = Map.of();
+    private volatile Map<String, Seen> others = Map.of();
     private long sequence;
     private @Nullable Terms published;
     private long renewedAt;
@@ -38,9 +40,9 @@ final class NodeLease {
      * Stores the terms if they are new or the lease is due for renewal. If the lease had lapsed, {@code lapsed} runs
      * before it counts as held again.
      */
-    void publish(Terms terms, Runnable lapsed) {
+    void publish(Terms terms, boolean evenIfSame, Runnable lapsed) {
         long now = time.nanos();
-        if (terms.equals(published) && now - renewedAt < duration.toNanos() / 4) {
+        if (!evenIfSame && terms.equals(published) && now - renewedAt < duration.toNanos() / 4) {
             return;
         }
         published = null;
@@ -79,6 +81,11 @@ final class NodeLease {
         others = seen;
         published = intact ? published : null;
         return intact;
+    }
+
+    /** The number of another node's latest renewal that was read. */
+    long sequenceOf(String other) {
+        return requireNonNull(others.get(other)).lease().sequence();
     }
 
     Roster live() {

@@ -3,22 +3,22 @@ package io.cdioutbox.internal.relay;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
-import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Knows whether the outbox's own storage is failing, and logs once each way. Any thread may call it. */
 final class Outage {
     private static final System.Logger LOG = System.getLogger(Outage.class.getName());
     private static final int PARDONS_PER_EVENT = 2;
-    private static final int EVENTS_REMEMBERED = 10_000;
 
-    private final Map<String, Integer> pardons = new LinkedHashMap<>();
+    private final Map<String, Integer> pardons = new RecentEvents<>();
     private boolean ongoing;
     private boolean failedSinceLastPoll;
+    private long lockFailures;
 
     /** One of the relay's own statements failed. */
     synchronized void failed(Throwable cause) {
         if (cause instanceof StoreException store && store.kind() == StoreException.Kind.CONTENDED) {
+            lockFailures++;
             return;
         }
         report(cause);
@@ -26,7 +26,20 @@ final class Outage {
     }
 
     /** As {@link #failed}, for a statement on a handler's connection, which that handler may have broken. */
-    synchronized void report(Throwable cause) {
+    synchronized void failedInAttempt(StoreException cause) {
+        if (cause.kind() == StoreException.Kind.CONTENDED) {
+            lockFailures++;
+        } else if (cause.kind() == StoreException.Kind.UNREACHABLE) {
+            report(cause);
+        }
+    }
+
+    /** How many statements have not got a lock so far. */
+    synchronized long lockFailures() {
+        return lockFailures;
+    }
+
+    private void report(Throwable cause) {
         if (!ongoing) {
             LOG.log(WARNING, () -> "The outbox cannot use its storage, and keeps trying:" + Causes.forLog(cause));
         }
@@ -52,9 +65,6 @@ final class Outage {
      * the handler may break it every time, so pardons run out unless the relay's own statements fail too.
      */
     synchronized boolean pardons(Row row) {
-        if (pardons.size() > EVENTS_REMEMBERED) {
-            pardons.remove(pardons.keySet().iterator().next());
-        }
         return pardons.merge(row.envelope().deliveryId(), 1, Integer::sum) <= PARDONS_PER_EVENT;
     }
 }

@@ -21,6 +21,9 @@ sealed interface Outcome {
     /** Nothing was counted, and the row may have changed or gone: only a new read can tell. */
     record Unsettled() implements Outcome {}
 
+    /** The attempt was called off, or failed through what may be no fault of its own, and was not counted. */
+    record Excused() implements Outcome {}
+
     /** An earlier event must go first, and is filed in another queue or lane. */
     record Deferred() implements Outcome {}
 

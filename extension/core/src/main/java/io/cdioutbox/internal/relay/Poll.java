@@ -2,10 +2,12 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what no hint told of: rows, holds, and handlers that have moved. An idle poll is one statement, however many
@@ -25,9 +27,12 @@ final class Poll {
     private final Dispatcher dispatcher;
     private final AtomicBoolean urgent = new AtomicBoolean();
     private Set<String> foreignQueuesCounted = Set.of();
+    private volatile @Nullable Surveyed latest;
     private boolean hasCounted;
     private long countedAt;
     private long censusCost;
+
+    private record Surveyed(Store.Survey survey, long askedAt) {}
 
     Poll(Relay.Parts parts, Handlers handlers, Moves moves, Agenda agenda, Dispatcher dispatcher) {
         this.store = parts.store();
@@ -49,6 +54,7 @@ final class Poll {
         boolean urged = urgent.getAndSet(false);
         long askedAt = time.nanos();
         Store.Survey survey = survey();
+        latest = new Surveyed(survey, askedAt);
         time.calibrate(survey.databaseTime(), askedAt);
         listener.polled(Collections.disjoint(survey.occupied(), handlers.queues()));
         boolean counted = takeCensusIfDue(survey.occupied());
@@ -60,6 +66,12 @@ final class Poll {
             }
         });
         return counted;
+    }
+
+    /** What the last poll found, or if that is too old a new survey. Any thread may call this one. */
+    Store.Survey surveyNoOlderThan(Duration age) {
+        Surveyed last = latest;
+        return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.survey() : store.survey();
     }
 
     private Store.Survey survey() {

@@ -17,6 +17,8 @@ final class QueueReader {
     private final Backlog backlog;
     private final Handlers handlers;
     private final Time time;
+    private final UnrecordedCalls unrecorded;
+    private final YieldingEvents yielding;
     private final BlockedLanes blocked = new BlockedLanes();
     private long promoteAt = Long.MAX_VALUE;
     private boolean promoting;
@@ -27,11 +29,19 @@ final class QueueReader {
     private boolean lingerWanted;
     private boolean lingering;
 
-    QueueReader(ReadPlan plan, Backlog backlog, Handlers handlers, Time time) {
+    QueueReader(
+            ReadPlan plan,
+            Backlog backlog,
+            Handlers handlers,
+            Time time,
+            UnrecordedCalls unrecorded,
+            YieldingEvents yielding) {
         this.plan = plan;
         this.backlog = backlog;
         this.handlers = handlers;
         this.time = time;
+        this.unrecorded = unrecorded;
+        this.yielding = yielding;
     }
 
     void hint(Hint hint, Shards owned) {
@@ -171,11 +181,14 @@ final class QueueReader {
             plan.skip(row.envelope().handler());
             return false;
         }
-        if (Lanes.isOrdered(row.lane()) && row.attempts() > 0 && row.dueAt() > nowMillis) {
-            blocked.block(row.lane(), row.dueAt());
+        long dueAt = Math.max(row.backoffInLane(), unrecorded.notBefore(row));
+        if (dueAt > nowMillis) {
+            if (Lanes.isOrdered(row.lane())) {
+                blocked.block(row.lane(), dueAt);
+            }
             return false;
         }
         blocked.unblock(row.lane());
-        return true;
+        return !yielding.contains(row);
     }
 }

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What this node knows of one queue, and what it may do there next. Guarded by the dispatcher's lock. */
@@ -26,10 +28,15 @@ final class QueueState {
     int unreported;
     long reportedAt;
 
+    /** The deliveries and failed attempts so far. */
+    long outcomes;
+
     private final Handlers handlers;
     private final Time time;
     private final ReadPlan plan;
     private final Backlog backlog;
+    private final YieldingEvents yielding = new YieldingEvents();
+    private final AtomicInteger withdrawals = new AtomicInteger();
     private Shards owned = Shards.NONE;
     private long heldUntil;
     private OptionalLong holdChangedAt = OptionalLong.empty();
@@ -42,7 +49,7 @@ final class QueueState {
     private long announceUntilLap;
 
     /** Its limits come from {@code own}: its handlers, or those that have left it for another queue. */
-    QueueState(String name, List<Handler> own, Handlers handlers, Time time) {
+    QueueState(String name, List<Handler> own, Handlers handlers, Time time, UnrecordedCalls unrecorded) {
         this.name = name;
         this.handlers = handlers;
         this.time = time;
@@ -60,7 +67,7 @@ final class QueueState {
         acknowledgements = new SharedAcknowledgements(Math.max(sharedLimit, concurrency));
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
         backlog = new Backlog(plan);
-        reader = new QueueReader(plan, backlog, handlers, time);
+        reader = new QueueReader(plan, backlog, handlers, time, unrecorded, yielding);
     }
 
     Shards owned() {
@@ -74,7 +81,7 @@ final class QueueState {
     void own(Shards shards, Shards leftByCrash) {
         Shards gained = shards.without(owned);
         if (!owned.without(shards).isEmpty()) {
-            reader.forget();
+            withdraw();
         }
         if (!gained.and(leftByCrash).isEmpty()) {
             toAnnounce = ANNOUNCED_AFTER_CRASH;
@@ -109,9 +116,27 @@ final class QueueState {
 
     private void setHold(long millis) {
         if (millis > heldUntil) {
-            reader.forget();
+            withdraw();
         }
         heldUntil = millis;
+    }
+
+    /** Drops the rows in memory, and has the running jobs start no further call. */
+    void withdraw() {
+        reader.forget();
+        withdrawals.incrementAndGet();
+    }
+
+    /** Any thread may call this one. */
+    int withdrawals() {
+        return withdrawals.get();
+    }
+
+    /** Gives the events that asked for a hold their turn, once the others have had theirs. The queue must be open. */
+    void releaseYielding(long now, long nowMillis) {
+        if (yielding.any() && yielding.release(!hasWork(now, nowMillis), now)) {
+            plan.lapNow();
+        }
     }
 
     /** Waits for the next poll, since the store has failed. */
@@ -170,8 +195,9 @@ final class QueueState {
     }
 
     @Nullable
-    Job beginJob(boolean suspectIsRunning, long now) {
-        Lane lane = backlog.firstReady(row -> !suspectIsRunning || !NodeCrashed.suspects(row));
+    Job beginJob(boolean suspectIsRunning, long roomForPayloads, long now) {
+        Lane lane = backlog.firstReady(row ->
+                (!suspectIsRunning || !NodeCrashed.suspects(row)) && (row.body() != null || roomForPayloads > 0));
         if (lane == null) {
             return null;
         }
@@ -185,12 +211,15 @@ final class QueueState {
         if (!handler.transactional() && !handler.takesBatches() && !acknowledgements.hasRoom()) {
             return null;
         }
-        List<Row> rows = backlog.take(
-                lane,
-                handler.takesBatches() && !runsAlone(head) ? handler.batchSize() : 1,
-                row -> handler.names().contains(row.envelope().handler())
-                        && row.envelope().context().equals(head.envelope().context())
-                        && !runsAlone(row));
+        int limit = handler.takesBatches() && !runsAlone(head)
+                ? Math.min(handler.batchSize(), yielding.batchLimit(head))
+                : 1;
+        Predicate<Row> fits = row -> handler.names().contains(row.envelope().handler())
+                && row.envelope().context().equals(head.envelope().context())
+                && !runsAlone(row)
+                && yielding.batchLimit(row) >= limit;
+        long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
+        List<Row> rows = backlog.take(lane, limit, characters, fits);
         var job = new Job(this, handler, rows, toAnnounce > 0 || runsAlone(head), now);
         if (plan.hasEnded(announceUntilLap)) {
             toAnnounce = Math.max(0, toAnnounce - rows.size());
@@ -209,12 +238,24 @@ final class QueueState {
         if (job.sharesAcknowledgement()) {
             acknowledgements.callEnds();
         }
+        outcomes += job.recordedFailures;
+        if (!job.askedForHold.isEmpty()) {
+            yielding.add(job.askedForHold);
+            reader.forget();
+            plan.lapNow();
+        }
         for (int i = 0; i < job.rows.size(); i++) {
             Row row = job.rows.get(i);
             if (i == 0 || Lane.keyOf(row) != Lane.keyOf(job.rows.get(i - 1))) {
                 settle(row, job.outcomeOfLane(row));
             }
         }
+    }
+
+    void delivered(List<Row> rows) {
+        unreported += rows.size();
+        outcomes += rows.size();
+        yielding.delivered(rows);
     }
 
     /** Acts on the outcome of a busy lane. */

@@ -10,8 +10,10 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /**
@@ -28,9 +30,9 @@ public final class Relay {
     static final String CHORES = "";
 
     private static final Duration ONE_SECOND = Duration.ofSeconds(1);
-    private static final Duration TWO_BEATS = ONE_SECOND.multipliedBy(2);
+    private static final Duration BETWEEN_INTRODUCTIONS = Duration.ofMillis(200);
     private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
-    private static final Duration FOREVER = Duration.ofDays(36_500);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
     private static final Duration HANDOVER = Duration.ofSeconds(2);
 
     /**
@@ -38,9 +40,15 @@ public final class Relay {
      *
      * @param node its identity, random for each start
      * @param worker false if it delivers only on {@link #dispatch}
+     * @param payloadBudget the characters of running large payloads at which no further one starts
      */
     public record Options(
-            String node, boolean worker, int concurrency, Duration pollInterval, Duration leaseDuration) {}
+            String node,
+            boolean worker,
+            int concurrency,
+            Duration pollInterval,
+            Duration leaseDuration,
+            long payloadBudget) {}
 
     /** What the relay works with. The executor must start each task without waiting for another to end. */
     public record Parts(
@@ -65,10 +73,12 @@ public final class Relay {
     private final Heartbeat heartbeat;
     private final Poll poll;
     private final Wakeups wakeups;
+    private final ProgressWatch progress;
     private final Chore beating;
     private final Chore polling;
     private final Duration beatInterval;
     private volatile boolean settled;
+    private volatile long stallsLoggedAt;
 
     public Relay(Options options, Collection<Handler> handlerList, Parts parts) {
         this.options = options;
@@ -82,19 +92,45 @@ public final class Relay {
         heartbeat = new Heartbeat(options, handlers, lease, tenure, moves, agenda, dispatcher, parts.listener());
         poll = new Poll(parts, handlers, moves, agenda, dispatcher);
         wakeups = new Wakeups(options.node(), parts, new Wakeups.Reactions(this::hint, this::pollNow, this::reread));
+        progress = new ProgressWatch(
+                options,
+                parts,
+                new ProgressWatch.Sources(handlers, moves, agenda, dispatcher, poll, lease, tenure, outage));
+        stallsLoggedAt = time.nanos();
         beatInterval = shorter(ONE_SECOND, options.leaseDuration().dividedBy(4));
-        beating = new Chore(beatInterval, false, time.nanos(), this::beat);
+        beating = new Chore("The heartbeat", beatInterval, false, time.nanos(), this::beat);
         polling = new Chore(
-                options.worker() ? options.pollInterval() : POLL_WHEN_ONLY_FIRING, false, time.nanos(), this::poll);
+                "The poll",
+                options.worker() ? options.pollInterval() : POLL_WHEN_ONLY_FIRING,
+                false,
+                time.nanos(),
+                this::poll);
     }
 
     /**
-     * Tells the live nodes of any handler that this version has moved to another queue, and returns how long they need to
-     * learn of it. Until then this node must not fire, or they could run a later event of the same key first. Call it
-     * before {@link #start}.
+     * Tells the live nodes of any handler that this version has moved to another queue, and waits until each has read that
+     * or has lost its lease. Until then this node must not fire, or they could run a later event of the same key first.
+     * Call it before {@link #start}. It throws only if it does not know of a move.
      */
     public Duration introduce() {
-        return heartbeat.introduce() ? TWO_BEATS : Duration.ZERO;
+        for (boolean first = true; !tenure.isStopping(); first = false) {
+            try {
+                Set<String> unaware = heartbeat.introduce();
+                if (unaware.isEmpty()) {
+                    break;
+                }
+                if (first) {
+                    LOG.log(INFO, "A handler has moved. This node fires once the nodes {0} know of that.", unaware);
+                }
+            } catch (RuntimeException e) {
+                if (!moves.any()) {
+                    throw e;
+                }
+                outage.failed(e);
+            }
+            time.linger(BETWEEN_INTRODUCTIONS.toNanos());
+        }
+        return Duration.ZERO;
     }
 
     /** Joins the cluster. The store must be ready. */
@@ -102,12 +138,18 @@ public final class Relay {
         dispatcher.change(() -> {
             dispatcher.add(beating);
             dispatcher.add(polling);
+            dispatcher.add(new Chore(
+                    "The check of progress",
+                    progress.interval,
+                    false,
+                    time.nanos() + ONE_SECOND.toNanos(),
+                    progress::check));
         });
     }
 
     /** Has one worker of the cluster at a time run {@code work}, first after {@code delay} and then at each interval. */
     public void repeat(Duration delay, Duration interval, Runnable work) {
-        dispatcher.change(() -> dispatcher.add(new Chore(interval, true, time.nanos() + delay.toNanos(), work)));
+        dispatcher.change(() -> dispatcher.add(new Chore(null, interval, true, time.nanos() + delay.toNanos(), work)));
     }
 
     /** Looks at the timers. It is short, and never blocks. */
@@ -118,6 +160,10 @@ public final class Relay {
             }
         });
         dispatcher.tick();
+        if (time.nanos() - stallsLoggedAt > ONE_SECOND.toNanos()) {
+            stallsLoggedAt = time.nanos();
+            progress.stalls();
+        }
     }
 
     /** Tells of a commit on this node. It never blocks. */
@@ -145,7 +191,15 @@ public final class Relay {
                 .filter(Job::isStuck)
                 .map(job -> job.handler.name())
                 .toList();
-        return new Pulse(options.worker(), tenure.mayStartWork(), tenure.isSuspended(), jobs.size(), stuck);
+        boolean atCeiling = dispatcher.apply(agenda.slots::isAtCeiling);
+        return new Pulse(
+                options.worker(),
+                tenure.mayStartWork(),
+                tenure.isSuspended(),
+                jobs.size(),
+                atCeiling,
+                stuck,
+                progress.stalls());
     }
 
     /** The live nodes, read now. */
@@ -172,10 +226,9 @@ public final class Relay {
             perform(polling);
             var involved = new HashSet<>(queues);
             involved.addAll(moves.formerQueuesOf(queues));
-            dispatcher.await(() -> agenda.isIdle(involved) || dispatch.isOvertaken() || isStuck(), FOREVER);
-            if (dispatcher.apply(() -> isStuck())) {
+            if (!awaitEnd(() -> agenda.isIdle(involved) || dispatch.isOvertaken(), involved)) {
                 throw new IllegalStateException("The dispatch was cut short, since the outbox is stopping, is"
-                        + " suspended or lost its database. What it did not deliver is kept.");
+                        + " suspended, lost its database or has a stuck handler. What it did not deliver is kept.");
             }
             return dispatcher.apply(dispatch::results);
         } finally {
@@ -190,7 +243,7 @@ public final class Relay {
     /** Starts nothing more, and hands each shard over as soon as nothing of it is running. It never blocks. */
     public void beginToStop() {
         tenure.stop();
-        dispatcher.change(() -> agenda.queues().forEach(queue -> queue.reader.forget()));
+        dispatcher.change(() -> agenda.queues().forEach(QueueState::withdraw));
         now(beating);
     }
 
@@ -274,7 +327,7 @@ public final class Relay {
     }
 
     private void reread() {
-        dispatcher.change(() -> agenda.queues().forEach(queue -> queue.reader.forget()));
+        dispatcher.change(() -> agenda.queues().forEach(QueueState::withdraw));
         poll.urge();
         pollNow();
     }
@@ -283,19 +336,32 @@ public final class Relay {
         return dispatcher.apply(() -> chore.dueBy(time.nanos()));
     }
 
-    /** Waits for a run of the chore that begins after this call. */
-    private void awaitRun(Chore chore) throws InterruptedException {
+    /** Waits for as long as the queues' calls are within their timeouts, and tells whether the end came. */
+    private boolean awaitEnd(BooleanSupplier end, Set<String> queues) throws InterruptedException {
+        while (!dispatcher.await(() -> end.getAsBoolean() || isStuck(), ONE_SECOND)) {
+            if (dispatcher.apply(
+                    () -> !dispatcher.overdue(LONGEST_WAIT, queues::contains).isEmpty())) {
+                return false;
+            }
+        }
+        return !dispatcher.apply(this::isStuck);
+    }
+
+    /** Waits for a run of the chore that begins after this call, and tells whether that has ended. */
+    private boolean awaitRun(Chore chore) throws InterruptedException {
         long ticket = now(chore);
-        dispatcher.await(() -> chore.hasEnded(ticket) || tenure.isStopping(), FOREVER);
+        return dispatcher.await(() -> chore.hasEnded(ticket) || tenure.isStopping(), LONGEST_WAIT);
     }
 
     private void perform(Chore chore) throws InterruptedException {
-        awaitRun(chore);
-        dispatcher.change(() -> {
-            if (chore.lastFailure() != null) {
-                throw new IllegalStateException("The outbox cannot use its storage", chore.lastFailure());
-            }
-        });
+        if (!awaitRun(chore)) {
+            throw new IllegalStateException(
+                    "The outbox's storage has not answered for " + LONGEST_WAIT.toSeconds() + " s");
+        }
+        Optional<Throwable> failure = dispatcher.apply(() -> Optional.ofNullable(chore.lastFailure()));
+        if (failure.isPresent()) {
+            throw new IllegalStateException("The outbox cannot use its storage", failure.get());
+        }
     }
 
     private boolean isStuck() {

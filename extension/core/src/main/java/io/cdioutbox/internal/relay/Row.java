@@ -32,6 +32,17 @@ public record Row(
         return envelope.homeLane();
     }
 
+    /** When the backoff ends that holds up its lane, or 0. */
+    long backoffInLane() {
+        return Lanes.isOrdered(lane()) && attempts > 0 ? dueAt : 0;
+    }
+
+    boolean isSameRevisionAs(Row other) {
+        return id == other.id
+                && revision == other.revision
+                && envelope.deliveryId().equals(other.envelope.deliveryId());
+    }
+
     Row with(Body fetched) {
         return new Row(id, revision, attempts, dueAt, lastException, startedBy, envelope, size, fetched);
     }

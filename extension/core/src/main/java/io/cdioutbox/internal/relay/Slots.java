@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs that are running, and the rule for how many may. Queues share the node's slots, except one that asks for
- * more than the node has: it gets slots of its own. Guarded by the dispatcher's lock.
+ * more than the node has: it gets slots of its own. Beside slow jobs, a queue below its fair share may exceed the limit,
+ * but never more than twice the limit run in the shared slots. Guarded by the dispatcher's lock.
  */
 final class Slots {
     /** A job that has run this long no longer keeps another queue from its fair share. */
@@ -17,11 +18,14 @@ final class Slots {
 
     private final int limit;
     private final Set<Job> running = new LinkedHashSet<>();
+    private final long payloadBudget;
     private int shared;
+    private long payloads;
     private @Nullable Job suspect;
 
-    Slots(int limit) {
+    Slots(int limit, long payloadBudget) {
         this.limit = limit;
+        this.payloadBudget = payloadBudget;
     }
 
     boolean hasRoomFor(QueueState queue, int busyQueues, long now) {
@@ -31,7 +35,18 @@ final class Slots {
         if (!shares(queue) || shared < limit) {
             return true;
         }
-        return queue.running < Math.max(1, limit / busyQueues) && shared - slowJobsOfOthers(queue, now) < limit;
+        return !isAtCeiling()
+                && queue.running < Math.max(1, limit / busyQueues)
+                && shared - slowJobsOfOthers(queue, now) < limit;
+    }
+
+    boolean isAtCeiling() {
+        return shared >= 2 * limit;
+    }
+
+    /** The characters of large bodies that may still start. Any room admits one of any size, so that none starves. */
+    long roomForPayloads() {
+        return payloadBudget - payloads;
     }
 
     private int slowJobsOfOthers(QueueState queue, long now) {
@@ -63,6 +78,7 @@ final class Slots {
 
     private void count(Job job, int change) {
         job.queue.running += change;
+        payloads += change * job.largeBodies;
         shared += shares(job.queue) ? change : 0;
     }
 
@@ -77,6 +93,13 @@ final class Slots {
                 .flatMap(job -> job.rows.stream())
                 .map(row -> Shards.NONE.with(Shards.of(row.lane(), row.id())))
                 .reduce(Shards.NONE, Shards::or);
+    }
+
+    void clear() {
+        running.clear();
+        shared = 0;
+        payloads = 0;
+        suspect = null;
     }
 
     Collection<Job> running() {

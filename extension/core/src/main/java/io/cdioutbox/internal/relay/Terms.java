@@ -81,7 +81,7 @@ record Terms(
                 case "worker" -> worker = true;
                 case "handler" ->
                     handlers.add(new Declared(
-                            Set.copyOf(words.subList(3, words.size())), words.get(1), Ordering.valueOf(words.get(2))));
+                            Set.copyOf(words.subList(3, words.size())), words.get(1), ordering(words.get(2))));
                 case "serve" -> served.add(words.get(1));
                 case "claim" -> claims.put(words.get(1), new Shards(Long.parseLong(words.get(2), 16)));
                 case "need" -> needs.put(words.get(1), new Need(words.get(2), Long.parseLong(words.get(3))));
@@ -89,5 +89,13 @@ record Terms(
             }
         }
         return new Terms(worker, handlers, served, claims, needs);
+    }
+
+    /** An ordering of a later release must not stop this node's heartbeat. All that matters here is that it is not FIFO. */
+    private static Ordering ordering(String name) {
+        return Arrays.stream(Ordering.values())
+                .filter(known -> known.name().equals(name))
+                .findFirst()
+                .orElse(Ordering.PER_KEY);
     }
 }

@@ -81,22 +81,24 @@ final class Wakeups {
         synchronized (words) {
             String fitting = length + word.length() < LONGEST_MESSAGE || word.equals(REFRESH) ? word : POLL;
             length += words.add(fitting) ? fitting.length() + 1 : 0;
-            if (sending) {
-                return;
+            if (!sending) {
+                parts.executor().execute(this::sendAll);
+                sending = true;
             }
-            sending = true;
         }
-        parts.executor().execute(this::sendAll);
     }
 
     private void sendAll() {
-        for (String message; (message = takeMessage()) != null; ) {
-            try {
+        try {
+            for (String message; (message = takeMessage()) != null; ) {
                 signal.send(message);
-            } catch (RuntimeException e) {
-                LOG.log(DEBUG, "The wake signal failed; other nodes will poll", e);
+                parts.time().linger(BETWEEN_MESSAGES);
             }
-            parts.time().linger(BETWEEN_MESSAGES);
+        } catch (RuntimeException | Error e) {
+            synchronized (words) {
+                sending = false;
+            }
+            LOG.log(DEBUG, "The wake signal failed; other nodes will poll", e);
         }
     }
 

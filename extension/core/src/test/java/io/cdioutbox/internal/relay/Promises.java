@@ -3,12 +3,19 @@ package io.cdioutbox.internal.relay;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** Watches a simulation from the application's side, and notes each promise that is broken. */
 final class Promises {
+
+    /** Three calls need no backoff, and an operator may ask for more. */
+    private static final int MOST_CALLS_AT_ONCE = 5;
 
     /** The failure that simulated handlers throw. */
     static final class Planned extends RuntimeException {
@@ -27,7 +34,16 @@ final class Promises {
         boolean committed;
         boolean acknowledged;
         boolean givenUp;
+        boolean awaitsReplay;
+        boolean lost;
         int writes;
+        int calls;
+
+        /** Whether its first calls change its own row, so that they cannot be acknowledged. */
+        boolean changesItself;
+
+        private final Map<Object, Integer> callsAtOnce = new HashMap<>();
+        private long calledAt;
 
         Event(int id, String lane, long notBefore, boolean transactional) {
             this.id = id;
@@ -63,17 +79,22 @@ final class Promises {
     }
 
     /** Returns what to run when the call ends. */
-    Runnable called(List<Row> rows, long now) {
+    Runnable called(Object node, List<Row> rows, long now) {
         var batch = new HashSet<Event>();
         var lanes = new HashSet<String>();
         for (Row row : rows) {
             Event event = of(row);
+            countCall(node, event, rows.size(), now);
             require(event.committed, event, "was delivered without a commit");
             require(now >= event.notBefore, event, "was delivered early");
             require(!calm || !event.acknowledged, event, "was called again with no fault to excuse it");
             for (Event earlier : event.predecessors) {
                 require(
-                        earlier.acknowledged || earlier.givenUp || batch.contains(earlier),
+                        earlier.acknowledged
+                                || earlier.givenUp
+                                || earlier.lost
+                                || event.lost
+                                || batch.contains(earlier),
                         event,
                         "overtook " + earlier.id);
             }
@@ -84,6 +105,23 @@ final class Promises {
         return () -> runningLanes.removeAll(lanes);
     }
 
+    /** Splitting a batch repeats calls for a neighbour, so only the calls with one event count against the bound. */
+    private void countCall(Object node, Event event, int batchSize, long now) {
+        event.calls++;
+        if (now != event.calledAt) {
+            event.calledAt = now;
+            event.callsAtOnce.clear();
+        }
+        int atOnce = event.callsAtOnce.merge(node, batchSize == 1 ? 1 : 0, Integer::sum);
+        require(atOnce <= MOST_CALLS_AT_ONCE, event, "was called " + atOnce + " times with no backoff");
+    }
+
+    void running(int calls, int concurrency) {
+        if (calls > 2 * concurrency) {
+            broken.add(calls + " calls ran at once, with a concurrency of " + concurrency);
+        }
+    }
+
     void wrote(Row row) {
         Event event = of(row);
         require(++event.writes == 1 || !event.transactional, event, "was written twice");
@@ -91,21 +129,43 @@ final class Promises {
 
     void acknowledged(Row row) {
         of(row).acknowledged = true;
+        of(row).awaitsReplay = false;
     }
 
     void gaveUp(Row row) {
         of(row).givenUp = true;
+        of(row).awaitsReplay = false;
+    }
+
+    void replayed(Row row) {
+        of(row).awaitsReplay = true;
+    }
+
+    void lost(Row row) {
+        of(row).lost = true;
+        of(row).awaitsReplay = false;
     }
 
     void spentAttempt(Row row, Failure failure) {
-        var blameworthy =
-                Set.of(Planned.class.getName(), PermanentFailure.class.getName(), NodeCrashed.class.getName());
-        require(blameworthy.contains(failure.exception()), of(row), "spent an attempt on " + failure.exception());
+        boolean blameworthy = Stream.of(
+                        Planned.class,
+                        PermanentFailure.class,
+                        NodeCrashed.class,
+                        TimeoutException.class,
+                        OutOfMemoryError.class)
+                .anyMatch(type -> type.getName().equals(failure.exception()));
+        boolean changedItself =
+                failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
+        require(blameworthy || changedItself, of(row), "spent an attempt on " + failure.exception());
     }
 
     void checkAtEnd() {
         for (Event event : events) {
-            require(!event.committed || event.acknowledged || event.givenUp, event, "was never delivered");
+            require(
+                    !event.committed || event.acknowledged || event.givenUp || event.lost,
+                    event,
+                    "was never delivered");
+            require(!event.awaitsReplay, event, "was replayed, and never delivered");
             require(!event.acknowledged || event.writes > 0, event, "was acknowledged unhandled");
             require(
                     event.acknowledged || !event.transactional || event.writes == 0,
@@ -118,7 +178,7 @@ final class Promises {
         return events.stream().filter(event -> event.acknowledged).count();
     }
 
-    private Event of(Row row) {
+    Event of(Row row) {
         return events.get(Integer.parseInt(row.envelope().deliveryId()));
     }
 

@@ -25,7 +25,8 @@ final class SimulatedDatabase implements Store {
     enum Sabotage {
         NONE,
         NO_FENCE,
-        REORDERED_LANES
+        REORDERED_LANES,
+        ROWS_KNOWN_BY_ID_ALONE
     }
 
     record Stored(long lane, Row row) {}
@@ -33,6 +34,7 @@ final class SimulatedDatabase implements Store {
     /** The changes that a commit applies, and the rows that are locked until then. */
     final class Transaction {
         final List<Runnable> changes = new ArrayList<>();
+        final Set<Long> setAside = new HashSet<>();
         private final Set<Long> locks = new HashSet<>();
 
         void end(boolean commit) {
@@ -46,9 +48,10 @@ final class SimulatedDatabase implements Store {
     }
 
     final TreeMap<Long, Stored> rows = new TreeMap<>();
+    final Map<String, Long> holds = new HashMap<>();
     Transaction current;
 
-    private final Map<String, Long> holds = new HashMap<>();
+    private final List<Row> deadLetters = new ArrayList<>();
     private final Set<Long> locked = new HashSet<>();
     private final LongSupplier clock;
     private final Promises promises;
@@ -78,8 +81,53 @@ final class SimulatedDatabase implements Store {
 
     void setAside(long id) {
         if (!locked.contains(id)) {
-            promises.gaveUp(rows.remove(id).row());
+            giveUp(id);
         }
+    }
+
+    private void giveUp(long id) {
+        Row row = rows.remove(id).row();
+        deadLetters.add(row);
+        promises.gaveUp(row);
+    }
+
+    void replay() {
+        for (Row row : deadLetters) {
+            var again = new Row(++lastId, 0, 0, 0, null, null, row.envelope(), row.size(), row.body());
+            rows.put(again.id(), new Stored(again.lane(), again));
+            promises.replayed(row);
+        }
+        deadLetters.clear();
+    }
+
+    /** Raises the revision of a row that is not delayed, and ends its backoff. */
+    void retryNow(long id) {
+        Stored stored = rows.get(id);
+        if (stored != null
+                && !locked.contains(id)
+                && (stored.row().attempts() > 0 || stored.lane() >= Lanes.UNORDERED)) {
+            Row row = stored.row();
+            long lane = stored.lane() < Lanes.UNORDERED ? Lanes.parkedUntil(0) : stored.lane();
+            var changed = new Row(
+                    id,
+                    row.revision() + 1,
+                    row.attempts(),
+                    0,
+                    row.lastException(),
+                    null,
+                    row.envelope(),
+                    row.size(),
+                    row.body());
+            rows.put(id, new Stored(lane, changed));
+        }
+    }
+
+    /** Loses the newest rows and hands their ids out again, as a promoted standby does. No insert may be under way. */
+    void loseNewest(int count) {
+        for (int i = 0; i < count && !rows.isEmpty() && !locked.contains(rows.lastKey()); i++) {
+            promises.lost(rows.pollLastEntry().getValue().row());
+        }
+        lastId = rows.isEmpty() ? 0 : rows.lastKey();
     }
 
     @Override
@@ -128,8 +176,7 @@ final class SimulatedDatabase implements Store {
 
     @Override
     public Optional<Body> body(Row row) {
-        return Optional.ofNullable(rows.get(row.id()))
-                .map(stored -> stored.row().body());
+        return find(row).map(Row::body);
     }
 
     @Override
@@ -167,7 +214,7 @@ final class SimulatedDatabase implements Store {
         boolean unchanged = isUnchanged(row);
         if (unchanged) {
             promises.spentAttempt(row, failure);
-            change(row, () -> promises.gaveUp(rows.remove(row.id()).row()));
+            change(row, () -> giveUp(row.id()));
         }
         return unchanged;
     }
@@ -228,8 +275,18 @@ final class SimulatedDatabase implements Store {
         if (locked.contains(row.id())) {
             throw new StoreException(StoreException.Kind.CONTENDED, "The row is locked", null);
         }
-        Stored stored = rows.get(row.id());
-        return stored != null && stored.row().revision() == row.revision();
+        boolean setAside = current != null && current.setAside.contains(row.id());
+        return !setAside
+                && find(row)
+                        .filter(stored -> stored.revision() == row.revision())
+                        .isPresent();
+    }
+
+    private Optional<Row> find(Row row) {
+        return Optional.ofNullable(rows.get(row.id()))
+                .map(Stored::row)
+                .filter(stored -> sabotage == Sabotage.ROWS_KNOWN_BY_ID_ALONE
+                        || stored.envelope().deliveryId().equals(row.envelope().deliveryId()));
     }
 
     private void update(

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 
 /** A real relay, with handlers that fail at random and a connection at which the simulation can step in. */
 final class SimulatedNode implements Transactions, Listener, WakeSignal {
-    static final Duration LEASE = Duration.ofSeconds(2);
+    private static final int CALLS_THAT_CHANGE_THEIR_ROW = 8;
     private final StoreException unreachable = new StoreException(StoreException.Kind.UNREACHABLE, "Gone", null);
 
     final List<Handler> handlers = new ArrayList<>();
@@ -28,6 +28,15 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
     boolean dead;
     boolean frozen;
     long cutOffUntil;
+    final int concurrency;
+
+    /** If above 0, an {@code Error} strikes after this many looks at the clock or uses of the executor. */
+    int stepsToError;
+
+    /** Is told the name of each method of the store and the leases before it runs, and of each call's first row. */
+    Consumer<String> beforeStatement = name -> {};
+
+    Consumer<Row> duringCall = row -> {};
 
     private final Simulation world;
     private final List<SimulatedDatabase.Transaction> transactions = new ArrayList<>();
@@ -37,7 +46,7 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
      */
     SimulatedNode(Simulation world, String name, int generation, boolean newer) {
         this.world = world;
-        int concurrency = 1 + world.random.nextInt(4);
+        concurrency = 1 + world.random.nextInt(4);
         String keyed = "keyed-" + (generation + 1) / 2;
         Ordering ordering = generation % 3 == 2 ? Ordering.FIFO : Ordering.PER_KEY;
         handler("unordered", "loose", Ordering.NONE, true, false, concurrency);
@@ -52,7 +61,7 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
             handler("keyed, new", keyed, ordering, true, false, concurrency);
         }
         relay = new Relay(
-                new Relay.Options(name, true, concurrency, Duration.ofSeconds(1), LEASE),
+                new Relay.Options(name, true, concurrency, Duration.ofSeconds(1), world.lease, 5),
                 handlers,
                 new Relay.Parts(
                         remote(Store.class, world.database),
@@ -60,8 +69,8 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
                         remote(LeaseProvider.class, world.leases),
                         this,
                         this,
-                        tasks::add,
-                        world,
+                        this::execute,
+                        new Clock(),
                         world.random));
         relay.start();
     }
@@ -80,8 +89,44 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
                 concurrency,
                 5,
                 retry,
-                Duration.ofHours(1),
+                world.handlerTimeout,
                 recipient));
+    }
+
+    /** A thread may die with the task, or fail to take it. */
+    private void execute(Runnable task) {
+        mayRunOutOfMemory();
+        tasks.add(() -> {
+            mayRunOutOfMemory();
+            task.run();
+        });
+    }
+
+    private void mayRunOutOfMemory() {
+        if (stepsToError > 0 && --stepsToError == 0) {
+            throw new OutOfMemoryError("planned");
+        }
+    }
+
+    /** The relay looks at the clock everywhere, also under its lock. */
+    private final class Clock implements Time {
+        @Override
+        public long nanos() {
+            mayRunOutOfMemory();
+            return world.nanos();
+        }
+
+        @Override
+        public long millis() {
+            mayRunOutOfMemory();
+            return world.millis();
+        }
+
+        @Override
+        public void calibrate(long databaseMillis, long askedAt) {}
+
+        @Override
+        public void linger(long duration) {}
     }
 
     void crash() {
@@ -91,13 +136,15 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
 
     private void handle(List<Row> rows) {
         requireAlive();
-        Runnable ended = world.promises.called(rows, world.millis());
+        Runnable ended = world.promises.called(this, rows, world.millis());
         try {
+            duringCall.accept(rows.get(0));
             world.meanwhile(this, true);
         } finally {
             ended.run();
         }
         requireAlive();
+        rows.forEach(this::mayChangeOwnRow);
         Runnable write = () -> rows.forEach(world.promises::wrote);
         if (world.database.current == null) {
             write.run();
@@ -109,7 +156,19 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
             case 0 -> throw failed(new PermanentFailure("planned"));
             case 1 -> throw failed(new RetryLater(Duration.ofMillis(200)));
             case 2, 3, 4, 5 -> throw failed(new Promises.Planned());
+            case 6 -> throw failed(new OutOfMemoryError("planned"));
             default -> {}
+        }
+    }
+
+    private void mayChangeOwnRow(Row row) {
+        Promises.Event event = world.promises.of(row);
+        if (event.changesItself && event.calls <= CALLS_THAT_CHANGE_THEIR_ROW) {
+            if (world.database.current == null) {
+                world.database.retryNow(row.id());
+            } else {
+                world.database.current.setAside.add(row.id());
+            }
         }
     }
 
@@ -121,6 +180,7 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
     private <T> T remote(Class<T> type, T target) {
         return type.cast(
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    beforeStatement.accept(method.getName());
                     travel();
                     try {
                         Object answer = method.invoke(target, arguments);
@@ -134,9 +194,9 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
 
     private void travel() {
         requireAlive();
-        world.meanwhile(this, false);
+        boolean answered = world.meanwhile(this, false);
         requireAlive();
-        if (world.nanos() < cutOffUntil) {
+        if (!answered || world.nanos() < cutOffUntil) {
             throw unreachable;
         }
     }

@@ -4,18 +4,22 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cdioutbox.Ordering;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * One seeded schedule of fires, late commits, failures and faults, on one thread and with no sleep. Threads are
+ * One seeded schedule of fires, late commits, failures, faults and operators' actions, on one thread and with no sleep. Threads are
  * simulated by nesting: wherever a node waits for its database or is in a handler, other things may happen.
  */
-final class Simulation implements Time {
+final class Simulation {
     private static final int STEPS = 100;
     private static final int DEEPEST = 4;
-    private static final long TIME_TO_DRAIN = MILLISECONDS.toNanos(30_000);
+    private static final long TIME_TO_DRAIN = MILLISECONDS.toNanos(120_000);
 
     private record Producer(
             SimulatedNode node,
@@ -28,6 +32,8 @@ final class Simulation implements Time {
     final SimulatedDatabase database;
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
     boolean troubled = true;
+    Duration lease = Duration.ofSeconds(2);
+    Duration handlerTimeout;
 
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private final List<Producer> producers = new ArrayList<>();
@@ -43,6 +49,7 @@ final class Simulation implements Time {
         this.random = new SplittableRandom(seed);
         this.maxNodes = maxNodes;
         this.stormy = random.nextInt(4) > 0;
+        this.handlerTimeout = random.nextBoolean() ? Duration.ofHours(1) : Duration.ofMillis(100 + random.nextInt(400));
         this.database = new SimulatedDatabase(this::millis, promises, sabotage);
     }
 
@@ -54,6 +61,9 @@ final class Simulation implements Time {
             step();
         }
         troubled = false;
+        database.holds.values().removeIf(until -> until == Store.Survey.PAUSED);
+        nodes.forEach(node -> node.stepsToError = 0);
+        nodes.forEach(node -> node.relay.setSuspended(false));
         List.copyOf(producers).forEach(producer -> end(producer, true));
         if (maxNodes == 1) {
             nodes.forEach(node -> node.relay.beginToStop());
@@ -66,16 +76,20 @@ final class Simulation implements Time {
         return promises;
     }
 
-    /** Lets others go on while a node is in a handler, or waits for its database. */
-    void meanwhile(SimulatedNode node, boolean inHandler) {
+    /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
+    boolean meanwhile(SimulatedNode node, boolean inHandler) {
         if (depth >= DEEPEST || random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0) {
-            return;
+            return true;
+        }
+        if (inHandler) {
+            surviving(() -> promises.running(node.relay.pulse().running(), node.concurrency));
         }
         SimulatedDatabase.Transaction suspended = database.current;
         database.current = null;
         depth++;
         waitingForDatabase += inHandler ? 0 : 1;
         int dice = troubled && depth == 1 ? random.nextInt(40) : -1;
+        boolean silent = dice == 2 && stormy && !inHandler;
         if (dice == 0 && stormy) {
             promises.calm = false;
             node.frozen = true;
@@ -83,6 +97,9 @@ final class Simulation implements Time {
             node.frozen = false;
         } else if (dice == 1 && inHandler) {
             join(random.nextBoolean());
+            passThreeLeases();
+        } else if (silent) {
+            promises.calm = false;
             passThreeLeases();
         } else {
             for (int steps = 1 + random.nextInt(3); steps > 0; steps--) {
@@ -92,9 +109,23 @@ final class Simulation implements Time {
         waitingForDatabase -= inHandler ? 0 : 1;
         depth--;
         database.current = suspended;
+        return !silent;
     }
 
     private void step() {
+        surviving(this::takeAStep);
+    }
+
+    /** An {@code Error} ends what its thread was doing, and no more. */
+    private static void surviving(Runnable action) {
+        try {
+            action.run();
+        } catch (OutOfMemoryError planned) {
+            // The relay has to find out by itself.
+        }
+    }
+
+    private void takeAStep() {
         nodes.removeIf(node -> node.dead || node.relay.hasLeft());
         int dice = troubled ? random.nextInt(100) : 0;
         SimulatedNode node = any(awake());
@@ -106,9 +137,11 @@ final class Simulation implements Time {
             advance(waitingForDatabase > 0 ? 1 : random.nextInt(150));
         } else if (dice < 78) {
             fire(node);
-        } else if (dice < 95) {
+        } else if (dice < 93) {
             end(any(producers), random.nextInt(8) > 0);
-        } else if (dice == 95) {
+        } else if (dice == 93) {
+            node.relay.setSuspended(random.nextInt(3) == 0);
+        } else if (dice == 94) {
             node.relay.beginToStop();
         } else if (stormy) {
             promises.calm = false;
@@ -117,19 +150,41 @@ final class Simulation implements Time {
     }
 
     private void strike(SimulatedNode node) {
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(18)) {
             case 0, 1, 2 -> crash(node);
             case 3, 4 -> node.cutOffUntil = nanos + MILLISECONDS.toNanos(random.nextInt(4000));
-            case 5, 6 -> {
-                if (!database.rows.isEmpty()) {
-                    database.setAside(any(List.copyOf(database.rows.keySet())));
-                }
+            case 5, 6, 7, 8, 9, 10 -> operate(node);
+            case 11, 12, 13, 14 -> node.stepsToError = 1 + random.nextInt(30);
+            case 15, 16 -> {
+                List.copyOf(producers).forEach(producer -> end(producer, false));
+                database.loseNewest(1 + random.nextInt(5));
             }
             default -> {
                 nodes.forEach(this::crash);
                 List.copyOf(producers).forEach(producer -> end(producer, false));
                 generation++;
             }
+        }
+    }
+
+    private void operate(SimulatedNode node) {
+        String queue = any(node.handlers).queue();
+        switch (random.nextInt(6)) {
+            case 0 -> {
+                database.holds.put(queue, Store.Survey.PAUSED);
+                node.relay.pauseChanged(queue, true);
+            }
+            case 1 -> {
+                database.holds.remove(queue);
+                node.relay.pauseChanged(queue, false);
+            }
+            case 2 -> List.copyOf(database.rows.keySet()).forEach(database::retryNow);
+            case 3 -> database.replay();
+            default ->
+                Optional.ofNullable(any(List.copyOf(database.rows.keySet()))).ifPresent(database::setAside);
+        }
+        if (random.nextBoolean()) {
+            node.relay.rowsChanged();
         }
     }
 
@@ -160,6 +215,24 @@ final class Simulation implements Time {
         }
     }
 
+    /** For a scripted schedule: adds a node, whatever their number. */
+    SimulatedNode add(Function<String, SimulatedNode> named) {
+        nodes.add(named.apply("node-" + started++));
+        return nodes.get(nodes.size() - 1);
+    }
+
+    /** For a scripted schedule: commits an event for each key. */
+    List<Promises.Event> commit(SimulatedNode node, String handler, String... keys) {
+        var producer = new Producer(node, database.new Transaction(), new ArrayList<>(), new ArrayList<>());
+        Handler named = node.handlers.stream()
+                .filter(own -> own.name().equals(handler))
+                .findFirst()
+                .orElseThrow();
+        Stream.of(keys).forEach(key -> fire(producer, named, key));
+        end(producer, true);
+        return producer.events();
+    }
+
     private void fire(Producer producer, Handler handler, String key) {
         String promisedLane =
                 handler.ordering() == Ordering.NONE ? null : handler.queue().equals("fifo") ? "fifo" : key;
@@ -169,8 +242,9 @@ final class Simulation implements Time {
                     case FIFO -> Lanes.FIFO;
                     default -> Lanes.ofKey(key);
                 };
-        long notBefore = random.nextInt(20) == 0 ? millis() + random.nextInt(1000) : 0;
+        long notBefore = troubled && random.nextInt(20) == 0 ? millis() + random.nextInt(1000) : 0;
         Promises.Event event = promises.fired(promisedLane, notBefore, handler.transactional(), producer.events());
+        event.changesItself = troubled && stormy && random.nextInt(100) == 0;
         var envelope =
                 new Envelope("" + event.id, handler.queue(), handler.name(), lane, "type", 1, millis(), null, "", "");
         var row = new NewRow(envelope, new Body(key, "{}"), notBefore);
@@ -185,7 +259,7 @@ final class Simulation implements Time {
             producer.events().forEach(event -> event.committed = commit);
             // Hints get lost, and are sent for rollbacks.
             if (random.nextInt(5) > 0 && !producer.node().frozen) {
-                producer.node().relay.committed(producer.hints());
+                surviving(() -> producer.node().relay.committed(producer.hints()));
             }
         }
     }
@@ -197,13 +271,13 @@ final class Simulation implements Time {
     }
 
     private void passThreeLeases() {
-        for (long left = 3 * SimulatedNode.LEASE.toMillis(); left > 0; left -= 400) {
+        for (long left = 3 * lease.toMillis(); left > 0; left -= 400) {
             pass(400);
         }
     }
 
     /** Lets time pass with nothing left undone, so that no node falls behind with its heartbeat. */
-    private void pass(int millis) {
+    void pass(int millis) {
         advance(millis);
         for (SimulatedNode node;
                 (node = any(awake().stream().filter(n -> !n.tasks.isEmpty()).toList())) != null; ) {
@@ -213,12 +287,12 @@ final class Simulation implements Time {
 
     private void advance(int millis) {
         nanos += MILLISECONDS.toNanos(millis);
-        awake().forEach(node -> node.relay.tick());
+        awake().forEach(node -> surviving(node.relay::tick));
     }
 
     private void runTask(SimulatedNode node) {
         if (!node.tasks.isEmpty()) {
-            node.tasks.remove(random.nextInt(node.tasks.size())).run();
+            surviving(node.tasks.remove(random.nextInt(node.tasks.size())));
         }
     }
 
@@ -232,19 +306,11 @@ final class Simulation implements Time {
         return choices.isEmpty() ? null : choices.get(random.nextInt(choices.size()));
     }
 
-    @Override
-    public long nanos() {
+    long nanos() {
         return nanos;
     }
 
-    @Override
-    public long millis() {
+    long millis() {
         return NANOSECONDS.toMillis(nanos);
     }
-
-    @Override
-    public void calibrate(long databaseMillis, long askedAt) {}
-
-    @Override
-    public void linger(long duration) {}
 }

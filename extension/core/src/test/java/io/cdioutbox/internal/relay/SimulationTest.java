@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NONE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_FENCE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.REORDERED_LANES;
+import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.ROWS_KNOWN_BY_ID_ALONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.logging.Level;
@@ -48,6 +49,12 @@ class SimulationTest {
     @Test
     void aReorderedLaneIsCaught() {
         assertThat(brokenBy(REORDERED_LANES).anyMatch(broken -> broken.contains("overtook")))
+                .isTrue();
+    }
+
+    @Test
+    void aRowThatIsTakenForAnotherWithItsIdIsCaught() {
+        assertThat(brokenBy(ROWS_KNOWN_BY_ID_ALONE).anyMatch(broken -> broken.contains("never delivered")))
                 .isTrue();
     }
 

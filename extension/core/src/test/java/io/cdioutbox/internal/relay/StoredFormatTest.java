@@ -46,6 +46,11 @@ class StoredFormatTest {
     }
 
     @Test
+    void anOrderingOfALaterReleaseIsRead() {
+        assertThat(Terms.read("handler q BY_PRIORITY a").has("a")).isTrue();
+    }
+
+    @Test
     void headersAreASortedQueryString() {
         var headers = Map.of("tenant", "a&b=c", "locale", "de é");
 
@@ -55,6 +60,6 @@ class StoredFormatTest {
 
     @Test
     void aCrashIsStoredUnderItsClassName() {
-        assertThat(Causes.describe(new NodeCrashed()).exception()).isEqualTo("io.cdioutbox.internal.relay.NodeCrashed");
+        assertThat(new NodeCrashed().asStored().exception()).isEqualTo("io.cdioutbox.internal.relay.NodeCrashed");
     }
 }

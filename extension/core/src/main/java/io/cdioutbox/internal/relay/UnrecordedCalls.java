@@ -1,0 +1,107 @@
+package io.cdioutbox.internal.relay;
+
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/**
+ * Counts the calls of a handler that left no outcome in the store, and so used no attempt and set no backoff there. Each
+ * is logged, and an event that keeps having them backs off in memory. Any thread may call it.
+ */
+final class UnrecordedCalls {
+    private static final System.Logger LOG = System.getLogger(UnrecordedCalls.class.getName());
+
+    /** A lost connection or an operator's change mostly happens once, and is no reason to wait. */
+    private static final int REPEATS_AT_ONCE = 2;
+
+    /** Short, since the cause is mostly the database's, and delivery should go on soon after it is mended. */
+    private static final long LONGEST_BACKOFF_MILLIS = 30_000;
+
+    /** Why a call left no outcome. */
+    enum Cause {
+        CHANGED("the event was changed or removed during the call"),
+        INTERRUPTED("the call lost a connection, a lock or its memory, or was cut short"),
+        NOT_STORED("the database did not store the outcome");
+
+        private final String text;
+
+        Cause(String text) {
+            this.text = text;
+        }
+    }
+
+    private record Calls(String queue, Cause cause, int count, long firstAt, long lastAt, long notBefore) {}
+
+    private final Time time;
+    private final RandomGenerator random;
+    private final LogThrottle throttle;
+    private final Map<String, Calls> byEvent = new RecentEvents<>();
+    private volatile boolean any;
+
+    UnrecordedCalls(Time time, RandomGenerator random) {
+        this.time = time;
+        this.random = random;
+        this.throttle = new LogThrottle(time);
+    }
+
+    void add(Handler handler, Row row, Cause cause) {
+        Calls calls = count(handler, row, cause);
+        long wait = calls.notBefore() - calls.lastAt();
+        var level = calls.count() > REPEATS_AT_ONCE ? WARNING : INFO;
+        LOG.log(throttle.level(level, handler.name() + level), () -> ("Delivery %s to %s has had %d calls that used no"
+                        + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
+                .formatted(row.envelope().deliveryId(), handler.name(), calls.count(), calls.cause().text, wait));
+    }
+
+    private synchronized Calls count(Handler handler, Row row, Cause cause) {
+        long now = time.millis();
+        Calls before = byEvent.remove(row.envelope().deliveryId());
+        int count = before == null ? 1 : before.count() + 1;
+        long wait = count <= REPEATS_AT_ONCE
+                ? 0
+                : Math.min(LONGEST_BACKOFF_MILLIS, handler.retry().delayMillis(count - REPEATS_AT_ONCE, random));
+        var calls = new Calls(row.queue(), cause, count, before == null ? now : before.firstAt(), now, now + wait);
+        any = true;
+        byEvent.put(row.envelope().deliveryId(), calls);
+        return calls;
+    }
+
+    /** The end of a row's backoff in milliseconds since the epoch, or 0. */
+    long notBefore(Row row) {
+        if (!any) {
+            return 0;
+        }
+        synchronized (this) {
+            Calls calls = byEvent.get(row.envelope().deliveryId());
+            return calls == null || calls.count() <= REPEATS_AT_ONCE ? 0 : calls.notBefore();
+        }
+    }
+
+    void delivered(List<Row> rows) {
+        if (any) {
+            synchronized (this) {
+                rows.forEach(row -> byEvent.remove(row.envelope().deliveryId()));
+                any = !byEvent.isEmpty();
+            }
+        }
+    }
+
+    /** For each queue in which an event has been repeating for this long and still is, the cause. */
+    synchronized Map<String, String> repeatingFor(Duration duration) {
+        long now = time.millis();
+        var causes = new HashMap<String, String>();
+        for (Calls calls : byEvent.values()) {
+            if (calls.count() > REPEATS_AT_ONCE
+                    && calls.lastAt() - calls.firstAt() >= duration.toMillis()
+                    && now - calls.notBefore() < LONGEST_BACKOFF_MILLIS / 3) {
+                causes.put(calls.queue(), calls.cause().text);
+            }
+        }
+        return causes;
+    }
+}

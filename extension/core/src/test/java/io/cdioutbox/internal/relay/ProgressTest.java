@@ -1,0 +1,202 @@
+package io.cdioutbox.internal.relay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.RetryLater;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each way to stand still shows within a simulated minute, on the default lease and with no help from its own cure. */
+class ProgressTest {
+    private final Simulation world = new Simulation(1, 1, SimulatedDatabase.Sabotage.NONE);
+    private SimulatedNode node;
+
+    @BeforeEach
+    void start() {
+        world.troubled = false;
+        world.lease = Duration.ofSeconds(10);
+        world.handlerTimeout = Duration.ofMinutes(5);
+        node = world.add(name -> new SimulatedNode(world, name, 0, false));
+        pass(2);
+    }
+
+    @Test
+    void steadyWorkDelaysAndBackoffsAreNoStall() {
+        Promises.Event failing = world.commit(node, "keyed", "bad", "bad").get(0);
+        node.duringCall = row -> failIf(world.promises.of(row) == failing, new Promises.Planned());
+        for (int second = 0; second < 120; second++) {
+            world.commit(node, "keyed", "good");
+            world.commit(node, "unordered call", "any");
+            pass(1);
+            assertThat(stalls()).isEmpty();
+        }
+    }
+
+    @Test
+    void aLongCallThatHoldsUpOnlyItsLaneIsNoStall() {
+        world.commit(node, "fifo", "first", "behind");
+        var seen = new ArrayList<String>();
+        node.duringCall = row -> IntStream.range(0, 100).forEach(second -> {
+            pass(1);
+            seen.addAll(stalls());
+        });
+        pass(2);
+
+        assertThat(world.promises.delivered()).isEqualTo(2);
+        assertThat(seen).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            keyed,      readRange,   A read has been waiting
+            keyed,      acknowledge, The database work for keyed has been waiting
+            keyed call, acknowledge, An acknowledgement has been waiting
+            keyed,      renew,       The heartbeat has been waiting
+            keyed,      survey,      The poll has been waiting
+            """)
+    void aStatementWithNoAnswerIsNamed(String handler, String statement, String expected) {
+        var once = new AtomicBoolean(true);
+        var seen = new ArrayList<String>();
+        node.beforeStatement = name -> {
+            if (name.equals(statement) && once.getAndSet(false)) {
+                seen.addAll(stallsAfterAMinute());
+            }
+        };
+        world.commit(node, handler, "k");
+        pass(5);
+
+        assertThat(seen).anyMatch(stall -> stall.startsWith(expected));
+        assertRecovers();
+    }
+
+    @Test
+    void timersThatNeverRunAreSeenByWhoeverAsks() {
+        world.commit(node, "keyed", "k");
+        node.frozen = true;
+
+        assertThat(stallsAfterAMinute()).isNotEmpty();
+        node.frozen = false;
+        assertRecovers();
+    }
+
+    @Test
+    void eventsThatNoNodeOwnsAreSeen() {
+        node.relay.setSuspended(true);
+        world.commit(node, "unordered", "k");
+
+        assertThat(stallsAfterAMinute())
+                .containsExactly("Due events wait in loose: no node with a running worker owns them.");
+        node.relay.setSuspended(false);
+        assertRecovers();
+    }
+
+    @Test
+    void aForgottenPauseIsSeen() {
+        world.database.holds.put("fifo", Store.Survey.PAUSED);
+        pass(2);
+        world.commit(node, "fifo", "k");
+
+        assertThat(stallsAfterAMinute()).containsExactly("Due events wait in fifo: it is paused.");
+        world.database.holds.clear();
+        assertRecovers();
+    }
+
+    @Test
+    void anEventThatAlwaysAsksToWaitIsSeen() {
+        node.duringCall = row -> failIf(true, new RetryLater(Duration.ofSeconds(1)));
+        world.commit(node, "keyed", "k");
+
+        assertThat(stallsAfterAMinute()).singleElement().asString().contains("RetryLater");
+        node.duringCall = row -> {};
+        assertRecovers();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CONTENDED, holds a lock", "UNREACHABLE, statements fail"})
+    void aTableThatCanBeReadAndNotChangedIsSeen(StoreException.Kind kind, String expected) {
+        node.beforeStatement = name -> {
+            if (List.of("acknowledge", "postpone").contains(name)) {
+                throw new StoreException(kind, "planned", null);
+            }
+        };
+        world.commit(node, "keyed", "k");
+
+        assertThat(stallsAfterAMinute()).singleElement().asString().contains(expected);
+        node.beforeStatement = name -> {};
+        assertRecovers();
+    }
+
+    @Test
+    void oneEventThatRepeatsUnrecordedIsSeenBesideOthersThatFlow() {
+        Promises.Event odd = world.commit(node, "keyed call", "odd").get(0);
+        node.duringCall = row -> {
+            if (world.promises.of(row) == odd) {
+                world.database.retryNow(row.id());
+            }
+        };
+        for (int second = 0; second < 60; second++) {
+            world.commit(node, "keyed", "good");
+            pass(1);
+        }
+
+        assertThat(stalls()).singleElement().asString().contains("called again and again");
+        node.duringCall = row -> {};
+        assertRecovers();
+    }
+
+    @Test
+    void callsThatHoldEverySlotOfAQueueAreSeen() {
+        var seen = new ArrayList<String>();
+        var once = new AtomicBoolean(true);
+        var calls = new int[1];
+        node.duringCall = row -> {
+            if (++calls[0] < node.concurrency) {
+                pass(1);
+            } else if (once.getAndSet(false)) {
+                seen.addAll(stallsAfterAMinute());
+            }
+        };
+        world.commit(node, "unordered", "1", "2", "3", "4", "5", "6");
+        pass(2);
+
+        assertThat(seen).contains("Due events wait in loose: its running calls have not ended.");
+        assertRecovers();
+    }
+
+    private static void failIf(boolean fails, RuntimeException cause) {
+        if (fails) {
+            throw new Recipient.Failed(cause, DeadLetter.Reason.HANDLER_FAILED, false);
+        }
+    }
+
+    private void assertRecovers() {
+        assertThat(stallsAfterAMinute()).isEmpty();
+        world.promises.checkAtEnd();
+        assertThat(world.promises.broken).isEmpty();
+    }
+
+    private List<String> stallsAfterAMinute() {
+        pass(59);
+        return stalls();
+    }
+
+    private List<String> stalls() {
+        return node.relay.pulse().stalls();
+    }
+
+    /** Other threads have no part in the transaction of the one that waits. */
+    private void pass(int seconds) {
+        SimulatedDatabase.Transaction suspended = world.database.current;
+        world.database.current = null;
+        IntStream.range(0, seconds * 4).forEach(quarter -> world.pass(250));
+        world.database.current = suspended;
+    }
+}
