@@ -181,7 +181,8 @@ public final class EventCodec implements AutoCloseable {
         String problem;
         try {
             Object copy = read(payload, observedType);
-            String difference = serializer != null && event.equals(copy) ? null : Sameness.difference(event, copy);
+            String difference =
+                    serializer != null && Sameness.equal(event, copy) ? null : Sameness.difference(event, copy);
             if (difference == null) {
                 return;
             }

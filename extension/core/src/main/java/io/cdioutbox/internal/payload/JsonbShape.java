@@ -25,7 +25,7 @@ record JsonbShape(DeclaredType type, boolean ownSerializer, Set<String> leftOut,
         JsonValue json = toJson(value);
         out.tree(json);
         Object copy = fromJson(json);
-        String difference = ownSerializer && value.equals(copy) ? null : Sameness.difference(value, copy);
+        String difference = ownSerializer && Sameness.equal(value, copy) ? null : Sameness.difference(value, copy);
         if (difference != null) {
             Misfit lossy = new Misfit("does not come back unchanged from JSON-B. Give it a format, serializer or"
                     + " JsonbAdapter that keeps all of it, or mark it @JsonbTransient.");

@@ -95,6 +95,11 @@ final class Lookups {
         return ignoresCase(keys) ? "that compares without regard to case" : null;
     }
 
+    static boolean areKept(Object value, Object copy) {
+        String peculiarity = peculiarity(value);
+        return peculiarity == null || peculiarity.equals(peculiarity(copy));
+    }
+
     /** The contents of a set or map, in their order. */
     static Object plainCopy(Object value) {
         return value instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : new LinkedHashSet<>((Set<?>) value);

@@ -6,6 +6,7 @@ import java.net.URL;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +37,14 @@ final class Sameness {
 
     /** For what the application's own code has converted: its classes may keep caches that {@code equals} ignores. */
     static boolean equalOrSame(Object value, @Nullable Object copy) {
-        return (!(value instanceof URL) && value.equals(copy)) || same(value, copy);
+        return equal(value, copy) || same(value, copy);
+    }
+
+    /** By {@code equals}, to which a map that ignores case is the same as one that does not; and so by lookups too. */
+    static boolean equal(Object value, @Nullable Object copy) {
+        return !(value instanceof URL)
+                && value.equals(copy)
+                && keepsLookups(value, copy, Collections.newSetFromMap(new IdentityHashMap<>()));
     }
 
     /** The innermost member that differs; the empty string if the values themselves do; null if nothing does. */
@@ -53,8 +61,7 @@ final class Sameness {
         if (value == null || copy == null || depth > 2 * Output.MAX_DEPTH) {
             return HERE;
         }
-        String peculiarity = Lookups.peculiarity(value);
-        if (peculiarity != null && !peculiarity.equals(Lookups.peculiarity(copy))) {
+        if (!Lookups.areKept(value, copy)) {
             return HERE;
         }
         if (value instanceof Set<?> set) {
@@ -86,6 +93,37 @@ final class Sameness {
             return Objects.deepEquals(value, copy) ? null : HERE;
         }
         return byFields(value, copy, depth);
+    }
+
+    /** Follows what both have. Anything else is a cache, since they are equal. */
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean keepsLookups(@Nullable Object value, @Nullable Object copy, Set<Object> visited) {
+        if (value == null
+                || copy == null
+                || value == copy
+                || Scalars.of(value.getClass()) != null
+                || !visited.add(value)) {
+            return true;
+        }
+        if (!Lookups.areKept(value, copy)) {
+            return false;
+        }
+        if (value instanceof Map<?, ?> map && copy instanceof Map<?, ?> other) {
+            return map.entrySet().stream()
+                    .allMatch(entry -> entry.getKey() == null
+                            || keepsLookups(entry.getValue(), other.get(entry.getKey()), visited));
+        }
+        if (value instanceof List<?> items && copy instanceof List<?> other && items.size() == other.size()) {
+            Iterator<?> copies = other.iterator();
+            return items.stream().allMatch(item -> keepsLookups(item, copies.next(), visited));
+        }
+        if (value instanceof Optional<?> optional && copy instanceof Optional<?> other) {
+            return keepsLookups(optional.orElse(null), other.orElse(null), visited);
+        }
+        return value.getClass() != copy.getClass()
+                || STORED_FIELDS.get(value.getClass()).stream()
+                        .filter(Field::trySetAccessible)
+                        .allMatch(field -> keepsLookups(Member.get(field, value), Member.get(field, copy), visited));
     }
 
     private static @Nullable String byFields(Object value, Object copy, int depth) {

@@ -6,7 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
+import io.cdioutbox.spi.EventSerializer;
+import jakarta.json.bind.Jsonb;
+import jakarta.json.bind.JsonbBuilder;
+import jakarta.json.bind.adapter.JsonbAdapter;
 import jakarta.json.bind.annotation.JsonbDateFormat;
+import jakarta.json.bind.annotation.JsonbTypeAdapter;
+import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.AbstractMap;
@@ -30,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A set or a map must find after storage what it found before, whatever its member declares. */
-@SuppressWarnings("serial")
+@SuppressWarnings({"serial", "NonApiType"})
 public class LookupsTest {
     private static final Codecs CODECS = Codecs.knowing();
 
@@ -102,6 +108,50 @@ public class LookupsTest {
     @Test
     void soIsAMapThatJsonbWrites() {
         CODECS.assertRefused(new Dated(LocalDate.EPOCH, ignoringCase())).withMessageContaining("Dated.headers");
+    }
+
+    record Adapted(@JsonbTypeAdapter(AsHashMap.class) Map<String, String> headers) {}
+
+    static class AsHashMap implements JsonbAdapter<Map<String, String>, HashMap<String, String>> {
+        @Override
+        public HashMap<String, String> adaptToJson(Map<String, String> headers) {
+            return new HashMap<>(headers);
+        }
+
+        @Override
+        public Map<String, String> adaptFromJson(HashMap<String, String> stored) {
+            return stored;
+        }
+    }
+
+    @Test
+    void anEqualCopyFromAnAdapterIsNotEnough() {
+        CODECS.assertRefused(new Adapted(ignoringCase())).withMessageContaining("Adapted.headers");
+        CODECS.assertArrivesEqual(new Adapted(Map.of("Accept", "*/*")));
+    }
+
+    public record Responses(List<Map<String, Map<String, String>>> headersByHost) {}
+
+    @Test
+    void norIsOneFromTheApplicationsSerializer() throws Exception {
+        try (Jsonb jsonb = JsonbBuilder.create()) {
+            var serializer = new EventSerializer() {
+                @Override
+                public String serialize(Object event, Type type) {
+                    return jsonb.toJson(event, type);
+                }
+
+                @Override
+                public Object deserialize(String text, Type type) {
+                    return jsonb.fromJson(text, type);
+                }
+            };
+            var codecs = Codecs.of(new EventCodec.Options(serializer, null, List.of(), Set.of(), Codecs.LIMIT));
+
+            codecs.assertRefused(new Responses(List.of(Map.of("shop", ignoringCase()))))
+                    .withMessageContaining("Responses.headersByHost would arrive changed");
+            codecs.assertArrivesEqual(new Responses(List.of(Map.of("shop", Map.of("Accept", "*/*")))));
+        }
     }
 
     record Normalised(Map<String, String> headers) {
