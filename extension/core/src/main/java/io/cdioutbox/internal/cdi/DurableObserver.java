@@ -16,18 +16,22 @@ import java.lang.reflect.WildcardType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import io.cdioutbox.internal.observer.Invoker;
 
 /** An observer method with {@link Durable} on it, as the application declared it. */
 final class DurableObserver {
     private static final System.Logger LOG = System.getLogger(DurableObserver.class.getName());
 
     private final Declaration declaration;
+    private final Invoker invoker;
     private final Durable durable;
     private final Type eventType;
 
-    private DurableObserver(Declaration declaration) {
+    private DurableObserver(Declaration declaration, Invoker invoker) {
         this.declaration = declaration;
+        this.invoker = invoker;
         this.durable = declaration.annotated().getAnnotation(Durable.class);
         Type observed = original().getObservedType();
         if (!takesBatches()) {
@@ -39,8 +43,15 @@ final class DurableObserver {
         }
     }
 
-    static Optional<DurableObserver> of(ProcessObserverMethod<?, ?> event) {
-        return Declaration.of(event).filter(found -> found.has(Durable.class)).map(DurableObserver::new);
+    static Optional<DurableObserver> of(ProcessObserverMethod<?, ?> event, Function<Declaration, Invoker> invokers) {
+        return Declaration.of(event)
+                .filter(found -> found.has(Durable.class))
+                .map(found -> new DurableObserver(found, invokers.apply(found)));
+    }
+
+    /** Returns only if the method was called, and has returned. */
+    void invoke(Object event) {
+        invoker.invoke(event);
     }
 
     Declaration declaration() {

@@ -11,7 +11,6 @@ import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.relay.Causes;
 import io.cdioutbox.internal.relay.Recipient;
 import io.cdioutbox.internal.relay.Row;
-import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -90,10 +89,9 @@ final class ObserverRecipient implements Recipient {
         }
     }
 
-    @SuppressWarnings("unchecked") // The codec gives only what the method observes.
     private void notifyObserver(Object event) {
         try {
-            ((ObserverMethod<Object>) observer.original()).notify(event);
+            observer.invoke(event);
         } catch (Throwable thrown) {
             throw new Failed(Causes.unwrapped(thrown), HANDLER_FAILED, false);
         }

@@ -7,6 +7,8 @@ import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.internal.observer.Invoker;
+import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
 import io.cdioutbox.internal.platform.ServerPlatform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -50,6 +52,10 @@ public class OutboxExtension implements Extension {
         discovery.addEventType(event.getAnnotatedType().getJavaClass());
     }
 
+    <T> void watch(@Observes @Priority(Invoker.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
+        Invoker.watch(event, Durable.class);
+    }
+
     void findBean(@Observes ProcessBean<?> event) {
         discovery.addBean(event.getBean());
         if (event instanceof ProcessSessionBean<?> session) {
@@ -69,9 +75,9 @@ public class OutboxExtension implements Extension {
     }
 
     /** It comes first, to see the observer as it was declared. */
-    <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event) {
+    <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
         discovery.addPhase(event.getObserverMethod().getTransactionPhase());
-        DurableObserver.of(event).ifPresent(observer -> {
+        DurableObserver.of(event, found -> new Invoker(found, beans, discovery::isSessionBean)).ifPresent(observer -> {
             discovery.addObserver(observer);
             if (observer.takesBatches()) {
                 // Its stand-in observes another type, which Weld accepts in silence only from a new observer.

@@ -3,7 +3,13 @@ package io.cdioutbox.internal.inline;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
 import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.Invoker;
 import io.cdioutbox.internal.observer.Twin;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
+import jakarta.enterprise.inject.spi.ProcessSessionBean;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
@@ -43,6 +49,7 @@ public class InlineExtension implements Extension {
 
     private final List<InlineObserver> observers = new CopyOnWriteArrayList<>();
     private final List<String> strays = new CopyOnWriteArrayList<>();
+    private final Set<Class<?>> sessionBeans = ConcurrentHashMap.newKeySet();
     private volatile boolean used;
     private volatile @Nullable Bean<?> suspension;
     private volatile @Nullable Rounds rounds;
@@ -64,10 +71,17 @@ public class InlineExtension implements Extension {
         }
     }
 
+    <T> void watch(@Observes @Priority(Invoker.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
+        Invoker.watch(event, Inline.class);
+    }
+
     void findBean(@Observes ProcessManagedBean<?> event) {
         Class<?> beanClass = event.getBean().getBeanClass();
         if (beanClass == Suspension.class) {
             suspension = event.getBean();
+        }
+        if (event instanceof ProcessSessionBean) {
+            sessionBeans.add(beanClass);
         }
         for (AnnotatedMethod<?> method : event.getAnnotatedBeanClass().getMethods()) {
             if (method.isAnnotationPresent(Inline.class) && !isObserver(method)) {
@@ -83,12 +97,12 @@ public class InlineExtension implements Extension {
                         || parameter.isAnnotationPresent(ObservesAsync.class));
     }
 
-    <T> void takeOver(@Observes ProcessObserverMethod<T, ?> event) {
+    <T> void takeOver(@Observes ProcessObserverMethod<T, ?> event, BeanManager beans) {
         Declaration declared = Declaration.of(event).orElse(null);
         if (declared == null || !declared.has(Inline.class)) {
             return;
         }
-        var observer = new InlineObserver(declared);
+        var observer = new InlineObserver(declared, new Invoker(declared, beans, sessionBeans::contains));
         observers.add(observer);
         if (!declared.has(Durable.class)) {
             event.configureObserverMethod()

@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.Invoker;
 import io.cdioutbox.internal.relay.Causes;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.event.Reception;
@@ -15,15 +16,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** An observer method with {@code @Inline} on it, as the application declared it. */
-record InlineObserver(Declaration declared) {
+record InlineObserver(Declaration declared, Invoker invoker) {
     private static final System.Logger LOG = System.getLogger(InlineObserver.class.getName());
 
     /** What an observer threw. */
     record Failed(InlineObserver observer, Throwable thrown) {}
 
-    @SuppressWarnings("unchecked") // CDI has resolved the event to this observer.
     void notify(Object event) {
-        ((ObserverMethod<Object>) declared.original()).notify(event);
+        invoker.invoke(event);
     }
 
     /** Logs a failure of this observer. */
@@ -61,7 +61,7 @@ record InlineObserver(Declaration declared) {
         return problems.stream().map(problem -> this + ": " + problem).toList();
     }
 
-    /** CDI skips an observer in silence if its scope is not active. */
+    /** The scopes that are never active where it runs. */
     private Optional<String> problemOfScope(boolean parallel) {
         Class<?> scope = declared.scope();
         if (scope == TransactionScoped.class || (parallel && !declared.runsOnAnyThread())) {
@@ -78,8 +78,6 @@ record InlineObserver(Declaration declared) {
 
     @Override
     public String toString() {
-        return declared.original().getBeanClass().getName()
-                + '#'
-                + declared.method().getName();
+        return invoker.toString();
     }
 }

@@ -1,0 +1,102 @@
+package io.cdioutbox.internal.observer;
+
+import jakarta.enterprise.context.ContextNotActiveException;
+import jakarta.enterprise.context.spi.CreationalContext;
+import jakarta.enterprise.inject.spi.InjectionPoint;
+import jakarta.enterprise.inject.spi.InjectionTarget;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What came of making an instance of one bean class while one observer was notified. It belongs to that thread. */
+final class Creation {
+    private static final ThreadLocal<@Nullable Creation> CURRENT = new ThreadLocal<>();
+
+    private final Class<?> beanClass;
+    private boolean succeeded;
+    private @Nullable ContextNotActiveException failure;
+
+    private Creation(Class<?> beanClass) {
+        this.beanClass = beanClass;
+    }
+
+    static Creation during(Class<?> beanClass, Runnable notification) {
+        var creation = new Creation(beanClass);
+        Creation enclosing = CURRENT.get();
+        CURRENT.set(creation);
+        try {
+            notification.run();
+            return creation;
+        } finally {
+            CURRENT.set(enclosing);
+        }
+    }
+
+    boolean succeeded() {
+        return succeeded;
+    }
+
+    /** Empty after a success, since any other instance was then made for the observer's own code. */
+    Optional<ContextNotActiveException> failure() {
+        return succeeded ? Optional.empty() : Optional.ofNullable(failure);
+    }
+
+    /** Makes instances as the container's own target does, and reports to the calling thread's {@link Creation}. */
+    record ReportingTarget<T>(Class<T> beanClass, InjectionTarget<T> target) implements InjectionTarget<T> {
+        @Override
+        public T produce(CreationalContext<T> context) {
+            try {
+                return target.produce(context);
+            } catch (ContextNotActiveException e) {
+                throw reported(e);
+            }
+        }
+
+        @Override
+        public void inject(T instance, CreationalContext<T> context) {
+            try {
+                target.inject(instance, context);
+            } catch (ContextNotActiveException e) {
+                throw reported(e);
+            }
+        }
+
+        @Override
+        public void postConstruct(T instance) {
+            try {
+                target.postConstruct(instance);
+            } catch (ContextNotActiveException e) {
+                throw reported(e);
+            }
+            report(creation -> creation.succeeded = true);
+        }
+
+        @Override
+        public void preDestroy(T instance) {
+            target.preDestroy(instance);
+        }
+
+        @Override
+        public void dispose(T instance) {
+            target.dispose(instance);
+        }
+
+        @Override
+        public Set<InjectionPoint> getInjectionPoints() {
+            return target.getInjectionPoints();
+        }
+
+        private ContextNotActiveException reported(ContextNotActiveException failure) {
+            report(creation -> creation.failure = failure);
+            return failure;
+        }
+
+        private void report(Consumer<Creation> outcome) {
+            Creation creation = CURRENT.get();
+            if (creation != null && creation.beanClass == beanClass) {
+                outcome.accept(creation);
+            }
+        }
+    }
+}
