@@ -12,12 +12,13 @@ import io.cdioutbox.spi.OutboxClock;
 import io.cdioutbox.spi.WakeSignal;
 import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.spi.Annotated;
+import jakarta.enterprise.inject.spi.AnnotatedMember;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.json.bind.JsonbConfig;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -50,6 +51,7 @@ final class Discovery {
     private final Set<Class<?>> eventTypes = new HashSet<>();
     private final Map<Class<?>, List<Method>> durableMethods = new HashMap<>();
     private final Set<TransactionPhase> phases = EnumSet.noneOf(TransactionPhase.class);
+    private final Set<Object> enabled = new HashSet<>();
     private final List<Bean<?>> plugIns = new ArrayList<>();
     private final Set<Class<?>> sessionBeans = new HashSet<>();
     private final Set<ClassLoader> loaders = new HashSet<>();
@@ -72,6 +74,19 @@ final class Discovery {
         }
     }
 
+    synchronized void addEnabled(Annotated source) {
+        enabled.add(elementOf(source));
+    }
+
+    /** Whether a bean class or producer is neither specialized nor an alternative that is not selected. */
+    synchronized boolean isEnabled(Annotated source) {
+        return enabled.contains(elementOf(source));
+    }
+
+    private static Object elementOf(Annotated source) {
+        return source instanceof AnnotatedMember<?> producer ? producer.getJavaMember() : source.getBaseType();
+    }
+
     synchronized void addBean(Bean<?> bean) {
         if (!Collections.disjoint(bean.getTypes(), PLUG_INS)) {
             plugIns.add(bean);
@@ -88,21 +103,10 @@ final class Discovery {
 
     synchronized void addBeanClass(Class<?> beanClass) {
         Optional.ofNullable(beanClass.getClassLoader()).ifPresent(loaders::add);
-        List<Method> methods = hierarchy(beanClass)
-                .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
-                .filter(method -> !method.isBridge() && method.isAnnotationPresent(Durable.class))
-                .toList();
+        List<Method> methods = DurableMethods.of(beanClass);
         if (!methods.isEmpty()) {
             durableMethods.put(beanClass, methods);
         }
-    }
-
-    private static Stream<Class<?>> hierarchy(Class<?> type) {
-        Stream<Class<?>> parents =
-                Stream.concat(Stream.ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
-        return Stream.concat(
-                Stream.of(type),
-                parents.filter(parent -> parent.getClassLoader() != null).flatMap(Discovery::hierarchy));
     }
 
     synchronized List<DurableObserver> observers() {

@@ -18,6 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.lang.reflect.Method;
+import jakarta.enterprise.inject.Specializes;
 import io.cdioutbox.internal.observer.Invoker;
 
 /** An observer method with {@link Durable} on it, as the application declared it. */
@@ -27,12 +30,16 @@ final class DurableObserver {
     private final Declaration declaration;
     private final Invoker invoker;
     private final Durable durable;
+    private final Class<?> nameClass;
+    private final Class<?> queueClass;
     private final Type eventType;
 
     private DurableObserver(Declaration declaration, Invoker invoker) {
         this.declaration = declaration;
         this.invoker = invoker;
         this.durable = declaration.annotated().getAnnotation(Durable.class);
+        this.nameClass = firstToHave(method -> DurableMethods.isOrOverrides(declaration.method(), method));
+        this.queueClass = firstToHave(method -> true);
         Type observed = original().getObservedType();
         if (!takesBatches()) {
             eventType = observed;
@@ -104,17 +111,34 @@ final class DurableObserver {
     }
 
     String queue() {
-        return hasNamedQueue() ? durable.queue() : beanClass().getName();
+        return hasNamedQueue() ? durable.queue() : queueClass.getName();
     }
 
     /** Its place in the source, for messages. */
     @Override
     public String toString() {
-        return defaultName(eventClass().getSimpleName());
+        return signature(beanClass(), eventClass().getSimpleName());
     }
 
     private String defaultName(String eventName) {
-        return beanClass().getName() + '#' + declaration.method().getName() + '(' + eventName + ')';
+        return signature(nameClass, eventName);
+    }
+
+    private String signature(Class<?> owner, String eventName) {
+        return owner.getName() + '#' + declaration.method().getName() + '(' + eventName + ')';
+    }
+
+    /**
+     * The most general of the bean and those that it specializes to have such a handler. Names and queues follow that
+     * one, so that a backlog outlives the coming and going of a specializing bean.
+     */
+    private Class<?> firstToHave(Predicate<Method> handler) {
+        Class<?> type = beanClass();
+        while (type.isAnnotationPresent(Specializes.class)
+                && DurableMethods.of(type.getSuperclass()).stream().anyMatch(handler)) {
+            type = type.getSuperclass();
+        }
+        return type;
     }
 
     /** Makes an asynchronous observer of the same events, whose only job is to object. */

@@ -10,7 +10,6 @@ import jakarta.transaction.TransactionScoped;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,19 +67,7 @@ final class ObserverChecks {
 
     private static boolean standsFor(DurableObserver observer, Class<?> beanClass, Method declared) {
         Method found = observer.declaration().method();
-        return observer.beanClass() == beanClass && (found.equals(declared) || overrides(found, declared));
-    }
-
-    private static boolean overrides(Method found, Method declared) {
-        if (found.getDeclaringClass() == declared.getDeclaringClass()) {
-            return false;
-        }
-        // An override of a generic method has the declared parameter types on its bridge.
-        return Arrays.stream(found.getDeclaringClass().getDeclaredMethods())
-                .filter(method ->
-                        method.equals(found) || (method.isBridge() && method.isAnnotationPresent(Durable.class)))
-                .anyMatch(method -> method.getName().equals(declared.getName())
-                        && Arrays.equals(method.getParameterTypes(), declared.getParameterTypes()));
+        return observer.beanClass() == beanClass && DurableMethods.isOrOverrides(found, declared);
     }
 
     private void checkReception() {

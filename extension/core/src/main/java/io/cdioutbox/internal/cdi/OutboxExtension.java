@@ -31,6 +31,9 @@ import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessManagedBean;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessSessionBean;
+import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
+import jakarta.enterprise.inject.spi.ProcessProducerField;
+import jakarta.enterprise.inject.spi.ProcessProducerMethod;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -56,7 +59,17 @@ public class OutboxExtension implements Extension {
         Invoker.watch(event, Durable.class);
     }
 
+    void findEnabled(@Observes ProcessBeanAttributes<?> event) {
+        Optional.ofNullable(event.getAnnotated()).ifPresent(discovery::addEnabled);
+    }
+
     void findBean(@Observes ProcessBean<?> event) {
+        boolean declared = event instanceof ProcessManagedBean
+                || event instanceof ProcessProducerMethod
+                || event instanceof ProcessProducerField;
+        if (declared && !discovery.isEnabled(event.getAnnotated())) {
+            return; // Weld announces disabled beans too, though not their attributes.
+        }
         discovery.addBean(event.getBean());
         if (event instanceof ProcessSessionBean<?> session) {
             discovery.addSessionBean(session.getAnnotatedBeanClass().getJavaClass());
