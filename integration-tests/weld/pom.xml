@@ -13,6 +13,12 @@
   <artifactId>cdi-outbox-weld-tests</artifactId>
   <description>The extension on Weld, Narayana and a real PostgreSQL, through its public API.</description>
 
+  <properties>
+    <!-- Aggregates use Hibernate's SPI, so their tests run on these as well as on the version that is compiled against. -->
+    <hibernate.oldest>6.2.13.Final</hibernate.oldest>
+    <hibernate.newest>7.4.17.Final</hibernate.newest>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.cdioutbox</groupId>
@@ -68,4 +74,79 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Not with -Dtest, which would make each of these run the named tests again. -->
+      <id>other-hibernates</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>hibernate-oldest</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/HibernateAggregateTest.java</include>
+                  </includes>
+                  <reportNameSuffix>hibernate-oldest</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <expected.hibernate>${hibernate.oldest}</expected.hibernate>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>
+                    <exclude>org.hibernate.orm:hibernate-core</exclude>
+                    <exclude>org.hibernate.common:hibernate-commons-annotations</exclude>
+                    <exclude>jakarta.persistence:jakarta.persistence-api</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.hibernate.orm</groupId>
+                      <artifactId>hibernate-core</artifactId>
+                      <version>${hibernate.oldest}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>hibernate-newest</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/HibernateAggregateTest.java</include>
+                  </includes>
+                  <reportNameSuffix>hibernate-newest</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <expected.hibernate>${hibernate.newest}</expected.hibernate>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>
+                    <exclude>org.hibernate.orm:hibernate-core</exclude>
+                    <exclude>org.hibernate.common:hibernate-commons-annotations</exclude>
+                    <exclude>jakarta.persistence:jakarta.persistence-api</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.hibernate.orm</groupId>
+                      <artifactId>hibernate-core</artifactId>
+                      <version>${hibernate.newest}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

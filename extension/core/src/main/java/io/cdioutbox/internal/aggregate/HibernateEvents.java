@@ -10,6 +10,7 @@ import org.hibernate.engine.spi.PersistentAttributeInterceptable;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.transaction.jta.platform.spi.JtaPlatform;
 import org.hibernate.event.service.spi.EventListenerRegistry;
+import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.AutoFlushEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.EventType;
@@ -117,22 +118,39 @@ final class HibernateEvents
 
     @Override
     public void onPostInsert(PostInsertEvent event) {
-        saved(event.getEntity(), event.getSession());
+        written(event.getEntity(), event);
     }
 
     @Override
     public void onPostUpdate(PostUpdateEvent event) {
-        saved(event.getEntity(), event.getSession());
+        written(event.getEntity(), event);
     }
 
     @Override
     public void onPostDelete(PostDeleteEvent event) {
-        saved(event.getEntity(), event.getSession());
+        written(event.getEntity(), event);
     }
 
     @Override
     public boolean requiresPostCommitHandling(EntityPersister persister) {
         return false;
+    }
+
+    private void written(Object entity, AbstractEvent event) {
+        if (Slot.hasEvents(entity)) {
+            saved(entity, statefulSessionOf(event));
+        }
+    }
+
+    /** By reflection, since Hibernate 7.2 changed the return type, to pass a stateless session in place of null. */
+    private static @Nullable EventSource statefulSessionOf(AbstractEvent event) {
+        try {
+            return AbstractEvent.class.getMethod("getSession").invoke(event) instanceof EventSource session
+                    ? session
+                    : null;
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Aggregates do not work with this Hibernate. Use version 6.2 to 7.4.", e);
+        }
     }
 
     private void used(@Nullable EventSource session) {
@@ -167,7 +185,7 @@ final class HibernateEvents
 
         @Override
         public void onPostUpsert(PostUpsertEvent event) {
-            saved(event.getEntity(), event.getSession());
+            written(event.getEntity(), event);
         }
 
         @Override

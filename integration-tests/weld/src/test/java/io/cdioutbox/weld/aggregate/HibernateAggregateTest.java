@@ -2,21 +2,32 @@ package io.cdioutbox.weld.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.JpaProvider;
 import io.cdioutbox.testing.OutboxNode;
 import jakarta.persistence.EntityManager;
 import org.hibernate.SessionFactory;
+import org.hibernate.Version;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class HibernateAggregateTest {
+    private static final boolean OLDEST = Version.getVersionString().startsWith("6.2.");
+    private static final String NO_STATELESS_EVENTS = "The stateless sessions of Hibernate 6.2 call no listener";
 
     /** Its synchronization is an interposed one, as on WildFly. */
     private static Application configured(Application application) {
         return WithAggregates.mapped(application, JpaProvider.HIBERNATE)
                 .jpaProperty("hibernate.transaction.jta.platform", new InterposingPlatform());
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "expected.hibernate", matches = ".+")
+    void theBuildHasPutTheOtherVersionInPlace() {
+        assertThat(Version.getVersionString()).isEqualTo(System.getProperty("expected.hibernate"));
     }
 
     @Nested
@@ -38,6 +49,7 @@ class HibernateAggregateTest {
 
         @Test
         void aStatelessSessionFires() {
+            assumeFalse(OLDEST, NO_STATELESS_EVENTS);
             var invoice = new Invoice();
             node.transaction(() -> {
                 try (var session = sessions().openStatelessSession()) {
@@ -57,6 +69,7 @@ class HibernateAggregateTest {
 
         @Test
         void aSaveOutsideJtaFails() {
+            assumeFalse(OLDEST, NO_STATELESS_EVENTS);
             try (var session = sessions().openStatelessSession()) {
                 assertThatThrownBy(() -> session.insert(new Parcel("outside")))
                         .hasMessageContaining("Use a JTA persistence unit and @Transactional");
@@ -73,6 +86,22 @@ class HibernateAggregateTest {
         @Override
         Application on(Application application) {
             return configured(application);
+        }
+
+        /** Hibernate 6.2 gives the id to the original too, so there the supplier does not miss it. */
+        @Test
+        @Override
+        void aMergeFailsIfASupplierWouldMissTheGeneratedId() {
+            if (!OLDEST) {
+                super.aMergeFailsIfASupplierWouldMissTheGeneratedId();
+                return;
+            }
+            var parcel = new Parcel("made");
+            parcel.tellId();
+
+            Parcel saved = node.inTransaction(() -> em.merge(parcel));
+
+            assertFired("made", "id " + saved.id);
         }
     }
 
