@@ -1,7 +1,5 @@
 package io.cdioutbox.weld;
 
-import io.cdioutbox.RetryLater;
-import java.time.Duration;
 import static io.cdioutbox.Health.Subject.ARCHIVAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +9,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.RetryLater;
 import io.cdioutbox.spi.ArchiveSink;
 import io.cdioutbox.spi.OutboxClock;
 import io.cdioutbox.testing.Application;
@@ -18,6 +17,7 @@ import io.opentelemetry.api.OpenTelemetry;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;

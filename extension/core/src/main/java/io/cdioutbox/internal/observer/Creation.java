@@ -17,17 +17,15 @@ final class Creation {
     private boolean succeeded;
     private @Nullable ContextNotActiveException failure;
 
-    private Creation(Class<?> beanClass) {
+    Creation(Class<?> beanClass) {
         this.beanClass = beanClass;
     }
 
-    static Creation during(Class<?> beanClass, Runnable notification) {
-        var creation = new Creation(beanClass);
+    void during(Runnable notification) {
         Creation enclosing = CURRENT.get();
-        CURRENT.set(creation);
+        CURRENT.set(this);
         try {
             notification.run();
-            return creation;
         } finally {
             CURRENT.set(enclosing);
         }

@@ -60,7 +60,15 @@ public final class Invoker {
             return;
         }
         boolean inContext = bean != null && bean.getScope() != Dependent.class && hasInstance(bean);
-        Creation creation = Creation.during(observer.getBeanClass(), () -> observer.notify(event));
+        var creation = new Creation(observer.getBeanClass());
+        try {
+            creation.during(() -> observer.notify(event));
+        } catch (RuntimeException e) {
+            // An EJB container buries the cause in more wrappers than a stored failure has room for.
+            if (inContext || creation.failure().isEmpty()) {
+                throw e;
+            }
+        }
         if (creation.failure().isPresent()) {
             throw notCalled(creation.failure().get());
         }

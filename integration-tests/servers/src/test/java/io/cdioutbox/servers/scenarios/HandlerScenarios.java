@@ -5,7 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.Filter;
+import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.servers.app.ejb.Greeter;
+import io.cdioutbox.servers.app.ejb.Greeter.Greeting;
+import io.cdioutbox.servers.app.ejb.Greeter.Visitor;
 import io.cdioutbox.servers.app.model.Note;
 import io.cdioutbox.servers.app.model.Notebook;
 import io.cdioutbox.servers.app.model.RollCall;
@@ -68,6 +74,16 @@ public interface HandlerScenarios extends Scenarios {
         awaitNotes(topic + "call", "1 false", "2 false", "3 false");
     }
 
+    @Test
+    default void failsTheAttemptOfEveryKindOfHandlerThatNeedsASession() {
+        commit(new Greeting(newTopic()));
+
+        var dead = bean(Outbox.class).deadLetters(Filter.all().queue("greetings"));
+        eventually(() -> assertThat(dead.list()).hasSize(6));
+        assertThat(dead.list())
+                .allSatisfy(letter -> assertThat(letter.lastFailure().trace()).contains("SessionScoped"));
+    }
+
     private void awaitEveryAnswerAtFirstAttempt(String topic) {
         eventually(() -> assertThat(notebook().read(topic))
                 .containsExactlyInAnyOrder(
@@ -87,6 +103,21 @@ public interface HandlerScenarios extends Scenarios {
     record Visit(@OrderingKey String topic) {}
 
     record Parcel(@OrderingKey String topic, int number) {}
+
+    @ApplicationScoped
+    class SharedGreeter extends Greeter {}
+
+    @RequestScoped
+    class RequestGreeter extends Greeter {}
+
+    @Dependent
+    class DependentGreeter extends Greeter {}
+
+    @Dependent
+    class StaticGreeter {
+        @Durable(queue = "greetings", ordering = Ordering.NONE, maxAttempts = 1)
+        static void greet(@Observes Greeting greeting, Visitor visitor) {}
+    }
 
     abstract class Ancestor {
         @PersistenceContext
