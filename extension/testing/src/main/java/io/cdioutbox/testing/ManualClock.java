@@ -1,7 +1,7 @@
 package io.cdioutbox.testing;
 
 import io.cdioutbox.spi.OutboxClock;
-import jakarta.inject.Singleton;
+import jakarta.enterprise.context.ApplicationScoped;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Starts at the present, to the millisecond as stored times are, and moves only when told to. */
-@Singleton
+@ApplicationScoped
 class ManualClock implements OutboxClock {
 
     private final AtomicReference<Instant> now =

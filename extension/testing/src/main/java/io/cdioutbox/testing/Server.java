@@ -1,5 +1,6 @@
 package io.cdioutbox.testing;
 
+import io.cdioutbox.internal.cdi.UndiscoveredClasses;
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -8,15 +9,21 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
+import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jboss.weld.config.ConfigurationKey;
 import org.jboss.weld.environment.se.Weld;
@@ -31,6 +38,7 @@ class Server implements Extension {
     }
 
     private final Map<Class<?>, Object> beans;
+    private final Set<Class<?>> classes = ConcurrentHashMap.newKeySet();
     private final ConnectionPool pool;
     private final NodeThreads threads = new NodeThreads();
     private final @Nullable PersistenceUnit persistenceUnit;
@@ -65,6 +73,21 @@ class Server implements Extension {
                 .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0);
         application.beans.forEach(weld::addBeanClass);
         application.weldOptions.accept(weld);
+    }
+
+    void findClass(@Observes ProcessAnnotatedType<?> event) {
+        if (!(event instanceof ProcessSyntheticAnnotatedType)) {
+            classes.add(event.getAnnotatedType().getJavaClass());
+        }
+    }
+
+    /** Weld takes any class that it is handed, where a server would pass over one that has no scope. */
+    void refuseUndiscoverable(@Observes AfterBeanDiscovery discovery) {
+        List<String> problems = UndiscoveredClasses.problemsOf(classes);
+        if (!problems.isEmpty()) {
+            discovery.addDefinitionError(new DeploymentException(
+                    "A server would refuse this application:\n  - " + String.join("\n  - ", problems) + "\n"));
+        }
     }
 
     void addBeans(@Observes AfterBeanDiscovery discovery) {

@@ -7,11 +7,11 @@ import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Outbox;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
@@ -62,9 +62,13 @@ class OutboxKitTest {
         }
     }
 
-    @Singleton
+    @ApplicationScoped
     static class Warehouse {
-        final List<String> calls = new CopyOnWriteArrayList<>();
+        private final List<String> calls = new CopyOnWriteArrayList<>();
+
+        List<String> calls() {
+            return calls;
+        }
 
         @Durable
         void reserve(@Observes Ordered order, EntityManager em, Event<Reserved> reserved) {
@@ -89,7 +93,7 @@ class OutboxKitTest {
     @Test
     void nothingIsDeliveredUntilAskedForAndThenAllThatFollows() {
         kit.fire(new Ordered("k", 1));
-        assertThat(warehouse.calls).isEmpty();
+        assertThat(warehouse.calls()).isEmpty();
         kit.assertNotFired(Reserved.class);
 
         assertThat(kit.deliver()).isEqualTo(2);
@@ -107,7 +111,7 @@ class OutboxKitTest {
         var once = List.of("reserve 1", "reserve 2", "mail 1", "mail 2", "count 1", "count 2");
         assertThat(once)
                 .allSatisfy(call ->
-                        assertThat(warehouse.calls).filteredOn(call::equals).hasSize(2));
+                        assertThat(warehouse.calls()).filteredOn(call::equals).hasSize(2));
         assertThat(em.createQuery("SELECT r FROM Reservation r").getResultList())
                 .hasSize(2);
         assertThat(kit.fired(Reserved.class)).hasSize(2);

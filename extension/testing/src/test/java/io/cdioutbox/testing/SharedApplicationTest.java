@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cdioutbox.Durable;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.RepeatedTest;
@@ -25,9 +25,13 @@ class SharedApplicationTest {
 
     public record Tick() {}
 
-    @Singleton
+    @ApplicationScoped
     static class Counter {
-        final AtomicInteger calls = new AtomicInteger();
+        private final AtomicInteger calls = new AtomicInteger();
+
+        AtomicInteger calls() {
+            return calls;
+        }
 
         @Durable
         void count(@Observes Tick tick) {
@@ -41,7 +45,7 @@ class SharedApplicationTest {
 
         kit.deliverTwice();
 
-        assertThat(counter.calls).hasValue(2);
+        assertThat(counter.calls()).hasValue(2);
     }
 
     @Test
@@ -51,7 +55,7 @@ class SharedApplicationTest {
 
             await().atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
                     .untilAsserted(
-                            () -> assertThat(node.bean(Counter.class).calls).hasValue(1));
+                            () -> assertThat(node.bean(Counter.class).calls()).hasValue(1));
         }
     }
 }

@@ -11,6 +11,7 @@ import io.cdioutbox.servers.app.small.Echo;
 import io.cdioutbox.servers.app.small.Lingerer;
 import io.cdioutbox.servers.app.small.Misdeclared;
 import io.cdioutbox.servers.app.small.SayServlet;
+import io.cdioutbox.servers.app.undiscovered.Deliberate;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Stage;
 import java.net.URI;
@@ -39,6 +40,23 @@ class DeploymentIT {
                 .setting("concurency", "2")
                 .war();
         assertRefused(war, "Misdeclared#on", "REQUIRES_NEW", "outbox.concurrency");
+    }
+
+    @Test
+    void classesThatAreLeftOutOnPurposeNeitherRunNorFailTheDeployment() throws Exception {
+        var library = ShrinkWrap.create(JavaArchive.class, "deliberate.jar")
+                .addClass(Deliberate.class)
+                .addAsManifestResource(
+                        new StringAsset("""
+                        <beans xmlns="https://jakarta.ee/xml/ns/jakartaee" version="4.0" bean-discovery-mode="annotated">
+                          <scan><exclude name="%s"/></scan>
+                        </beans>""".formatted(Deliberate.Excluded.class.getName())), "beans.xml");
+        try (var running = Stage.deploy(small("deliberate").war().addAsLibrary(library))) {
+            say("deliberate", "deliberate");
+            eventually(() -> assertThat(Stage.column("SELECT count(*) FROM deliberate_delivery"))
+                    .containsExactly("0"));
+            assertThat(Stage.notes("deliberate-heard")).containsExactly("Special");
+        }
     }
 
     @Test

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
  * module. The container may call from several threads.
  */
 final class Discovery {
-    private static final Set<Class<?>> PLUG_INS = Set.of(
+    static final Set<Class<?>> PLUG_INS = Set.of(
             ArchiveSink.class,
             ContextPropagator.class,
             EventSerializer.class,
@@ -53,6 +53,7 @@ final class Discovery {
     private final Set<TransactionPhase> phases = EnumSet.noneOf(TransactionPhase.class);
     private final Set<Object> enabled = new HashSet<>();
     private final List<Bean<?>> plugIns = new ArrayList<>();
+    private final Set<String> beanClasses = new HashSet<>();
     private final Set<Class<?>> sessionBeans = new HashSet<>();
     private final Set<ClassLoader> loaders = new HashSet<>();
 
@@ -102,6 +103,7 @@ final class Discovery {
     }
 
     synchronized void addBeanClass(Class<?> beanClass) {
+        beanClasses.add(beanClass.getName());
         Optional.ofNullable(beanClass.getClassLoader()).ifPresent(loaders::add);
         List<Method> methods = DurableMethods.of(beanClass);
         if (!methods.isEmpty()) {
@@ -118,6 +120,10 @@ final class Discovery {
     /** The class loaders of the beans, which in an EAR tell the modules that this container spans. */
     synchronized Set<ClassLoader> loaders() {
         return Set.copyOf(loaders);
+    }
+
+    synchronized Set<String> beanClassNames() {
+        return Set.copyOf(beanClasses);
     }
 
     synchronized Set<Class<?>> eventTypes() {

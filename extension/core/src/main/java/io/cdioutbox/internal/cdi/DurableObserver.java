@@ -6,9 +6,12 @@ import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.Invoker;
+import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.configurator.ObserverMethodConfigurator;
+import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -17,11 +20,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import java.util.function.Predicate;
-import java.lang.reflect.Method;
-import jakarta.enterprise.inject.Specializes;
-import io.cdioutbox.internal.observer.Invoker;
+import java.util.stream.Stream;
 
 /** An observer method with {@link Durable} on it, as the application declared it. */
 final class DurableObserver {

@@ -1,14 +1,15 @@
 package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.platform.ServerPlatform;
 import io.cdioutbox.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds what the modules of an EAR declare in vain. */
+/** Finds what the modules of an application declare in vain. */
 record ModuleChecks(ClassLoader application, ServerPlatform server, Discovery discovery) {
     List<String> problems(Settings settings) {
-        return Stream.of(ignoredSettings(settings), unreachedHandlers(), unseenUnits())
+        return Stream.of(ignoredSettings(settings), unreachedHandlers(), unseenUnits(), undiscoveredClasses())
                 .flatMap(Stream::distinct)
                 .toList();
     }
@@ -27,6 +28,18 @@ record ModuleChecks(ClassLoader application, ServerPlatform server, Discovery di
                 .filter(module -> module != application && seesThisJar(module))
                 .flatMap(module -> settings.problemsOfModule(module).stream())
                 .sorted();
+    }
+
+    /** Whoever brings a platform has chosen the beans as well, from a class path that is not the application's alone. */
+    private Stream<String> undiscoveredClasses() {
+        if (discovery.has(Platform.class)) {
+            return Stream.empty();
+        }
+        List<ClassLoader> modules = Stream.concat(Stream.of(application), discovery.loaders().stream())
+                .filter(ModuleChecks::seesThisJar)
+                .distinct()
+                .toList();
+        return UndiscoveredClasses.problemsIn(modules, discovery.beanClassNames()).stream();
     }
 
     private Stream<String> unreachedHandlers() {

@@ -100,7 +100,7 @@ final class ObserverChecks {
     private void checkCompletion() {
         String harm = " It would be acknowledged before its work is done.";
         if (declared.isAsynchronous()) {
-            refuse("it is @Asynchronous." + harm + " Remove that: a handler runs on a worker already.");
+            refuseCall("it is @Asynchronous." + harm + " Remove that: a handler runs on a worker already.");
         }
         if (declared.returnsFuture()) {
             String result = declared.method().getReturnType().getSimpleName();
@@ -111,15 +111,15 @@ final class ObserverChecks {
     private void checkTransaction() {
         for (String type : declared.transactionTypes()) {
             if (durable.transactional() && ESCAPES_TRANSACTION.contains(type)) {
-                refuse("with " + type + " its writes would not commit with the acknowledgement. Remove " + type
+                refuseCall("with " + type + " its writes would not commit with the acknowledgement. Remove " + type
                         + ": a handler gets a transaction of its own. Or declare @Durable(transactional = false).");
             } else if (!durable.transactional() && type.equals("MANDATORY")) {
-                refuse("MANDATORY needs a transaction, and transactional = false gives it none."
+                refuseCall("MANDATORY needs a transaction, and transactional = false gives it none."
                         + " Remove one of the two.");
             }
         }
         if (durable.transactional() && declared.managesItsTransactions()) {
-            refuse("with bean-managed transactions its writes would not commit with the acknowledgement."
+            refuseCall("with bean-managed transactions its writes would not commit with the acknowledgement."
                     + " Let the container manage them, or declare @Durable(transactional = false).");
         }
     }
@@ -137,6 +137,10 @@ final class ObserverChecks {
         if (value < 0) {
             refuse(member + " = " + value + ". Give 1 or more, or leave it out.");
         }
+    }
+
+    private void refuseCall(String problem) {
+        refuse(problem + declared.seeDescriptors());
     }
 
     private void refuse(String problem) {

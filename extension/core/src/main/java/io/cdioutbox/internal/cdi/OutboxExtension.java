@@ -8,7 +8,6 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.internal.observer.Invoker;
-import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
 import io.cdioutbox.internal.platform.ServerPlatform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -27,13 +26,14 @@ import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
+import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
 import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
+import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
 import jakarta.enterprise.inject.spi.ProcessManagedBean;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
-import jakarta.enterprise.inject.spi.ProcessSessionBean;
-import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
 import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
+import jakarta.enterprise.inject.spi.ProcessSessionBean;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -90,15 +90,16 @@ public class OutboxExtension implements Extension {
     /** It comes first, to see the observer as it was declared. */
     <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
         discovery.addPhase(event.getObserverMethod().getTransactionPhase());
-        DurableObserver.of(event, found -> new Invoker(found, beans, discovery::isSessionBean)).ifPresent(observer -> {
-            discovery.addObserver(observer);
-            if (observer.takesBatches()) {
-                // Its stand-in observes another type, which Weld accepts in silence only from a new observer.
-                event.veto();
-            } else {
-                event.setObserverMethod(new StandIn<>(observer, this::engine));
-            }
-        });
+        DurableObserver.of(event, found -> new Invoker(found, beans, discovery::isSessionBean))
+                .ifPresent(observer -> {
+                    discovery.addObserver(observer);
+                    if (observer.takesBatches()) {
+                        // Its stand-in observes another type, which Weld accepts in silence only from a new observer.
+                        event.veto();
+                    } else {
+                        event.setObserverMethod(new StandIn<>(observer, this::engine));
+                    }
+                });
     }
 
     void addBeans(@Observes AfterBeanDiscovery event) {

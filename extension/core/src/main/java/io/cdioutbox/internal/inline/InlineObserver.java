@@ -49,10 +49,12 @@ record InlineObserver(Declaration declared, Invoker invoker) {
                     + ". Leave out during.");
         }
         if (declared.isAsynchronous() || declared.returnsFuture()) {
-            problems.add("an @Inline observer must be done when it returns. Remove @Asynchronous, and return void.");
+            problems.add("an @Inline observer must be done when it returns. Remove @Asynchronous, and return void."
+                    + declared.seeDescriptors());
         }
         if (declared.transactionTypes().contains("MANDATORY")) {
-            problems.add("an @Inline observer starts outside a transaction, so MANDATORY always fails. Use REQUIRED.");
+            problems.add("an @Inline observer starts outside a transaction, so MANDATORY always fails. Use REQUIRED."
+                    + declared.seeDescriptors());
         }
         if (declared.takes(EventMetadata.class)) {
             problems.add("an @Inline observer gets no EventMetadata. Put what you need in the event.");

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An observer method as the application declared it. EJB annotations go by name, as their API need not be there. */
@@ -71,8 +72,9 @@ public record Declaration(ObserverMethod<?> original, AnnotatedMethod<?> annotat
     /** EJB, Concurrency and MicroProfile each have an annotation of this name. */
     public boolean isAsynchronous() {
         return effective()
-                .anyMatch(annotation ->
-                        annotation.annotationType().getSimpleName().equals("Asynchronous"));
+                        .anyMatch(annotation ->
+                                annotation.annotationType().getSimpleName().equals("Asynchronous"))
+                || descriptors().anyMatch(EjbDescriptor::isAsynchronous);
     }
 
     public boolean returnsFuture() {
@@ -80,33 +82,50 @@ public record Declaration(ObserverMethod<?> original, AnnotatedMethod<?> annotat
         return Future.class.isAssignableFrom(result) || CompletionStage.class.isAssignableFrom(result);
     }
 
-    /** What JTA's and EJB's annotations ask for, such as {@code REQUIRES_NEW}. */
+    /** All that annotations and descriptors ask for, such as {@code REQUIRES_NEW}. Servers differ in which one wins. */
     public List<String> transactionTypes() {
-        return Stream.of("jakarta.transaction.Transactional", "jakarta.ejb.TransactionAttribute")
-                .flatMap(annotation -> valueOf(annotation).stream())
+        return Stream.concat(
+                        Stream.of("jakarta.transaction.Transactional", "jakarta.ejb.TransactionAttribute")
+                                .map(this::valueOf),
+                        descriptors().map(EjbDescriptor::transactionType))
+                .flatMap(Optional::stream)
+                .distinct()
                 .toList();
     }
 
     public boolean managesItsTransactions() {
-        return valueOf("jakarta.ejb.TransactionManagement").equals(Optional.of("BEAN"));
+        return valueOf("jakarta.ejb.TransactionManagement").equals(Optional.of("BEAN"))
+                || descriptors().anyMatch(EjbDescriptor::managesItsTransactions);
+    }
+
+    /** For a message: a sentence that points to the descriptors with a say in how it is called, or nothing. */
+    public String seeDescriptors() {
+        return descriptors()
+                .filter(EjbDescriptor::saysAnything)
+                .map(descriptor -> " See its entry in " + descriptor.file() + '.')
+                .collect(Collectors.joining());
+    }
+
+    private Stream<EjbDescriptor> descriptors() {
+        return EjbDescriptor.of(original.getBeanClass(), method()).stream();
     }
 
     private Optional<String> valueOf(String annotationName) {
         return effective()
                 .filter(annotation -> annotation.annotationType().getName().equals(annotationName))
                 .findFirst()
-                .map(Declaration::value);
+                .map(annotation -> member(annotation, "value"));
     }
 
-    private static String value(Annotation annotation) {
+    static String member(Annotation annotation, String name) {
         try {
             return annotation
                     .annotationType()
-                    .getMethod("value")
+                    .getMethod(name)
                     .invoke(annotation)
                     .toString();
         } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(annotation + " has no value", e);
+            throw new IllegalStateException(annotation + " has no " + name, e);
         }
     }
 

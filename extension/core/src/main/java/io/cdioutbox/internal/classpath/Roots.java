@@ -1,0 +1,65 @@
+package io.cdioutbox.internal.classpath;
+
+import static io.cdioutbox.internal.classpath.Locations.file;
+import static io.cdioutbox.internal.classpath.Locations.namesIn;
+import static io.cdioutbox.internal.classpath.Locations.resolve;
+
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds the class path of an application, which no standard interface tells. */
+final class Roots {
+    private Roots() {}
+
+    /** What a module's class loader reads, short of the server's own jars. */
+    static List<Root> of(ClassLoader module, Predicate<ClassLoader> isApplications) throws IOException {
+        // Payara lists its URLs. WildFly and Liberty answer for the empty name, WildFly with jar: for its own modules.
+        Stream<URL> urls = module instanceof URLClassLoader
+                ? Stream.iterate(module, Objects::nonNull, ClassLoader::getParent)
+                        .filter(isApplications)
+                        .flatMap(loader -> loader instanceof URLClassLoader listing
+                                ? Stream.of(listing.getURLs())
+                                : Stream.empty())
+                : Collections.list(module.getResources("")).stream()
+                        .filter(url -> !url.getProtocol().equals("jar"));
+        return urls.map(Root::new).toList();
+    }
+
+    /** The class path of each WAR in the EAR that has this jar in its {@code lib}, beginning with the WAR's classes. */
+    static List<List<Root>> ofWarsBeside(Root library) throws IOException {
+        if (library.isInWar() || !library.toString().matches("(vfs|jar:file):.*\\.jar!?/")) {
+            return List.of();
+        }
+        URL ear = resolve(library.url(), library.toString().replaceAll("^jar:|[^/]*/[^/]*/$", ""));
+        List<String> names = namesIn(ear);
+        var wars = new ArrayList<List<Root>>();
+        for (String name : names) {
+            // Payara unpacks shop.war to shop_war.
+            if (name.endsWith("_war") || (name.endsWith(".war") && !names.contains(name.replace(".war", "_war")))) {
+                wars.add(ofWar(ear, name));
+            }
+        }
+        return wars;
+    }
+
+    /** Liberty leaves a WAR packed, and keeps its libraries in a cache beside it. */
+    private static List<Root> ofWar(URL ear, String name) throws IOException {
+        URL war = resolve(ear, name);
+        boolean packed = !Locations.isVirtual(war) && file(war.toString()).isFile();
+        var roots = new ArrayList<>(List.of(new Root(resolve(new Root(war).url(), "WEB-INF/classes/"))));
+        URL libraries = resolve(ear, (packed ? ".cache/" : "") + name + "/WEB-INF/lib/");
+        for (String library : namesIn(libraries)) {
+            if (library.endsWith(".jar")) {
+                roots.add(new Root(resolve(libraries, library)));
+            }
+        }
+        return roots;
+    }
+}

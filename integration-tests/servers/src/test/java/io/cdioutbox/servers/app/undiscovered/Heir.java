@@ -1,0 +1,3 @@
+package io.cdioutbox.servers.app.undiscovered;
+
+public class Heir extends Base {}

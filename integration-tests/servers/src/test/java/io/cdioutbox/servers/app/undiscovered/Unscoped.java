@@ -1,0 +1,10 @@
+package io.cdioutbox.servers.app.undiscovered;
+
+import io.cdioutbox.Durable;
+import io.cdioutbox.servers.app.model.Said;
+import jakarta.enterprise.event.Observes;
+
+public class Unscoped {
+    @Durable
+    void on(@Observes Said said) {}
+}

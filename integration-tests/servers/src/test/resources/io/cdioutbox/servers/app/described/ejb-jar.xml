@@ -1,0 +1,34 @@
+<ejb-jar xmlns="https://jakarta.ee/xml/ns/jakartaee" version="4.0">
+  <enterprise-beans>
+    <session>
+      <ejb-name>Attributed</ejb-name>
+      <async-method><method-name>later</method-name></async-method>
+    </session>
+    <session>
+      <ejb-name>Own</ejb-name>
+      <local-bean/>
+      <ejb-class>io.cdioutbox.servers.app.described.BeanManaged</ejb-class>
+      <session-type>Stateless</session-type>
+      <transaction-type>Bean</transaction-type>
+    </session>
+  </enterprise-beans>
+  <assembly-descriptor>
+    <container-transaction>
+      <method><ejb-name>Attributed</ejb-name><method-name>harmless</method-name></method>
+      <method><ejb-name>Attributed</ejb-name><method-name>later</method-name></method>
+      <trans-attribute>Required</trans-attribute>
+    </container-transaction>
+    <container-transaction>
+      <method><ejb-name>Attributed</ejb-name><method-name>*</method-name></method>
+      <trans-attribute>RequiresNew</trans-attribute>
+    </container-transaction>
+    <container-transaction>
+      <method>
+        <ejb-name>Attributed</ejb-name>
+        <method-name>inline</method-name>
+        <method-params><method-param>io.cdioutbox.servers.app.model.Said</method-param></method-params>
+      </method>
+      <trans-attribute>Mandatory</trans-attribute>
+    </container-transaction>
+  </assembly-descriptor>
+</ejb-jar>
