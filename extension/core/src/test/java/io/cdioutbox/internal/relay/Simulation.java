@@ -43,6 +43,7 @@ final class Simulation {
     private int started;
     private int generation;
     private int depth;
+    private boolean slowCalls;
     private int waitingForDatabase;
 
     Simulation(long seed, int maxNodes, SimulatedDatabase.Sabotage sabotage) {
@@ -78,11 +79,8 @@ final class Simulation {
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
     boolean meanwhile(SimulatedNode node, boolean inHandler) {
-        if (depth >= DEEPEST || random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0) {
+        if (depth >= DEEPEST || (slowCalls ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
             return true;
-        }
-        if (inHandler) {
-            surviving(() -> promises.running(node.relay.pulse().running(), node.concurrency));
         }
         SimulatedDatabase.Transaction suspended = database.current;
         database.current = null;
@@ -90,7 +88,9 @@ final class Simulation {
         waitingForDatabase += inHandler ? 0 : 1;
         int dice = troubled && depth == 1 ? random.nextInt(40) : -1;
         boolean silent = dice == 2 && stormy && !inHandler;
-        if (dice == 0 && stormy) {
+        if (inHandler && (slowCalls || dice == 3)) {
+            beSlow(node);
+        } else if (dice == 0 && stormy) {
             promises.calm = false;
             node.frozen = true;
             passThreeLeases();
@@ -110,6 +110,19 @@ final class Simulation {
         depth--;
         database.current = suspended;
         return !silent;
+    }
+
+    /** Gives each queue work, and has this call and all that start meanwhile take long. */
+    private void beSlow(SimulatedNode node) {
+        boolean first = !slowCalls;
+        slowCalls = true;
+        if (first) {
+            Stream.of("unordered", "fifo", "keyed").forEach(handler -> commit(node, handler, "key 0"));
+        }
+        pass(300);
+        pass(300);
+        surviving(() -> promises.running(node.relay.pulse().running(), node.concurrency));
+        slowCalls = !first;
     }
 
     private void step() {
