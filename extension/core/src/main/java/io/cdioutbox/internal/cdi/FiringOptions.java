@@ -4,9 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.internal.payload.EventMember;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.spi.EventContext;
 import java.lang.annotation.Annotation;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +82,18 @@ final class FiringOptions implements Outbox.Firing {
     @Override
     public boolean fire() {
         return firing.test(this);
+    }
+
+    /** Whether this is the firing that CDI tells of. An observer may pass the same object on under other qualifiers. */
+    boolean describes(EventContext<?> fired) {
+        return fired.getEvent() == event
+                && explicit(fired.getMetadata().getQualifiers()).equals(explicit(Arrays.asList(qualifiers)));
+    }
+
+    private static Set<Annotation> explicit(Collection<Annotation> qualifiers) {
+        var explicit = new HashSet<>(qualifiers);
+        explicit.removeIf(qualifier -> qualifier instanceof Any || qualifier instanceof Default);
+        return explicit;
     }
 
     Object event() {

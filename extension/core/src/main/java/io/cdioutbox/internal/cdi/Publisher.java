@@ -29,7 +29,7 @@ final class Publisher {
     private final Time time;
     private final Event<Object> events;
 
-    /** The options of the event that this thread is firing through {@code Outbox.event}. */
+    /** The options of the event that this thread is firing through {@code Outbox.event}, until a handler takes them. */
     private static final ThreadLocal<FiringOptions> FIRING = new ThreadLocal<>();
 
     /** What the handlers of one event share, so that it is serialized, and its id claimed, once. */
@@ -77,10 +77,11 @@ final class Publisher {
     /** Called by CDI for each handler of an event, in the handler's place. */
     void observe(DurableObserver observer, EventContext<?> fired) {
         Object event = fired.getEvent();
+        FiringOptions given = takeOptions(fired);
         intake.store(event, pending -> {
             Publication publication = pending.current;
-            if (publication == null || !publication.isStillAt(observer, event, fired.getMetadata())) {
-                publication = begin(event, fired.getMetadata(), pending);
+            if (given != null || publication == null || !publication.isStillAt(observer, event, fired.getMetadata())) {
+                publication = begin(event, fired.getMetadata(), given, pending);
                 pending.current = publication;
             }
             publication.served.add(observer);
@@ -91,11 +92,20 @@ final class Publisher {
         });
     }
 
-    private Publication begin(Object event, EventMetadata metadata, PendingRows pending) {
+    /** Handlers come before plain observers, so one of those that fires the same object again finds no options. */
+    private static @Nullable FiringOptions takeOptions(EventContext<?> fired) {
         FiringOptions given = FIRING.get();
-        boolean claimed = given != null && given.event() == event;
-        FiringOptions options = claimed ? given : FiringOptions.of(event);
-        boolean isNew = claimed || claimId(options, pending);
+        if (given == null || !given.describes(fired)) {
+            return null;
+        }
+        FIRING.remove();
+        return given;
+    }
+
+    private Publication begin(
+            Object event, EventMetadata metadata, @Nullable FiringOptions given, PendingRows pending) {
+        FiringOptions options = given != null ? given : FiringOptions.of(event);
+        boolean isNew = given != null || claimId(options, pending);
         return new Publication(event, metadata, isNew ? content(options, metadata.getType()) : null);
     }
 
