@@ -13,6 +13,7 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The relay's transactions, on JTA. */
 final class JtaTransactions implements Transactions {
@@ -43,6 +44,30 @@ final class JtaTransactions implements Transactions {
                 | RuntimeException e) {
             rollBack(transaction, e);
             throw new CommitFailed(e);
+        }
+    }
+
+    @Override
+    public void inNew(Duration timeout, Runnable work, Runnable last) {
+        var step = new LastStep(last);
+        try {
+            inNew(timeout, () -> {
+                work.run();
+                if (!isDoomed()) {
+                    LastSteps.of(platform.transactionRegistry()).endWith(step);
+                }
+                return true;
+            });
+        } catch (CommitFailed e) {
+            step.rethrow();
+            throw e;
+        }
+        step.rethrow();
+        if (!step.ran) {
+            throw new CommitFailed(
+                    new IllegalStateException(
+                            "The transaction manager ended a transaction without"
+                                    + " calling a synchronization that was registered during beforeCompletion. The outbox needs that."));
         }
     }
 
@@ -101,6 +126,37 @@ final class JtaTransactions implements Transactions {
             }
         } catch (SystemException | RuntimeException e) {
             cause.addSuppressed(e);
+        }
+    }
+
+    /** Keeps what a step throws from the transaction manager, which would log it, and wrap or drop it. */
+    private final class LastStep implements Runnable {
+        private final Runnable step;
+        private boolean ran;
+        private @Nullable Throwable thrown;
+
+        LastStep(Runnable step) {
+            this.step = step;
+        }
+
+        @Override
+        public void run() {
+            ran = true;
+            try {
+                step.run();
+            } catch (RuntimeException | Error e) {
+                thrown = e;
+                platform.transactionRegistry().setRollbackOnly();
+            }
+        }
+
+        void rethrow() {
+            if (thrown instanceof RuntimeException e) {
+                throw e;
+            }
+            if (thrown instanceof Error e) {
+                throw e;
+            }
         }
     }
 }

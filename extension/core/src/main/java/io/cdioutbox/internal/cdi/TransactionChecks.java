@@ -2,12 +2,11 @@ package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 
 /** Catches what application code on a worker can do to a transaction without throwing. */
-final class TransactionChecks implements Synchronization {
+final class TransactionChecks {
     private final Platform platform;
     private final Runnable statement;
 
@@ -24,22 +23,9 @@ final class TransactionChecks implements Synchronization {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         if (registry.getTransactionStatus() == Status.STATUS_ACTIVE && registry.getResource(this) == null) {
             registry.putResource(this, true);
-            registry.registerInterposedSynchronization(this);
+            LastSteps.of(registry).add(statement);
         }
     }
-
-    @Override
-    public void beforeCompletion() {
-        try {
-            statement.run();
-        } catch (RuntimeException e) {
-            platform.transactionRegistry().setRollbackOnly();
-            throw e;
-        }
-    }
-
-    @Override
-    public void afterCompletion(int status) {}
 
     /** Runs work that starts with no transaction, and fails it if it leaves one open for the worker's next statements. */
     void leavingNoneOpen(Runnable work) {

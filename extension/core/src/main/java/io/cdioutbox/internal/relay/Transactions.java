@@ -13,7 +13,10 @@ public interface Transactions {
      */
     <T> T inNew(Duration timeout, Supplier<T> work);
 
-    /** As {@link #inNew(Duration, Supplier)}, with a last step before the commit. If that throws, so does this. */
+    /**
+     * As {@link #inNew(Duration, Supplier)}, with a step that follows all that the work has left for the commit to do.
+     * If that step throws, rolls back and throws the same. The default is for transactions that leave nothing.
+     */
     default void inNew(Duration timeout, Runnable work, Runnable last) {
         inNew(timeout, () -> {
             work.run();
