@@ -100,14 +100,15 @@ class AtomicFiringTest extends WithFiring {
     }
 
     @Test
-    void anSqlErrorThatTheCallerSwallowsLeavesNoEvent() {
+    void anSqlErrorThatTheCallerSwallowsFailsTheCommit() {
         start(manual(Notes.class));
 
-        whetherOrNotItThrows(() -> node.transaction(() -> {
-            write("order");
-            node.fire(new Note("lost with the order"));
-            node.bean(Journal.class).swallowSqlError();
-        }));
+        assertThatThrownBy(() -> node.transaction(() -> {
+                    write("order");
+                    node.fire(new Note("lost with the order"));
+                    node.bean(Journal.class).swallowSqlError();
+                }))
+                .hasStackTraceContaining("25P02");
 
         assertThat(script.seen(SQLException.class)).hasSize(1);
         assertNothingHappened();

@@ -7,6 +7,9 @@ import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.relay.Relay;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,6 +55,7 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Statistics statistics() {
+        engine.publisher().flush();
         return engine.statistics();
     }
 
@@ -62,13 +66,14 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Waiting waiting(Filter filter) {
-        return engine.database()
+        Waiting waiting = engine.database()
                 .waiting(filter, relay::liveHandlers, engine.notifications()::burying, this::rowsChanged);
+        return flushingFirst(Waiting.class, waiting);
     }
 
     @Override
     public DeadLetters deadLetters(Filter filter) {
-        return engine.database().deadLetters(filter, this::rowsChanged);
+        return flushingFirst(DeadLetters.class, engine.database().deadLetters(filter, this::rowsChanged));
     }
 
     @Override
@@ -80,14 +85,36 @@ final class CdiOutbox implements Outbox {
     public void pause(String queue) {
         requireKnown(queue);
         engine.database().pause(queue);
-        engine.transactions().afterCommit(() -> relay.pauseChanged(queue, true));
+        pauseChanged(queue, true);
     }
 
     @Override
     public void resume(String queue) {
         requireKnown(queue);
         engine.database().resume(queue);
-        engine.transactions().afterCommit(() -> relay.pauseChanged(queue, false));
+        pauseChanged(queue, false);
+    }
+
+    /** The relay acts on this without reading it back, so a commit that the database discards must not pass. */
+    private void pauseChanged(String queue, boolean paused) {
+        engine.transactions().beforeCommit(engine.database()::ping);
+        engine.transactions().afterCommit(() -> relay.pauseChanged(queue, paused));
+    }
+
+    /** A selection reads when it is asked, so each call must find what its transaction has fired by then. */
+    private <T> T flushingFirst(Class<T> type, Object selection) {
+        InvocationHandler calls = (proxy, method, arguments) -> {
+            if (method.getDeclaringClass() != Object.class) {
+                engine.publisher().flush();
+            }
+            try {
+                Object result = method.invoke(selection, arguments);
+                return result instanceof Selection ? flushingFirst(method.getReturnType(), result) : result;
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
     }
 
     private void rowsChanged() {

@@ -81,6 +81,13 @@ final class JtaTransactions implements Transactions {
         return status() != Status.STATUS_ACTIVE;
     }
 
+    /** Runs {@code step} just before the calling thread's transaction commits, if it has one. */
+    void beforeCommit(Runnable step) {
+        if (status() == Status.STATUS_ACTIVE) {
+            LastSteps.of(platform.transactionRegistry()).add(step);
+        }
+    }
+
     /** Runs {@code action} once the calling thread's transaction has committed, or now if it has none. */
     void afterCommit(Runnable action) {
         if (status() != Status.STATUS_ACTIVE) {

@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.internal.relay.Hint;
 import io.cdioutbox.internal.relay.Intake;
+import io.cdioutbox.internal.relay.Intake.Claim;
 import io.cdioutbox.internal.relay.NewRow;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
@@ -12,18 +13,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one transaction, whose thread owns them. The first is written at once, so that a database which cannot
- * take it says so at {@code fire}. The others share round trips.
+ * The rows of one transaction, whose thread owns them. They are inserted among its {@link LastSteps}. By then no
+ * savepoint can undo them, and the transaction holds the lock of every row that it changes: so of two that change the
+ * same row, the one that commits first has the lower ids.
  */
 final class PendingRows implements Synchronization {
     private static final System.Logger LOG = System.getLogger(PendingRows.class.getName());
-    private static final int ROWS_PER_FLUSH = 500;
-    private static final int CHARACTERS_PER_FLUSH = 1 << 20;
     private static final int MAX_HINTS = 1000;
 
     /** The event whose handlers are being served, one observer after another. */
@@ -32,89 +34,114 @@ final class PendingRows implements Synchronization {
     private final Intake intake;
     private final TransactionSynchronizationRegistry registry;
     private final Consumer<Collection<Hint>> wake;
-    private final List<NewRow> buffer = new ArrayList<>();
+    private final RowBuffer buffer = new RowBuffer();
     private final Set<Hint> hints = new HashSet<>();
-    private @Nullable NewRow first;
+    private BooleanSupplier intact;
+    private long lastClaimTime = Long.MIN_VALUE;
     private long firstId;
-    private long buffered;
-    private boolean completing;
+    private boolean completed;
     private boolean woken;
 
+    /** Joins the transaction at once, so that a data source which cannot take part in it says so at {@code fire}. */
     PendingRows(Intake intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
         this.intake = intake;
         this.registry = registry;
         this.wake = wake;
+        intact = intake.join();
     }
 
-    boolean claimEventId(List<String> typeNames, String id) {
-        return intake.claimEventId(typeNames, id);
+    /** Empty for a duplicate. After a rollback to a savepoint an id may be claimed again, so no two share a time. */
+    Optional<Claim> claimEventId(List<String> typeNames, String id, long now) {
+        lastClaimTime = Math.max(now, lastClaimTime + 1);
+        var claim = new Claim(typeNames, id, lastClaimTime);
+        return intake.claimEventId(claim) ? Optional.of(claim) : Optional.empty();
     }
 
-    void add(NewRow row) {
-        if (first == null) {
-            firstId = intake.insert(row);
-            first = row;
+    void add(NewRow row, @Nullable Claim claim) {
+        if (completed) {
+            insert(List.of(row));
         } else {
-            if (buffered + row.body().size() > CHARACTERS_PER_FLUSH) {
-                flush();
-            }
-            buffer.add(row);
-            buffered += row.body().size();
-            if (completing || buffer.size() >= ROWS_PER_FLUSH) {
-                flush();
+            buffer.add(new RowBuffer.Entry(row, claim));
+        }
+    }
+
+    /** Inserts the rows early, for a statement that must see them. A mark shows later whether they have stayed. */
+    void flush() {
+        if (!buffer.isEmpty()) {
+            write();
+            intact = intake.mark();
+        }
+    }
+
+    /** The last step. A synchronization that comes even later has its events inserted at once. */
+    void complete() {
+        write();
+        completed = true;
+    }
+
+    private void write() {
+        if (!intact.getAsBoolean()) {
+            throw new IllegalStateException("The database undid a part of this transaction in which the outbox had"
+                    + " written. If a deadlock's exception was caught, let it roll the transaction back. If that was"
+                    + " a rollback to a savepoint, fire events and call the Outbox only where no savepoint is open.");
+        }
+        buffer.drain(entries -> insert(withoutUndone(entries)));
+    }
+
+    /** An event whose id went with a savepoint goes too: it would be stored a second time under that id. */
+    private List<NewRow> withoutUndone(List<RowBuffer.Entry> entries) {
+        var claims = new HashSet<Claim>();
+        for (RowBuffer.Entry entry : entries) {
+            if (entry.claim() != null) {
+                claims.add(entry.claim());
             }
         }
-        hints.add(
-                hints.size() < MAX_HINTS
-                        ? Hint.of(row, firstId)
-                        : Hint.anywhere(row.envelope().queue()));
+        Set<Claim> undone = claims.isEmpty() ? Set.of() : intake.undone(claims);
+        var rows = new ArrayList<NewRow>(entries.size());
+        for (RowBuffer.Entry entry : entries) {
+            if (entry.claim() == null || !undone.contains(entry.claim())) {
+                rows.add(entry.row());
+            }
+        }
+        return rows;
     }
 
-    private void flush() {
-        if (!buffer.isEmpty()) {
-            intake.insertAll(buffer);
-            buffer.clear();
-            buffered = 0;
+    private void insert(List<NewRow> rows) {
+        List<NewRow> rest = rows;
+        if (hints.isEmpty() && !rows.isEmpty()) {
+            // The first goes alone, since the hints need its id.
+            firstId = intake.insert(rows.get(0));
+            rest = rows.subList(1, rows.size());
+        }
+        if (!rest.isEmpty()) {
+            intake.insertAll(rest);
+        }
+        for (NewRow row : rows) {
+            hints.add(
+                    hints.size() < MAX_HINTS
+                            ? Hint.of(row, firstId)
+                            : Hint.anywhere(row.envelope().queue()));
         }
     }
 
     @Override
-    public void beforeCompletion() {
-        // The JPA flush may come after this and fire more events, which are then written through.
-        completing = true;
-        if (first == null || registry.getRollbackOnly()) {
-            return;
-        }
-        try {
-            flush();
-            if (!intake.stillHolds(first, firstId)) {
-                throw new IllegalStateException(
-                        "The database undid the first part of this transaction, with an event"
-                                + " in it. That follows a deadlock whose exception was caught: let it roll the transaction back.");
-            }
-        } catch (RuntimeException | Error e) {
-            registry.setRollbackOnly();
-            throw e;
-        }
-    }
+    public void beforeCompletion() {}
 
     /** The {@code AFTER_SUCCESS} observer's call, which a server may make too early, or not at all. */
     void afterSuccess() {
-        if (completing && registry.getTransactionStatus() != Status.STATUS_ACTIVE) {
+        if (completed && registry.getTransactionStatus() != Status.STATUS_ACTIVE) {
             wakeOnce();
         }
     }
 
     @Override
     public void afterCompletion(int status) {
+        buffer.close();
         if (status != Status.STATUS_COMMITTED) {
             return;
         }
         if (!buffer.isEmpty()) {
-            LOG.log(
-                    ERROR,
-                    "The transaction manager committed without calling beforeCompletion: {0} events are lost",
-                    buffer.size());
+            LOG.log(ERROR, "The transaction manager committed without calling beforeCompletion: events are lost");
         }
         wakeOnce();
     }

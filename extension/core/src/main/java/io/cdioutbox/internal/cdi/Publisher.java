@@ -6,6 +6,7 @@ import io.cdioutbox.internal.payload.EventMember;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.relay.Body;
 import io.cdioutbox.internal.relay.Envelope;
+import io.cdioutbox.internal.relay.Intake.Claim;
 import io.cdioutbox.internal.relay.NewRow;
 import io.cdioutbox.internal.relay.Time;
 import io.cdioutbox.internal.telemetry.Telemetry;
@@ -15,8 +16,10 @@ import jakarta.enterprise.inject.spi.EventContext;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import java.lang.reflect.Type;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a fired event into a row for each of its handlers. */
@@ -29,8 +32,8 @@ final class Publisher {
     private final Time time;
     private final Event<Object> events;
 
-    /** The options of the event that this thread is firing through {@code Outbox.event}, until a handler takes them. */
-    private static final ThreadLocal<FiringOptions> FIRING = new ThreadLocal<>();
+    /** What this thread is firing through {@code Outbox.event}, until its first handler takes it. */
+    private static final ThreadLocal<Accepted> FIRING = new ThreadLocal<>();
 
     /** What the handlers of one event share, so that it is serialized, and its id claimed, once. */
     static final class Publication {
@@ -55,7 +58,10 @@ final class Publisher {
         }
     }
 
-    private record Content(FiringOptions options, Payload payload, String context, String trace, long firedAt) {}
+    /** An event that is no duplicate, with the claim of its id if it has one. */
+    private record Accepted(FiringOptions options, @Nullable Claim claim) {}
+
+    private record Content(Accepted accepted, Payload payload, String context, String trace, long firedAt) {}
 
     Publisher(
             Catalog catalog,
@@ -77,7 +83,7 @@ final class Publisher {
     /** Called by CDI for each handler of an event, in the handler's place. */
     void observe(DurableObserver observer, EventContext<?> fired) {
         Object event = fired.getEvent();
-        FiringOptions given = takeOptions(fired);
+        Accepted given = takeGiven(fired);
         intake.store(event, pending -> {
             Publication publication = pending.current;
             if (given != null || publication == null || !publication.isStillAt(observer, event, fired.getMetadata())) {
@@ -86,27 +92,25 @@ final class Publisher {
             }
             publication.served.add(observer);
             if (publication.content != null) {
-                pending.add(row(catalog.route(observer), publication.content));
+                add(catalog.route(observer), publication.content, pending);
             }
             return true;
         });
     }
 
     /** Handlers come before plain observers, so one of those that fires the same object again finds no options. */
-    private static @Nullable FiringOptions takeOptions(EventContext<?> fired) {
-        FiringOptions given = FIRING.get();
-        if (given == null || !given.describes(fired)) {
+    private static @Nullable Accepted takeGiven(EventContext<?> fired) {
+        Accepted given = FIRING.get();
+        if (given == null || !given.options().describes(fired)) {
             return null;
         }
         FIRING.remove();
         return given;
     }
 
-    private Publication begin(
-            Object event, EventMetadata metadata, @Nullable FiringOptions given, PendingRows pending) {
-        FiringOptions options = given != null ? given : FiringOptions.of(event);
-        boolean isNew = given != null || claimId(options, pending);
-        return new Publication(event, metadata, isNew ? content(options, metadata.getType()) : null);
+    private Publication begin(Object event, EventMetadata metadata, @Nullable Accepted given, PendingRows pending) {
+        Accepted accepted = given != null ? given : accept(FiringOptions.of(event), pending);
+        return new Publication(event, metadata, accepted == null ? null : content(accepted, metadata.getType()));
     }
 
     /** Fires for {@code Outbox.event}, and tells whether the event was new. */
@@ -116,13 +120,19 @@ final class Publisher {
         if (handler != null) {
             return intake.store(event, pending -> storeFor(handler, options, pending));
         }
+        var accepted = new AtomicReference<@Nullable Accepted>(new Accepted(options, null));
         boolean hasId = options.id() != null
                 || EventMember.annotated(event.getClass(), EventId.class).isPresent();
-        if (hasId && !intake.store(event, pending -> claimId(options, pending))) {
+        boolean isNew = !hasId
+                || intake.store(event, pending -> {
+                    accepted.set(accept(options, pending));
+                    return accepted.get() != null;
+                });
+        if (!isNew) {
             return false;
         }
-        FiringOptions outer = FIRING.get();
-        FIRING.set(options);
+        Accepted outer = FIRING.get();
+        FIRING.set(accepted.get());
         try {
             events.select(options.qualifierArray()).fire(event);
             return true;
@@ -135,40 +145,55 @@ final class Publisher {
         }
     }
 
+    /** Lets the next statement of the calling thread's transaction see the events that it has fired. */
+    void flush() {
+        intake.flush();
+    }
+
     private boolean storeFor(String handler, FiringOptions options, PendingRows pending) {
         Route route = catalog.named(handler)
                 .filter(named -> named.observer.eventClass().isInstance(options.event()))
                 .orElseThrow(() -> new IllegalArgumentException("onlyFor(\"" + handler + "\"): no handler of "
                         + options.event().getClass().getName() + " has that name or alias."
                         + " A default name looks like com.shop.Shipping#reserveStock(OrderPlaced)."));
-        boolean isNew = claimId(options, pending);
-        if (isNew) {
-            pending.add(row(route, content(options, route.observer.eventType())));
+        Accepted accepted = accept(options, pending);
+        if (accepted != null) {
+            add(route, content(accepted, route.observer.eventType()), pending);
         }
-        return isNew;
+        return accepted != null;
     }
 
-    private boolean claimId(FiringOptions options, PendingRows pending) {
+    /** Claims the event's id, if it has one. Returns null for a duplicate. */
+    private @Nullable Accepted accept(FiringOptions options, PendingRows pending) {
         Object event = options.event();
         String id = options.id() != null
                 ? EventMember.text(options.id())
                 : EventMember.annotated(event.getClass(), EventId.class)
                         .map(member -> member.textOf(event))
                         .orElse(null);
-        return id == null || pending.claimEventId(codec.names(event.getClass()), id);
+        if (id == null) {
+            return new Accepted(options, null);
+        }
+        return pending.claimEventId(List.copyOf(codec.names(event.getClass())), id, time.millis())
+                .map(claim -> new Accepted(options, claim))
+                .orElse(null);
     }
 
-    private Content content(FiringOptions options, Type firedType) {
+    private Content content(Accepted accepted, Type firedType) {
         return new Content(
-                options,
-                codec.write(options.event(), firedType),
+                accepted,
+                codec.write(accepted.options().event(), firedType),
                 contexts.capture(),
                 telemetry.captureTrace(),
                 time.millis());
     }
 
+    private void add(Route route, Content content, PendingRows pending) {
+        pending.add(row(route, content), content.accepted().claim());
+    }
+
     private NewRow row(Route route, Content content) {
-        FiringOptions options = content.options();
+        FiringOptions options = content.accepted().options();
         Payload payload = content.payload();
         codec.checkReadable(options.event(), payload, route.observer.eventType());
         Optional<Route.Key> key = options.keyText().or(() -> route.keyOf(options.event()));

@@ -8,6 +8,7 @@ import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.Collection;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -43,10 +44,26 @@ final class TransactionIntake {
                                     : "that JTA transaction has ended or timed out. To fire after it, use a method that is"
                                             + " @Transactional(REQUIRES_NEW)."));
         }
+        return orRollBack(registry, () -> storing.test(pendingRows(registry)));
+    }
+
+    /** Inserts what the calling thread's transaction has fired so far, if it has one that can commit. */
+    void flush() {
+        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE
+                && registry.getResource(this) instanceof PendingRows pending) {
+            orRollBack(registry, () -> {
+                pending.flush();
+                return true;
+            });
+        }
+    }
+
+    /** The caller may catch what this throws, and must still not commit without its events. */
+    private static boolean orRollBack(TransactionSynchronizationRegistry registry, BooleanSupplier work) {
         try {
-            return storing.test(pendingRows(registry));
+            return work.getAsBoolean();
         } catch (RuntimeException | Error e) {
-            // The caller may catch this, and must still not commit without its event.
             registry.setRollbackOnly();
             throw e;
         }
@@ -60,6 +77,7 @@ final class TransactionIntake {
         var pending = new PendingRows(intake, registry, wake);
         registry.registerInterposedSynchronization(pending);
         registry.putResource(this, pending);
+        LastSteps.of(registry).add(pending::complete);
         stored.fire(pending);
         return pending;
     }

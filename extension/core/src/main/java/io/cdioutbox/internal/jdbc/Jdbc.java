@@ -120,6 +120,14 @@ final class Jdbc {
         });
     }
 
+    /** Has a connection join the transaction, with no round trip. Liberty waits with that for a statement. */
+    void enlistFor(Sql sql) {
+        connected(sql, connection -> {
+            connection.createStatement().close();
+            return true;
+        });
+    }
+
     /** A connection to keep, which only the listener for notifications does. */
     Connection connect() {
         return connect(dataSource, transactions);

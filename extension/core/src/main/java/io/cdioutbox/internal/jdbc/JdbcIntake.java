@@ -2,7 +2,13 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.relay.Intake;
 import io.cdioutbox.internal.relay.NewRow;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -10,15 +16,33 @@ import java.util.function.Supplier;
 final class JdbcIntake implements Intake {
     private static final Sql INSERT = DeliveryTable.TABLE.insert(1);
 
-    // SQLite gives the id of a row that was rolled back to the next one.
-    private static final Sql HOLDS = Sql.plain("SELECT 1 FROM outbox_delivery WHERE id = ? AND delivery_id = ?");
-
     private final Supplier<Jdbc> prepared;
     private final LongSupplier clock;
+
+    private record IdRow(ByteBuffer hash, long firedAt) {}
 
     JdbcIntake(Supplier<Jdbc> prepared, LongSupplier clock) {
         this.prepared = prepared;
         this.clock = clock;
+    }
+
+    @Override
+    public BooleanSupplier join() {
+        Jdbc jdbc = prepared.get();
+        if (jdbc.dialect().restartsTransactions()) {
+            return mark();
+        }
+        jdbc.enlistFor(INSERT);
+        return () -> true;
+    }
+
+    /** The mark is a row. A savepoint would go with any earlier one that the application releases. */
+    @Override
+    public BooleanSupplier mark() {
+        Jdbc jdbc = prepared.get();
+        byte[] mark = EventIds.unique();
+        EventIds.claim(jdbc, mark, clock.getAsLong());
+        return () -> EventIds.forget(jdbc, mark);
     }
 
     @Override
@@ -34,25 +58,36 @@ final class JdbcIntake implements Intake {
         }
     }
 
-    @Override
-    public boolean stillHolds(NewRow row, long id) {
-        Jdbc jdbc = prepared.get();
-        return !jdbc.dialect().restartsTransactions()
-                || !jdbc.numbers(HOLDS, id, row.envelope().deliveryId()).isEmpty();
-    }
-
     /**
      * Claims the id under the former names as well: only an insert waits for a node that still fires under one of
      * them, and sees past this transaction's snapshot. The names are sorted, so that two claims cannot deadlock.
      */
     @Override
-    public boolean claimEventId(List<String> typeNames, String eventId) {
-        long now = clock.getAsLong();
-        for (String name : typeNames.stream().distinct().sorted().toList()) {
-            if (!EventIds.claim(prepared.get(), EventIds.hash(name, eventId), now)) {
+    public boolean claimEventId(Claim claim) {
+        for (String name : claim.typeNames().stream().distinct().sorted().toList()) {
+            if (!EventIds.claim(prepared.get(), EventIds.hash(name, claim.eventId()), claim.time())) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** No savepoint can part the rows of one claim, so one of them speaks for all. */
+    @Override
+    public Set<Claim> undone(Collection<Claim> claims) {
+        Map<IdRow, Claim> missing = new HashMap<>();
+        for (Claim claim : claims) {
+            byte[] hash = EventIds.hash(claim.typeNames().get(0), claim.eventId());
+            missing.put(new IdRow(ByteBuffer.wrap(hash), claim.time()), claim);
+        }
+        for (List<IdRow> chunk : Chunks.of(List.copyOf(missing.keySet()))) {
+            Clause where = Clause.in(
+                    "id_hash", chunk.stream().map(row -> row.hash().array()).toList());
+            Sql sql = Sql.indexed("SELECT id_hash, fired_at FROM outbox_event_id WHERE " + where.text());
+            prepared.get()
+                    .query(sql, row -> new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2)), where.values())
+                    .forEach(missing::remove);
+        }
+        return Set.copyOf(missing.values());
     }
 }

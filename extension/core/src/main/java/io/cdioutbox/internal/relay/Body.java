@@ -1,9 +1,10 @@
 package io.cdioutbox.internal.relay;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a row that may be large. Both are any Java text, and come back from the store exactly. */
-public record Body(@Nullable String key, String payload) {
+public record Body(@Nullable String key, String payload) implements Serializable {
 
     /** The largest body that a page carries. A larger one is fetched when its turn comes, which bounds memory. */
     public static final int INLINE_SIZE = 4096;

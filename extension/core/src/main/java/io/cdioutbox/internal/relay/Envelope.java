@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay;
 
+import java.io.Serializable;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,8 @@ public record Envelope(
         long firedAt,
         @Nullable Instant occurredAt,
         String context,
-        String trace) {
+        String trace)
+        implements Serializable {
 
     public static final int MAX_NAME_LENGTH = 400;
 }

@@ -1,11 +1,13 @@
 package io.cdioutbox.internal.relay;
 
+import java.io.Serializable;
+
 /**
  * A row to insert.
  *
  * @param notBefore when it may run, in milliseconds since the epoch, or 0 for at once
  */
-public record NewRow(Envelope envelope, Body body, long notBefore) {
+public record NewRow(Envelope envelope, Body body, long notBefore) implements Serializable {
 
     /** The lane to insert it in. */
     public long lane() {

@@ -6,9 +6,12 @@ import io.cdioutbox.internal.relay.NewRow;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Counts the rows of each transaction, and reports them as fired if it commits. */
 final class ObservedIntake implements Intake {
@@ -20,6 +23,18 @@ final class ObservedIntake implements Intake {
         this.next = next;
         this.platform = platform;
         this.metrics = metrics;
+    }
+
+    /** The rows come so late in the commit that Liberty might take no more synchronizations. */
+    @Override
+    public BooleanSupplier join() {
+        metrics.use(meters -> tally());
+        return next.join();
+    }
+
+    @Override
+    public BooleanSupplier mark() {
+        return next.mark();
     }
 
     @Override
@@ -39,13 +54,13 @@ final class ObservedIntake implements Intake {
     }
 
     @Override
-    public boolean stillHolds(NewRow row, long id) {
-        return next.stillHolds(row, id);
+    public boolean claimEventId(Claim claim) {
+        return next.claimEventId(claim);
     }
 
     @Override
-    public boolean claimEventId(List<String> typeNames, String eventId) {
-        return next.claimEventId(typeNames, eventId);
+    public Set<Claim> undone(Collection<Claim> claims) {
+        return next.undone(claims);
     }
 
     private Tally tally() {

@@ -16,12 +16,15 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.cdioutbox.internal.relay.Body;
 import io.cdioutbox.internal.relay.Envelope;
 import io.cdioutbox.internal.relay.Intake;
+import io.cdioutbox.internal.relay.Intake.Claim;
 import io.cdioutbox.internal.relay.NewRow;
 import io.cdioutbox.internal.relay.Row;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 abstract class IntakeContract {
@@ -106,10 +109,28 @@ abstract class IntakeContract {
     }
 
     @Test
-    void stillHoldsWhatItHasInserted() {
-        NewRow row = row(FIFO, "a");
+    void findsItsMarksAndLeavesNone() {
+        JTA.run(() -> assertThat(List.of(intake.join(), intake.mark())).allMatch(BooleanSupplier::getAsBoolean));
 
-        assertThat(JTA.inAny(() -> intake.stillHolds(row, intake.insert(row)))).isTrue();
+        assertThat(node.database.forgetEventIds(Long.MAX_VALUE, 10)).isZero();
+    }
+
+    @Test
+    void tellsWhichClaimsASavepointHasUndone() {
+        List<Claim> kept = many(300, i -> new Claim(List.of("Type", "Former"), "id" + i, NOW));
+        var undone = List.of(new Claim(List.of("Type"), "once", NOW), new Claim(List.of("Type"), "twice", NOW));
+        var again = new Claim(List.of("Type"), "twice", NOW + 1);
+
+        JTA.run(() -> {
+            kept.forEach(intake::claimEventId);
+            node.sql("SAVEPOINT line");
+            undone.forEach(intake::claimEventId);
+            node.sql("ROLLBACK TO SAVEPOINT line");
+            intake.claimEventId(again);
+
+            var all = Stream.of(kept, undone, List.of(again)).flatMap(List::stream);
+            assertThat(intake.undone(all.toList())).containsExactlyInAnyOrderElementsOf(undone);
+        });
     }
 
     @Test
@@ -140,7 +161,7 @@ abstract class IntakeContract {
             List<Boolean> claims = atOnce(
                     16,
                     i -> JTA.inAny(() -> {
-                        boolean isNew = shared.claimEventId(List.of("Type"), "id");
+                        boolean isNew = shared.claimEventId(new Claim(List.of("Type"), "id", NOW));
                         shared.insert(row(FIFO, "business"));
                         return isNew;
                     }));
@@ -162,6 +183,6 @@ abstract class IntakeContract {
     }
 
     private boolean claim(String id, String... typeNames) {
-        return JTA.inAny(() -> intake.claimEventId(List.of(typeNames), id));
+        return JTA.inAny(() -> intake.claimEventId(new Claim(List.of(typeNames), id, node.clock.get())));
     }
 }

@@ -7,12 +7,10 @@ import static io.cdioutbox.internal.jdbc.Rows.QUEUE;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.NewRow;
 import io.cdioutbox.internal.relay.Row;
 import java.util.List;
 import java.util.concurrent.Phaser;
@@ -27,7 +25,7 @@ abstract class MySqlContract extends ServerContract {
     }
 
     @Test
-    void noLongerHoldsARowAfterADeadlockThatTheCallerCaught() {
+    void noLongerHoldsItsMarkAfterADeadlockThatTheCallerCaught() {
         node.sql("CREATE TABLE account (id INT PRIMARY KEY, total INT)");
         node.sql("INSERT INTO account VALUES (1, 0), (2, 0)");
         var bothLocked = new Phaser(2);
@@ -36,13 +34,12 @@ abstract class MySqlContract extends ServerContract {
             List<Boolean> held = atOnce(
                     2,
                     i -> JTA.inAny(() -> {
-                        NewRow row = row(FIFO, "");
-                        long id = intake.insert(row);
+                        var intact = intake.join();
                         peer.sql("UPDATE account SET total = 1 WHERE id = " + (1 + i));
                         bothLocked.arriveAndAwaitAdvance();
                         Throwable deadlock =
                                 catchThrowable(() -> peer.sql("UPDATE account SET total = 2 WHERE id = " + (2 - i)));
-                        assertThat(intake.stillHolds(row, id)).isEqualTo(deadlock == null);
+                        assertThat(intact.getAsBoolean()).isEqualTo(deadlock == null);
                         return deadlock == null;
                     }));
             assertThat(held).containsExactlyInAnyOrder(true, false);

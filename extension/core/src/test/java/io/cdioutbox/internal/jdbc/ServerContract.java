@@ -17,6 +17,7 @@ import static org.awaitility.Awaitility.await;
 import io.agroal.api.AgroalDataSource;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
+import io.cdioutbox.internal.relay.Intake.Claim;
 import io.cdioutbox.internal.relay.NewRow;
 import io.cdioutbox.internal.relay.Row;
 import io.cdioutbox.internal.relay.Shards;
@@ -80,9 +81,9 @@ abstract class ServerContract extends DatabaseContract {
         var second = new ArrayList<CompletableFuture<Boolean>>();
         try (Node peer = node.peer(2)) {
             JTA.rolledBack(() -> {
-                node.database.intake().claimEventId(List.of("Old"), "id");
-                second.add(elsewhere(
-                        () -> JTA.inAny(() -> peer.database.intake().claimEventId(List.of("New", "Old"), "id"))));
+                node.database.intake().claimEventId(new Claim(List.of("Old"), "id", 0));
+                second.add(elsewhere(() -> JTA.inAny(
+                        () -> peer.database.intake().claimEventId(new Claim(List.of("New", "Old"), "id", 0)))));
                 await().until(() -> !peer.sql(countLockWaits()).equals("0"));
             });
             assertThat(second.get(0).join()).isTrue();

@@ -97,6 +97,7 @@ public interface EventScenarios extends Scenarios {
         String topic = newTopic();
         notebook().inTransaction(entities -> {
             fire(new Renamed(topic, "old"));
+            bean(Outbox.class).statistics(); // The row is inserted for this call to see.
             entities.createNativeQuery("UPDATE " + tablePrefix() + "delivery SET type_version = 1 WHERE payload LIKE '%"
                             + topic + "%'")
                     .executeUpdate();

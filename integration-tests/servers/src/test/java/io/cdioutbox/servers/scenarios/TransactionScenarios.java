@@ -4,14 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.cdioutbox.Delivery;
+import io.cdioutbox.Durable;
+import io.cdioutbox.Filter;
+import io.cdioutbox.OrderingKey;
+import io.cdioutbox.Outbox;
 import io.cdioutbox.servers.app.model.Note;
+import io.cdioutbox.servers.app.model.Notebook;
+import io.cdioutbox.servers.app.model.Said;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -84,22 +98,80 @@ public interface TransactionScenarios extends Scenarios {
     }
 
     @Test
-    default void deliversNothingWhenTheCallerCatchesAnSqlError() throws Exception {
-        for (String[] texts : List.of(new String[] {"1"}, new String[] {"1", "2"})) {
-            String topic = newTopic();
-            DataSource dataSource = Scenarios.lookUp(dataSourceName());
-            // Whether the commit fails or seems to succeed is up to the server and the driver.
-            Throwable unused = catchThrowable(() -> notebook().inTransaction(entities -> {
-                notebook().say(topic, texts);
-                try (Connection connection = dataSource.getConnection();
-                        var statement = connection.createStatement()) {
-                    statement.execute("SELECT 1 / 0");
-                } catch (SQLException expected) {
-                    // The caller goes on, in a transaction that PostgreSQL has given up.
-                }
-            }));
-            assertSaidExactly(topic);
-        }
+    default void failsTheCommitWhenTheCallerCatchesAnSqlError() throws Exception {
+        String topic = newTopic();
+        DataSource dataSource = Scenarios.lookUp(dataSourceName());
+        assertThatThrownBy(() -> notebook().inTransaction(entities -> {
+                    notebook().say(topic, "1");
+                    swallowSqlError(dataSource);
+                }))
+                .hasStackTraceContaining("25P02");
+        assertSaidExactly(topic);
+    }
+
+    @Test
+    default void losesNoEventToASavepoint() throws Exception {
+        String topic = newTopic();
+        DataSource dataSource = Scenarios.lookUp(dataSourceName());
+        // The padding takes the transaction past what it may keep in memory.
+        String padding = "x".repeat(8_000);
+        var outbox = bean(Outbox.class);
+        notebook().inTransaction(entities -> {
+            for (int line = 1; line <= 600; line++) {
+                execute(dataSource, "SAVEPOINT line");
+                outbox.event(new Said(topic, padding)).notBefore(Instant.MAX).fire();
+                execute(dataSource, (line == 1 || line == 501 ? "ROLLBACK TO" : "RELEASE") + " SAVEPOINT line");
+            }
+        });
+        Filter ofTopic = Filter.all().key(topic);
+        assertThat(outbox.waiting(ofTopic).setAside()).isEqualTo(600);
+        outbox.deadLetters(ofTopic).discard();
+    }
+
+    @Test
+    default void showsTheOutboxWhatItsTransactionHasFired() {
+        String topic = newTopic();
+        notebook().inTransaction(entities -> {
+            notebook().say(topic, "1", "2", "3");
+            assertThat(bean(Outbox.class).waiting(Filter.all().key(topic)).count())
+                    .isEqualTo(3);
+        });
+        assertSaidExactly(topic, "1", "2", "3");
+    }
+
+    /** The transaction fires before it touches the entity manager, and is overtaken during its commit's own flush. */
+    @Test
+    default void takesItsPlaceInTheLaneAfterTheJpaFlush() throws Exception {
+        ThreadFactory threads = Scenarios.lookUp("java:comp/DefaultManagedThreadFactory");
+        String topic = newTopic();
+        Notebook notebook = notebook();
+        Runnable overtaking = () -> notebook.inTransaction(entities -> notebook.say(topic, "quick"));
+        notebook.inTransaction(entities -> {
+            notebook.say(topic, "slow 1", "slow 2");
+            Note note = notebook.write("draft", "");
+            entities.flush();
+            note.editThen(() -> CompletableFuture.runAsync(
+                            overtaking, task -> threads.newThread(task).start())
+                    .join());
+        });
+        assertSaidExactly(topic, "quick", "slow 1", "slow 2");
+    }
+
+    @Test
+    default void holdsALaneWhenAJpaCallbackSpoilsItsHandlersCommit() throws Exception {
+        Notebook notebook = notebook();
+        assertLaneWaitsForRetry(spoil -> notebook.inTransaction(entities -> {
+            Note note = notebook.write("draft", "");
+            entities.flush();
+            note.editThen(spoil);
+        }));
+    }
+
+    @Test
+    default void holdsALaneWhenALateSynchronizationSpoilsItsHandlersCommit() throws Exception {
+        var registry = registry();
+        assertLaneWaitsForRetry(spoil -> registry.registerInterposedSynchronization(
+                beforeCompletion(() -> registry.registerInterposedSynchronization(beforeCompletion(spoil)))));
     }
 
     @Test
@@ -155,6 +227,45 @@ public interface TransactionScenarios extends Scenarios {
             notebook().say(after, "1", "2");
         });
         assertSaidExactly(after, "1", "2", "a", "b", "c");
+    }
+
+    private void assertLaneWaitsForRetry(Consumer<Runnable> atCommit) throws Exception {
+        DataSource dataSource = Scenarios.lookUp(dataSourceName());
+        String topic = newTopic();
+        bean(Errands.class).onFirstAttempt(topic, () -> atCommit.accept(() -> swallowSqlError(dataSource)));
+        commit(new Errand(topic, "a"), new Errand(topic, "b"), new Errand(topic, "c"));
+        awaitNotes(topic, "a on attempt 2", "b on attempt 1", "c on attempt 1");
+    }
+
+    record Errand(@OrderingKey String topic, String text) {}
+
+    @ApplicationScoped
+    class Errands {
+        private final Map<String, Runnable> firstAttempts = new ConcurrentHashMap<>();
+
+        public void onFirstAttempt(String topic, Runnable action) {
+            firstAttempts.put(topic, action);
+        }
+
+        @Durable
+        void run(@Observes Errand errand, Delivery delivery, Notebook notebook) {
+            notebook.write(errand.topic(), errand.text() + " on attempt " + delivery.attempt());
+            Optional.ofNullable(firstAttempts.remove(errand.topic())).ifPresent(Runnable::run);
+        }
+    }
+
+    /** The caller goes on, in a transaction that PostgreSQL has given up. */
+    private static void swallowSqlError(DataSource dataSource) {
+        assertThatThrownBy(() -> execute(dataSource, "SELECT 1 / 0")).hasMessageContaining("division by zero");
+    }
+
+    private static void execute(DataSource dataSource, String sql) {
+        try (Connection connection = dataSource.getConnection();
+                var statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private static Synchronization beforeCompletion(Runnable action) {
