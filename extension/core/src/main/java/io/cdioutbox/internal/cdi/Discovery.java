@@ -10,7 +10,6 @@ import io.cdioutbox.spi.EventSerializer;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.OutboxClock;
 import io.cdioutbox.spi.WakeSignal;
-import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.Annotated;
 import jakarta.enterprise.inject.spi.AnnotatedMember;
@@ -21,7 +20,6 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -50,20 +48,11 @@ final class Discovery {
     private final List<DurableObserver> observers = new ArrayList<>();
     private final Set<Class<?>> eventTypes = new HashSet<>();
     private final Map<Class<?>, List<Method>> durableMethods = new HashMap<>();
-    private final Set<TransactionPhase> phases = EnumSet.noneOf(TransactionPhase.class);
     private final Set<Object> enabled = new HashSet<>();
     private final List<Bean<?>> plugIns = new ArrayList<>();
     private final Set<String> beanClasses = new HashSet<>();
     private final Set<Class<?>> sessionBeans = new HashSet<>();
     private final Set<ClassLoader> loaders = new HashSet<>();
-
-    synchronized void addPhase(TransactionPhase phase) {
-        phases.add(phase);
-    }
-
-    synchronized boolean hasBeforeCompletionObserver() {
-        return phases.contains(TransactionPhase.BEFORE_COMPLETION);
-    }
 
     synchronized void addObserver(DurableObserver observer) {
         observers.add(observer);

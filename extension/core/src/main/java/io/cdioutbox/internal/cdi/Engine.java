@@ -61,12 +61,9 @@ final class Engine {
         var contexts = new Contexts(found.all(ContextPropagator.class, beans), beans);
         var workers = new Workers(platform);
         var checks = new TransactionChecks(platform, database::ping);
-        // Observers of BEFORE_COMPLETION run after the acknowledgement, which otherwise is the last word.
-        Runnable beforeAcknowledging = found.hasBeforeCompletionObserver() ? checks::verifyAtCommit : () -> {};
         notifications = new Notifications(beans, contexts, checks);
         var handlers = catalog.handlers(
-                settings,
-                observer -> new ObserverRecipient(observer, codec, contexts, platform, checks, beforeAcknowledging));
+                settings, observer -> new ObserverRecipient(observer, codec, contexts, platform, checks));
         var telemetry = Telemetry.of(beans, handlers, time, () -> checkup().recentStatistics());
         relay = new Relay(
                 relayOptions(),

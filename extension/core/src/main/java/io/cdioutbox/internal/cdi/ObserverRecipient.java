@@ -25,7 +25,6 @@ final class ObserverRecipient implements Recipient {
     private final Contexts contexts;
     private final Platform platform;
     private final TransactionChecks checks;
-    private final Runnable beforeAcknowledging;
 
     private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
 
@@ -34,8 +33,7 @@ final class ObserverRecipient implements Recipient {
             EventCodec codec,
             Contexts contexts,
             Platform platform,
-            TransactionChecks checks,
-            Runnable beforeAcknowledging) {
+            TransactionChecks checks) {
         this.observer = observer;
         this.name = observer.name();
         this.queue = observer.queue();
@@ -45,7 +43,6 @@ final class ObserverRecipient implements Recipient {
         this.contexts = contexts;
         this.platform = platform;
         this.checks = checks;
-        this.beforeAcknowledging = beforeAcknowledging;
     }
 
     @Override
@@ -83,7 +80,6 @@ final class ObserverRecipient implements Recipient {
     private void call(Object event) {
         if (transactional) {
             notifyObserver(event);
-            beforeAcknowledging.run();
         } else {
             checks.leavingNoneOpen(() -> notifyObserver(event));
         }

@@ -89,7 +89,6 @@ public class OutboxExtension implements Extension {
 
     /** It comes first, to see the observer as it was declared. */
     <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
-        discovery.addPhase(event.getObserverMethod().getTransactionPhase());
         DurableObserver.of(event, found -> new Invoker(found, beans, discovery::isSessionBean))
                 .ifPresent(observer -> {
                     discovery.addObserver(observer);
