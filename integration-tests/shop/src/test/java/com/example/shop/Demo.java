@@ -4,6 +4,8 @@ import static com.example.shop.RunningShop.books;
 import static com.example.shop.RunningShop.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdioutbox.databases.DatabaseServer;
+import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -18,14 +20,14 @@ public final class Demo {
     }
 
     static void run(boolean stay, Consumer<String> narrator) throws Exception {
-        // By default H2 writes a commit to its file up to half a second later, and a kill would lose it.
-        var database = new TestDatabase(
-                "jdbc:h2:file:" + RunningShop.directory("demo").resolve("shop")
-                        + ";WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE",
-                "shop",
-                "shop");
+        narrator.accept("Starting the shop on WildFly, with a PostgreSQL of its own ...");
+        try (DatabaseServer postgres = Databases.durablePostgres()) {
+            run(postgres, stay, narrator);
+        }
+    }
 
-        narrator.accept("Starting the shop on WildFly, with an H2 file ...");
+    private static void run(DatabaseServer postgres, boolean stay, Consumer<String> narrator) throws Exception {
+        TestDatabase database = postgres.create();
         try (var shop = new RunningShop("demo", database)) {
             assertThat(shop.place(List.of(order("Ada", "yacht", 900_000)))).isFalse();
             narrator.accept("1. An order for a yacht raises its event, is refused credit, and rolls back.");
@@ -40,15 +42,15 @@ public final class Demo {
             assertThat(shop.place(rush)).isTrue();
             shop.awaitBacklogAtMost(rush.size() - 20);
             shop.server.kill();
+            postgres.crash();
+            postgres.restart();
             long left = Audit.of(database).unshipped();
             assertThat(left).as("orders waiting at the kill").isPositive();
-            narrator.accept("3. %d more orders are placed. kill -9, with %d not yet shipped. Restarting ..."
+            narrator.accept("3. %d more orders are placed. kill -9 of server and database, with %d not yet shipped ..."
                     .formatted(rush.size(), left));
 
             shop.server.start();
             shop.awaitBacklogAtMost(0);
-            // Only one process at a time can open the file.
-            shop.server.close();
             Audit audit = Audit.of(database);
             narrator.accept("4. The database holds %d orders: %d unshipped, %d shipped twice, %d out of order."
                     .formatted(audit.orders(), audit.unshipped(), audit.shippedTwice(), audit.outOfOrder()));
@@ -59,7 +61,6 @@ public final class Demo {
             narrator.accept("Every committed order was handled exactly once, and in order.");
 
             if (stay) {
-                shop.server.start();
                 leaveSomethingStuck(shop, narrator);
                 narrator.accept("The shop is running until you press Ctrl-C. Try:");
                 narrator.accept("  curl %s -H 'Content-Type: application/json' -d '[%s]'"

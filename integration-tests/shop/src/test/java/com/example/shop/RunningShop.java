@@ -30,15 +30,11 @@ final class RunningShop implements AutoCloseable {
     RunningShop(String name, TestDatabase database) throws IOException {
         server = new WildFly(
                 Path.of(System.getProperty("wildfly.home")),
-                directory(name),
+                TARGET.resolve("run").resolve(name),
                 List.of(new Pool("jdbc/shop", Pool.Kind.JTA, database)));
         server.addUser(operator);
         server.start();
         server.deploy(TARGET.resolve("shop.war"));
-    }
-
-    static Path directory(String name) {
-        return TARGET.resolve("run").resolve(name);
     }
 
     static String order(String customer, String product, int price) {
