@@ -11,12 +11,14 @@
   </parent>
 
   <artifactId>cdi-outbox-servers</artifactId>
-  <description>Starts real application servers, and runs one suite on each. -Dserver=wildfly, payara or liberty picks one.</description>
+  <description>Starts real application servers, and runs one suite on each. -Dserver=wildfly, payara, liberty or glassfish picks one.</description>
 
   <properties>
     <skip.wildfly>${skipTests}</skip.wildfly>
     <skip.payara>${skipTests}</skip.payara>
     <skip.liberty>${skipTests}</skip.liberty>
+    <skip.glassfish>${skipTests}</skip.glassfish>
+    <flyway.version>11.20.3</flyway.version>
     <wildfly.name>wildfly</wildfly.name>
   </properties>
 
@@ -76,6 +78,12 @@
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-sdk-extension-autoconfigure-spi</artifactId>
       <version>1.55.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>${flyway.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -152,6 +160,24 @@
               </artifactItems>
             </configuration>
           </execution>
+          <execution>
+            <id>glassfish</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skip.glassfish}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.glassfish.main.extras</groupId>
+                  <artifactId>glassfish-embedded-all</artifactId>
+                  <version>7.0.25</version>
+                  <destFileName>glassfish.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -217,6 +243,25 @@
               </systemPropertyVariables>
             </configuration>
           </execution>
+          <execution>
+            <id>glassfish</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <skipITs>${skip.glassfish}</skipITs>
+              <includes>
+                <include>**/WarIT.java</include>
+              </includes>
+              <reportsDirectory>${project.build.directory}/failsafe-reports/glassfish</reportsDirectory>
+              <summaryFile>${project.build.directory}/failsafe-reports/glassfish/failsafe-summary.xml</summaryFile>
+              <systemPropertyVariables>
+                <server.name>glassfish</server.name>
+                <server.home>${project.build.directory}/glassfish.jar</server.home>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
@@ -234,6 +279,7 @@
       <properties>
         <skip.payara>true</skip.payara>
         <skip.liberty>true</skip.liberty>
+        <skip.glassfish>true</skip.glassfish>
       </properties>
     </profile>
     <profile>
@@ -247,6 +293,7 @@
       <properties>
         <skip.wildfly>true</skip.wildfly>
         <skip.liberty>true</skip.liberty>
+        <skip.glassfish>true</skip.glassfish>
       </properties>
     </profile>
     <profile>
@@ -260,6 +307,21 @@
       <properties>
         <skip.wildfly>true</skip.wildfly>
         <skip.payara>true</skip.payara>
+        <skip.glassfish>true</skip.glassfish>
+      </properties>
+    </profile>
+    <profile>
+      <id>glassfish</id>
+      <activation>
+        <property>
+          <name>server</name>
+          <value>glassfish</value>
+        </property>
+      </activation>
+      <properties>
+        <skip.wildfly>true</skip.wildfly>
+        <skip.payara>true</skip.payara>
+        <skip.liberty>true</skip.liberty>
       </properties>
     </profile>
     <profile>
@@ -269,6 +331,7 @@
         <wildfly.name>wildfly-preview</wildfly.name>
         <wildfly.version>38.0.1.Final</wildfly.version>
         <skip.liberty>true</skip.liberty>
+        <skip.glassfish>true</skip.glassfish>
       </properties>
       <build>
         <plugins>

@@ -73,6 +73,14 @@ public final class Liberty extends Server {
     }
 
     @Override
+    public void addSetting(String key, String value) throws IOException {
+        Path file = server.resolve("server.xml");
+        new XmlFile(file)
+                .append("/server", "<variable name='%s' value='%s'/>".formatted(key, value))
+                .saveAs(file);
+    }
+
+    @Override
     public Closeable enableSecurity() throws IOException {
         Path file = server.resolve("server.xml");
         reconfigure(new XmlFile(file).append("//featureManager", "<feature>appSecurity-5.0</feature>"));

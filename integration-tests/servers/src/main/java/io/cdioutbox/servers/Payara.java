@@ -39,6 +39,14 @@ abstract class Payara extends Server {
         Files.writeString(domain.resolve("config/keyfile"), line, APPEND);
     }
 
+    @Override
+    public void addSetting(String key, String value) throws IOException {
+        Path file = domain.resolve("config/domain.xml");
+        new XmlFile(file)
+                .append("/domain", "<property name='payara.microprofile.%s' value='%s'/>".formatted(key, value))
+                .saveAs(file);
+    }
+
     /** Adds the pools, which are for PostgreSQL, and keeps the listeners to loopback. */
     final void configure(XmlFile xml, String httpListener, List<Pool> pools) throws IOException {
         xml.set(CONFIG + "//virtual-server[@id='server']", "network-listeners", httpListener)
@@ -52,6 +60,11 @@ abstract class Payara extends Server {
                                 .formatted(UUID.randomUUID()));
         keepInMemory(xml, "H2Pool");
         bind(xml, "jdbc/h2", "H2Pool");
+        addPools(xml, pools);
+    }
+
+    /** The first pool becomes the default data source. GlassFish reads the same elements. */
+    static void addPools(XmlFile xml, List<Pool> pools) throws IOException {
         for (Pool pool : pools) {
             xml.append("/domain/resources", connectionPool(pool));
             bind(xml, pool.jndiName(), pool.id());

@@ -57,7 +57,12 @@ public final class PayaraServer extends Payara {
 
     @Override
     public void undeploy(String fileName) throws IOException {
-        String report = asadmin("undeploy", FilenameUtils.removeExtension(fileName));
+        run("undeploy", FilenameUtils.removeExtension(fileName));
+    }
+
+    /** Runs a command of {@code asadmin}, with options such as {@code name=shop:2}. */
+    public void run(String command, String operand, String... options) throws IOException {
+        String report = asadmin(command, operand, options);
         if (report.contains("\"exit_code\":\"FAILURE\"")) {
             throw new IOException(report);
         }
@@ -95,9 +100,10 @@ public final class PayaraServer extends Payara {
                 .append("//servers/server", "<resource-ref ref='%s'/>".formatted(BROKER));
     }
 
-    private String asadmin(String command, String operand) throws IOException {
-        var request = HttpRequest.newBuilder(URI.create("http://%s:%d/__asadmin/%s?DEFAULT=%s"
-                        .formatted(LOOPBACK, adminPort, command, URLEncoder.encode(operand, UTF_8))))
+    private String asadmin(String command, String operand, String... options) throws IOException {
+        String query = String.join("&", "DEFAULT=" + URLEncoder.encode(operand, UTF_8), String.join("&", options));
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://%s:%d/__asadmin/%s?%s".formatted(LOOPBACK, adminPort, command, query)))
                 .header("User-Agent", "json")
                 .header("X-Requested-By", "cli");
         try {

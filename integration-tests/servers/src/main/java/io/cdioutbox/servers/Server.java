@@ -70,6 +70,9 @@ public abstract class Server implements AutoCloseable {
     /** Adds a user to the server's default realm. Call it before {@link #start}, and once for each group. */
     public abstract void addUser(User user) throws IOException;
 
+    /** Sets a key of MicroProfile Config for all applications, in the server's own way. Call it before {@link #start}. */
+    public abstract void addSetting(String key, String value) throws IOException;
+
     /** Lets users sign in until the result is closed, on a server where that is not always so. */
     public Closeable enableSecurity() throws IOException {
         return () -> {};

@@ -6,6 +6,9 @@ import static java.nio.file.StandardOpenOption.APPEND;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.Authenticator;
+import java.net.HttpURLConnection;
+import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +35,7 @@ public final class WildFly extends Server {
             "java.naming/com.sun.jndi.ldap");
 
     private final int managementPort = freePort();
+    private final User admin = User.of("manager", "managers");
     private final Path deployments = directory.resolve("deployments");
     private final Path configuration = directory.resolve("configuration/standalone-full.xml");
 
@@ -51,6 +55,7 @@ public final class WildFly extends Server {
                 home.resolve("standalone/configuration").toFile(),
                 directory.resolve("configuration").toFile());
         Files.createDirectories(deployments);
+        addLogin(admin, "ManagementRealm", "mgmt-users.properties");
         installDriver(pools.get(0).driverJar());
 
         XmlFile xml = new XmlFile(home.resolve(template))
@@ -88,6 +93,46 @@ public final class WildFly extends Server {
         return this;
     }
 
+    /** Takes away all that Jakarta Concurrency offers, as in a server that was provisioned without it. */
+    public WildFly withoutConcurrency() throws IOException {
+        new XmlFile(configuration)
+                .remove("//subsystem/concurrent | //default-bindings")
+                .saveAs(configuration);
+        return this;
+    }
+
+    /** Runs a management operation on the server itself, such as {@code suspend}. */
+    public void manage(String operation) throws IOException {
+        var request = (HttpURLConnection) management("/management").toURL().openConnection();
+        request.setAuthenticator(new Authenticator() {
+            @Override
+            protected PasswordAuthentication getPasswordAuthentication() {
+                return new PasswordAuthentication(admin.name(), admin.password().toCharArray());
+            }
+        });
+        request.setRequestProperty("Content-Type", "application/json");
+        request.setDoOutput(true);
+        request.getOutputStream()
+                .write("{\"operation\":\"%s\"}".formatted(operation).getBytes(UTF_8));
+        request.getInputStream().close();
+    }
+
+    /** The profile goes into the subsystem itself, and any other key into a directory that it names. */
+    @Override
+    public void addSetting(String key, String value) throws IOException {
+        String content = "<property name='%s' value='%s'/>".formatted(key, value);
+        if (!key.equals("mp.config.profile")) {
+            Path files = Files.createTempDirectory(directory, "settings");
+            Files.writeString(files.resolve(key), value);
+            content = "<dir path='%s'/>".formatted(files);
+        }
+        new XmlFile(configuration)
+                .append(
+                        "//subsystem[namespace::*[contains(., 'config-smallrye')]]",
+                        "<config-source name='%s'>%s</config-source>".formatted(key, content))
+                .saveAs(configuration);
+    }
+
     @Override
     public void deploy(Path archive) throws IOException {
         String name = archive.getFileName().toString();
@@ -113,15 +158,13 @@ public final class WildFly extends Server {
 
     @Override
     public URI health() {
-        return URI.create("http://" + LOOPBACK + ":" + managementPort + "/health");
+        return management("/health");
     }
 
     @Override
     public void addUser(User user) throws IOException {
-        byte[] login = (user.name() + ":ApplicationRealm:" + user.password()).getBytes(UTF_8);
-        String hash = HexFormat.of().formatHex(User.digest("MD5", login));
+        addLogin(user, "ApplicationRealm", "application-users.properties");
         String line = "\n" + user.name() + "=";
-        Files.writeString(configuration.resolveSibling("application-users.properties"), line + hash, APPEND);
         Files.writeString(configuration.resolveSibling("application-roles.properties"), line + user.group(), APPEND);
     }
 
@@ -148,6 +191,16 @@ public final class WildFly extends Server {
     @Override
     String readyMessage() {
         return "WFLYSRV002[56]";
+    }
+
+    private URI management(String path) {
+        return URI.create("http://" + LOOPBACK + ":" + managementPort + path);
+    }
+
+    private void addLogin(User user, String realm, String file) throws IOException {
+        byte[] login = String.join(":", user.name(), realm, user.password()).getBytes(UTF_8);
+        String hash = HexFormat.of().formatHex(User.digest("MD5", login));
+        Files.writeString(configuration.resolveSibling(file), "\n" + user.name() + "=" + hash, APPEND);
     }
 
     private void installDriver(Path jar) throws IOException {

@@ -1,9 +1,14 @@
 package io.cdioutbox.servers;
 
 import static io.cdioutbox.servers.harness.Stage.assertRefused;
+import static io.cdioutbox.servers.harness.Stage.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.servers.app.small.Echo;
+import io.cdioutbox.servers.app.small.SayServlet;
 import io.cdioutbox.servers.harness.Application;
+import io.cdioutbox.servers.harness.Stage;
+import java.nio.file.Path;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.JavaArchive;
 import org.junit.jupiter.api.Test;
@@ -49,6 +54,25 @@ class PayaraIT {
                   </resource-ref>
                 </application>"""));
         assertRefused(ear, "java:app/jdbc/alias", "not a reference to it");
+    }
+
+    @Test
+    void aVersionDeliversAgainOnceItIsEnabledAgain() throws Exception {
+        var payara = (PayaraServer) Stage.SERVER;
+        Path war =
+                Stage.export(new Application("versioned").web(SayServlet.class).war());
+        payara.run("deploy", war.toAbsolutePath().toString(), "name=versioned:1", "contextroot=versioned");
+        try (Stage.Deployed running = () -> payara.run("undeploy", "versioned:1")) {
+            Stage.post("/versioned/say?topic=versioned");
+            eventually(() -> assertThat(Stage.notes("versioned")).hasSize(1));
+
+            payara.run("disable", "versioned:1");
+            assertThat(Stage.SERVER.diagnose("Thread.print")).doesNotContain("io.cdioutbox");
+            payara.run("enable", "versioned:1");
+
+            Stage.post("/versioned/say?topic=versioned");
+            eventually(() -> assertThat(Stage.notes("versioned")).hasSize(2));
+        }
     }
 
     private static Application using(String dataSource) {

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
+import io.cdioutbox.internal.cdi.Lifecycle.TableMaker;
 import io.cdioutbox.internal.history.ArchiverChoice;
 import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -63,21 +64,31 @@ final class Deployment {
                         () -> new Contexts(discovery.all(ContextPropagator.class, beans), beans),
                         beans));
         beans.getExtension(AggregateExtension.class).assemble(platform, beans);
-        List<String> noDataSource = platform instanceof ServerPlatform
-                ? server.chooseDataSource(settings.find(Setting.DATASOURCE))
-                : List.of();
+        // Advice on a data source would mislead where the runtime cannot run the outbox at all.
+        List<String> lacks = platform.unsupported()
+                .map(List::of)
+                .orElseGet(() -> platform.chooseDataSource(settings.find(Setting.DATASOURCE)));
         if (!observers.isEmpty()) {
             // Until it has a handler, an application needs no database.
-            problems.addAll(noDataSource);
+            problems.addAll(lacks);
         }
-        if (!problems.isEmpty() || !noDataSource.isEmpty()) {
-            whyNoEngine = String.join(" ", problems.isEmpty() ? noDataSource : problems);
+        if (!problems.isEmpty() || !lacks.isEmpty()) {
+            whyNoEngine = String.join(" ", problems.isEmpty() ? lacks : problems);
             codec.close();
             return problems;
         }
         var engine = new Engine(platform, settings, catalog, codec, archiver, discovery, beans);
         assembled.accept(engine);
-        return engine.lifecycle().validate();
+        return engine.lifecycle().validate(tableMaker(settings, platform));
+    }
+
+    private TableMaker tableMaker(Settings settings, Platform platform) {
+        if (settings.get(Setting.CREATE_SCHEMA)) {
+            return TableMaker.OUTBOX;
+        }
+        return platform.mayStartSingletonsLater()
+                ? TableMaker.LATE_SINGLETON
+                : TableMaker.START_UP;
     }
 
     /** A problem begins with its event type, which does not tell where {@code Object} or {@code String} is observed. */

@@ -1,20 +1,17 @@
 package io.cdioutbox.internal.cdi;
 
 import static java.lang.System.Logger.Level.INFO;
-import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.platform.ServerPlatform;
 import io.cdioutbox.internal.relay.Relay;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Future;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Starts the relay once the application and its database are both ready, and stops it. Any thread may call it. */
 final class Lifecycle {
@@ -24,6 +21,7 @@ final class Lifecycle {
     private static final Duration DEPLOYMENT_WAIT = Duration.ofSeconds(5);
 
     private static final Duration CALLER_WAIT = Duration.ofSeconds(30);
+    private static final Duration STARTUP_WAIT = Duration.ofSeconds(5);
     private static final Duration GRACE = Duration.ofSeconds(5);
     private static final int QUEUES_LOGGED = 20;
 
@@ -34,10 +32,22 @@ final class Lifecycle {
     private final Set<String> queues;
     private final Runnable release;
     private final Preparation preparation;
-    private @Nullable Future<?> ticks;
+    private final Ticker ticker;
+    private final CountDownLatch startup = new CountDownLatch(1);
+    private volatile TableMaker tableMaker = TableMaker.OUTBOX;
     private boolean waited;
+    private boolean started;
     private boolean stopped;
     private volatile boolean relayStarted;
+
+    /** The last that may make the tables. They are not looked for before its turn, unless the application needs them. */
+    enum TableMaker {
+        OUTBOX,
+        /** Code that has run by the end of {@code Startup}. */
+        START_UP,
+        /** A singleton that the server starts after {@code Startup}, the last event that can fail a deployment. */
+        LATE_SINGLETON
+    }
 
     Lifecycle(
             Platform platform, Database database, Relay relay, Workers workers, Set<String> queues, Runnable release) {
@@ -48,30 +58,44 @@ final class Lifecycle {
         this.queues = queues;
         this.release = release;
         preparation = new Preparation(database, relay, platform);
+        ticker = new Ticker(platform, this::tick, relay::setSuspended);
     }
 
-    /** Prepares the database if the server's services can be reached yet, and returns what someone must mend. */
-    synchronized List<String> validate() {
-        if (waited || !resolve()) {
-            return List.of();
-        }
-        waited = true;
-        return preparation.problemsWithin(DEPLOYMENT_WAIT);
+    /** Prepares the database if it is time and the server's services can be reached, and returns what to mend. */
+    synchronized List<String> validate(TableMaker maker) {
+        tableMaker = maker;
+        return resolve() && maker == TableMaker.OUTBOX ? firstProblems() : List.of();
     }
 
     synchronized void start() {
-        if (ticks != null || stopped) {
+        if (started || stopped) {
             return;
         }
-        List<String> problems = validate();
+        List<String> problems = resolve() && tableMaker != TableMaker.LATE_SINGLETON ? firstProblems() : List.of();
         if (!problems.isEmpty()) {
             throw new DeploymentException("The outbox cannot start: " + String.join(" ", problems));
         }
-        platform.dataSource(); // A name that leads nowhere fails the deployment.
+        // What cannot be looked up fails the deployment.
+        platform.dataSource();
+        platform.scheduler();
         workers.start();
-        long tick = Relay.TICK.toMillis();
-        ticks = platform.scheduler().scheduleWithFixedDelay(this::tick, tick, tick, MILLISECONDS);
+        ticker.start();
+        started = true;
         startRelayOnceModulesRun();
+    }
+
+    /**
+     * Called when the application's context is ready, which CDI follows with {@code Startup} at once. Some containers
+     * never fire that, so unless {@link #startupBegins} soon, the outbox starts without it.
+     */
+    void expectStartup() {
+        if (!platform.surelyFiresStartup() && startup.getCount() > 0 && resolve()) {
+            platform.threads().newThread(this::startWithoutStartup).start();
+        }
+    }
+
+    void startupBegins() {
+        startup.countDown();
     }
 
     /** Throws if the database cannot be used now. */
@@ -85,7 +109,7 @@ final class Lifecycle {
     /** For a caller who needs the relay, and may have come before the {@code Startup} event or the next tick. */
     void awaitRelay() {
         if (!relayStarted) {
-            if (platform instanceof ServerPlatform server && server.isStartingAnEar()) {
+            if (platform.isStartingAnEar()) {
                 throw new IllegalStateException("dispatch was called while the EAR is starting, and on Payara no"
                         + " handler can run until it has started. Leave it out of start-up code: what is fired there"
                         + " is delivered after the start.");
@@ -97,14 +121,12 @@ final class Lifecycle {
     }
 
     void stop() {
+        startup.countDown();
         synchronized (this) {
             if (stopped) {
                 return;
             }
             stopped = true;
-            if (ticks != null) {
-                ticks.cancel(false);
-            }
         }
         try {
             if (relayStarted) {
@@ -115,6 +137,7 @@ final class Lifecycle {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            ticker.close();
             workers.close();
             release.run();
         }
@@ -122,25 +145,43 @@ final class Lifecycle {
 
     /** Looks up what the calling thread can see of the server, and tells whether all is there. */
     boolean resolve() {
-        return !(platform instanceof ServerPlatform server) || server.resolve();
+        return platform.resolve();
+    }
+
+    private void startWithoutStartup() {
+        try {
+            if (!startup.await(STARTUP_WAIT.toMillis(), MILLISECONDS)) {
+                synchronized (this) {
+                    // No deployment is left to fail, so problems go to the log and to health.
+                    waited = true;
+                    start();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private List<String> firstProblems() {
+        if (waited) {
+            return List.of();
+        }
+        waited = true;
+        return preparation.problemsWithin(DEPLOYMENT_WAIT);
     }
 
     private void tick() {
-        try {
-            if (relayStarted) {
-                relay.tick();
-            } else {
-                preparation.retryIfDue();
-                startRelayOnceModulesRun();
-            }
-        } catch (RuntimeException e) {
-            // An exception would cancel every later tick.
-            LOG.log(WARNING, "A tick of the outbox failed", e);
+        workers.replaceSpare();
+        if (relayStarted) {
+            relay.tick();
+        } else if (tableMaker != TableMaker.LATE_SINGLETON || !platform.isStarting()) {
+            preparation.retryIfDue();
+            startRelayOnceModulesRun();
         }
     }
 
     private void startRelayOnceModulesRun() {
-        if (!(platform instanceof ServerPlatform server && server.isStarting())) {
+        if (!platform.isStarting()) {
             startRelayIfReady();
         }
     }

@@ -14,26 +14,35 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets the schema and the other nodes ready for this one's events, however long the database stays away. Each try has a thread of its own, so that it runs in no
- * caller's transaction and no caller has to outwait a hung connection. Any thread may call it.
+ * Gets the schema and the other nodes ready for this one's events, however long the database stays away. Each try has a
+ * thread of its own, so that it runs in no caller's transaction and no caller has to outwait a hung connection. Any
+ * thread may call it.
  */
 final class Preparation {
     private static final System.Logger LOG = System.getLogger(Preparation.class.getName());
     private static final long BETWEEN_TRIES = SECONDS.toNanos(1);
+    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(15);
 
     private final Database database;
     private final Relay relay;
     private final Platform platform;
-    private @Nullable Future<?> latest;
-    private long triedAt;
+    private @Nullable Try latest;
+    private long triedAt = System.nanoTime() - BETWEEN_TRIES;
+    private Duration patience = FIRST_PATIENCE;
     private volatile StoreException.@Nullable Kind logged;
     private volatile boolean done;
+
+    private record Try(Thread thread, FutureTask<?> outcome) {
+        /** A server may end a managed thread without running its task. */
+        boolean isOver() {
+            return outcome.isDone() || !thread.isAlive();
+        }
+    }
 
     Preparation(Database database, Relay relay, Platform platform) {
         this.database = database;
@@ -46,15 +55,15 @@ final class Preparation {
     }
 
     synchronized void retryIfDue() {
-        if (!done && (latest == null || System.nanoTime() - triedAt > BETWEEN_TRIES)) {
-            var unused = attempt();
+        if (!done && System.nanoTime() - triedAt >= BETWEEN_TRIES) {
+            attempt();
         }
     }
 
     /** What someone must mend, as far as a try shows within the limit. A database that is away is no such problem. */
     List<String> problemsWithin(Duration limit) {
         return failureWithin(limit)
-                .filter(failure -> failure instanceof StoreException e && e.kind() == StoreException.Kind.MISCONFIGURED)
+                .filter(failure -> kindOf(failure) == StoreException.Kind.MISCONFIGURED)
                 .map(failure -> platform.dataSourceName() + ": " + failure.getMessage())
                 .stream()
                 .toList();
@@ -68,9 +77,21 @@ final class Preparation {
         }
     }
 
+    /** A try that was under way may have looked for the tables just before the caller made them. */
     private Optional<Throwable> failureWithin(Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        boolean joined = isTrying();
+        return failureBy(deadline)
+                .flatMap(failure -> joined && kindOf(failure) == StoreException.Kind.MISCONFIGURED
+                        ? failureBy(deadline)
+                        : Optional.of(failure));
+    }
+
+    private Optional<Throwable> failureBy(long deadline) {
         try {
-            attempt().get(limit.toNanos(), NANOSECONDS);
+            if (!done) {
+                attempt().outcome().get(deadline - System.nanoTime(), NANOSECONDS);
+            }
             return Optional.empty();
         } catch (ExecutionException e) {
             return Optional.ofNullable(e.getCause());
@@ -82,14 +103,30 @@ final class Preparation {
         }
     }
 
-    private synchronized Future<?> attempt() {
-        if (latest == null || (latest.isDone() && !done)) {
-            var task = new FutureTask<>(this::prepare, true);
-            platform.threads().newThread(task).start();
-            triedAt = System.nanoTime();
-            latest = task;
+    private synchronized boolean isTrying() {
+        return latest != null && !latest.isOver();
+    }
+
+    /**
+     * The try that is under way, or a new one. One that hangs is left behind, with no interrupt: it may be migrating, or
+     * in an embedded database's file. The patience doubles, so that such threads stay few.
+     */
+    private synchronized Try attempt() {
+        if (latest != null && !latest.isOver()) {
+            if (System.nanoTime() - triedAt < patience.toNanos()) {
+                return latest;
+            }
+            long seconds = patience.toSeconds();
+            patience = patience.multipliedBy(2);
+            LOG.log(WARNING, () -> "The outbox has waited %d seconds for %s, and tries on another connection."
+                    .formatted(seconds, platform.dataSourceName()));
         }
-        return latest;
+        triedAt = System.nanoTime();
+        var outcome = new FutureTask<>(this::prepare, true);
+        var next = new Try(platform.threads().newThread(outcome), outcome);
+        next.thread().start();
+        latest = next;
+        return next;
     }
 
     private void prepare() {
@@ -98,16 +135,22 @@ final class Preparation {
             platform.dataSourceFlaw().ifPresent(flaw -> {
                 throw new StoreException(StoreException.Kind.MISCONFIGURED, flaw, null);
             });
-            introduceNode();
-            done = true;
-        } catch (RuntimeException e) {
-            StoreException.Kind kind = e instanceof StoreException store ? store.kind() : StoreException.Kind.REFUSED;
-            if (kind != logged) {
+            if (!done) {
+                introduceNode();
+                done = true;
+            }
+        } catch (RuntimeException | Error e) {
+            StoreException.Kind kind = kindOf(e);
+            if (kind != logged && !done) {
                 logged = kind;
                 LOG.log(WARNING, "The outbox cannot use " + platform.dataSourceName() + " yet:" + Causes.forLog(e));
             }
             throw e;
         }
+    }
+
+    private static StoreException.Kind kindOf(Throwable failure) {
+        return failure instanceof StoreException store ? store.kind() : StoreException.Kind.REFUSED;
     }
 
     /** Leases may be kept elsewhere than in the database, and firing must not depend on that place being up. */

@@ -1,31 +1,36 @@
 package io.cdioutbox.internal.cdi;
 
-import static java.lang.System.Logger.Level.ERROR;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.relay.Relay;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The outbox's own managed threads, as many as it has tasks, so that it starves none of the application's executors.
  * One is always spare, and the worker that takes the last spare makes the next. A plain thread pool would make threads
  * on the caller's thread, and a server may hand such a thread that caller's identity for life.
  */
+@SuppressWarnings("UnnecessaryLambda") // They are made ahead, for when the heap is full.
 final class Workers implements Executor {
-    private static final System.Logger LOG = System.getLogger(Workers.class.getName());
     private static final long IDLE_SECONDS = 30;
-    private static final long JOIN_MILLIS = 200;
+    private static final long ONE_SECOND = SECONDS.toNanos(1);
+    private static final Runnable NOTHING = () -> {};
     private static final ThreadLocal<Workers> CURRENT = new ThreadLocal<>();
 
+    private final FailureLog failures = new FailureLog(Workers.class, "A worker of the outbox failed");
     private final Platform platform;
     private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicInteger idle = new AtomicInteger();
+    private volatile long startedAt;
     private volatile boolean closed;
 
     Workers(Platform platform) {
@@ -36,10 +41,21 @@ final class Workers implements Executor {
         return CURRENT.get() != null;
     }
 
+    /** Adds a thread. If that fails, {@link #replaceSpare} tries again. */
     void start() {
-        Thread thread = platform.threads().newThread(this::work);
-        thread.start();
-        threads.add(thread);
+        startedAt = System.nanoTime();
+        try {
+            platform.threads().newThread(new Worker()::work).start();
+        } catch (Throwable e) {
+            failures.add(e);
+        }
+    }
+
+    /** Makes up for a thread that could not be started, or that the server never let run. Call it at each tick. */
+    void replaceSpare() {
+        if (idle.get() == 0 && !closed && System.nanoTime() - startedAt > ONE_SECOND) {
+            start();
+        }
     }
 
     @Override
@@ -47,58 +63,78 @@ final class Workers implements Executor {
         tasks.add(task);
     }
 
-    /** Lets each thread end with its task. No interrupt is used, since one can close an embedded database's file. */
+    /**
+     * Lets each thread end with its task, and waits a second for all. No interrupt is used, since one can close an
+     * embedded database's file.
+     */
     void close() {
         closed = true;
-        tasks.add(() -> {});
+        tasks.add(NOTHING);
+        long deadline = System.nanoTime() + ONE_SECOND;
         try {
             for (Thread thread : threads) {
-                thread.join(JOIN_MILLIS);
+                NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void work() {
-        CURRENT.set(this);
-        idle.incrementAndGet();
-        try {
-            while (!closed && runNext()) {
-                Thread.interrupted();
-            }
-        } finally {
-            CURRENT.remove();
-            threads.remove(Thread.currentThread());
-            tasks.add(() -> {}); // After a close, this wakes the next thread to end.
-        }
-    }
+    /** One thread's loop. It allocates nothing between taking a task and running it, so a full heap loses none. */
+    private final class Worker {
+        private final Runnable runTask = this::runTask;
+        private final Runnable runTaskInModule = () -> platform.runInModuleOf(Workers.class, runTask);
+        private final Runnable releaseConnections = platform::releaseConnections;
+        private Runnable task = NOTHING;
 
-    /** Tells whether this thread is still needed. */
-    private boolean runNext() {
-        Runnable task;
-        try {
-            task = tasks.poll(IDLE_SECONDS, SECONDS);
-        } catch (InterruptedException e) {
+        void work() {
+            CURRENT.set(Workers.this);
+            threads.add(Thread.currentThread());
+            idle.incrementAndGet();
+            try {
+                while (!closed && runNext()) {
+                    Thread.interrupted();
+                }
+            } finally {
+                CURRENT.remove();
+                threads.remove(Thread.currentThread());
+                if (closed) {
+                    tasks.add(NOTHING); // This wakes the next thread to end.
+                }
+            }
+        }
+
+        /** Tells whether this thread is still needed. */
+        private boolean runNext() {
+            try {
+                Runnable next = tasks.poll(IDLE_SECONDS, SECONDS);
+                if (next == null) {
+                    return idle.getAndUpdate(count -> Math.max(1, count - 1)) == 1;
+                }
+                task = next;
+            } catch (InterruptedException e) {
+                return true;
+            } catch (Throwable e) {
+                failures.add(e);
+                LockSupport.parkNanos(Relay.TICK.toNanos());
+                return true;
+            }
+            if (idle.decrementAndGet() == 0 && !closed) {
+                start();
+            }
+            failures.guard(runTaskInModule);
+            // The relay waits for each task's end, so it runs even if the module could not be entered.
+            failures.guard(runTask);
+            failures.guard(releaseConnections);
+            idle.incrementAndGet();
             return true;
         }
-        if (task == null) {
-            return idle.getAndUpdate(count -> Math.max(1, count - 1)) == 1;
-        }
-        if (idle.decrementAndGet() == 0 && !closed) {
-            guarded(this::start);
-        }
-        guarded(() -> platform.runInModuleOf(Workers.class, task));
-        guarded(platform::releaseConnections);
-        idle.incrementAndGet();
-        return true;
-    }
 
-    private static void guarded(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException | Error e) {
-            LOG.log(ERROR, "A worker of the outbox failed", e);
+        /** Runs the task that was taken, unless it has run. */
+        private void runTask() {
+            Runnable taken = task;
+            task = NOTHING;
+            taken.run();
         }
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
+import javax.naming.NoInitialContextException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,12 @@ import org.jspecify.annotations.Nullable;
  * thread, so a miss is tried again, and a hit is kept for every thread.
  */
 final class JndiResource<T> {
+    static final String NO_SERVER =
+            "The outbox needs JTA and Jakarta Concurrency through JNDI, as a Jakarta EE 10 server"
+                    + " has them, and this runtime does not. On Open Liberty, add the features concurrent-3.0 and jndi-1.0."
+                    + " Helidon, Quarkus, Tomcat and plain Weld cannot run it: deploy to WildFly, Payara, GlassFish or Open"
+                    + " Liberty, and in a test use cdi-outbox-testing.";
+
     private final Class<T> type;
     private final Lookup lookup;
     private final List<String> names;
@@ -25,6 +32,16 @@ final class JndiResource<T> {
         this.type = type;
         this.lookup = lookup;
         this.names = names;
+    }
+
+    /** Tells whether anything stands behind JNDI's {@code java:} names, whether or not this thread may see them. */
+    static boolean hasProvider() {
+        try {
+            lookUp("java:comp");
+            return true;
+        } catch (NamingException | RuntimeException e) {
+            return !(e instanceof NoInitialContextException);
+        }
     }
 
     /** Looks the object up if it is still missing, and tells whether it is there now. */
@@ -48,11 +65,11 @@ final class JndiResource<T> {
     }
 
     private String remedy() {
-        return type == DataSource.class
-                ? "Check the name and the server's configuration. An EAR may start on a thread that sees only global"
-                        + " names: give its data source one."
-                : "The server must offer JTA and Jakarta Concurrency. On Liberty, add the features concurrent-3.0 and"
-                        + " jndi-1.0.";
+        if (type == DataSource.class) {
+            return "Check the name and the server's configuration. An EAR may start on a thread that sees only global"
+                    + " names: give its data source one.";
+        }
+        return WildFly.isRunning() ? WildFly.NO_CONCURRENCY : NO_SERVER;
     }
 
     private @Nullable T find(List<String> misses) {

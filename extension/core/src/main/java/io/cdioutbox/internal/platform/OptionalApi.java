@@ -2,8 +2,11 @@ package io.cdioutbox.internal.platform;
 
 /** What only some servers offer. A class that names a type of such an API may be used only where it is present. */
 public enum OptionalApi {
+    CONCURRENCY("jakarta.enterprise.concurrent.ManagedThreadFactory"),
+    CONFIG("org.eclipse.microprofile.config.ConfigProvider"),
     HEALTH("org.eclipse.microprofile.health.HealthCheck"),
-    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry");
+    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry"),
+    PAYARA("fish.payara.cluster.Clustered");
 
     private final String type;
 

@@ -7,6 +7,11 @@ final class Payara {
     private Payara() {}
 
     static boolean isRunning() {
+        return isRunningOrGlassFish() && OptionalApi.PAYARA.isPresent();
+    }
+
+    /** Payara is a fork of GlassFish. They share transactions and data sources, but not how modules are entered. */
+    static boolean isRunningOrGlassFish() {
         return System.getProperty("com.sun.aas.installRoot") != null;
     }
 

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import javax.sql.DataSource;
@@ -17,7 +18,7 @@ import javax.sql.DataSource;
 /**
  * While {@code @Transactional} commits, Payara's ordinary data source hands out connections in autocommit, so an event
  * written then would outlive a rollback. The outbox takes the variant that Payara gives its JPA provider, which follows
- * the thread's transaction to the end.
+ * the thread's transaction to the end. GlassFish is the same.
  */
 final class PayaraDataSources {
     private static final String APPLICATIONS_OWN = "java:app/";
@@ -28,17 +29,19 @@ final class PayaraDataSources {
     static boolean canUse(String name) {
         return !name.startsWith("java:")
                 || name.equals(DataSourceChoice.SERVER_DEFAULT)
-                || name.startsWith(APPLICATIONS_OWN);
+                || (name.startsWith(APPLICATIONS_OWN) && Payara.isRunning());
     }
 
     static String refusal(String name) {
-        return "through " + name + ", Payara would write events outside a transaction that is committing."
-                + " Name the data source itself, not a reference to it, by a name such as jdbc/shop or"
-                + " java:app/jdbc/shop.";
+        return "through %s, %s would write events outside a transaction that is committing."
+                        .formatted(name, Payara.isRunning() ? "Payara" : "GlassFish")
+                + " Name the data source itself, not a reference to it, by a name such as jdbc/shop"
+                + (Payara.isRunning() ? " or java:app/jdbc/shop." : ".");
     }
 
-    static JndiResource<DataSource> named(String name, PayaraApplication application) {
+    static JndiResource<DataSource> named(String name, Optional<PayaraApplication> payara) {
         if (name.startsWith(APPLICATIONS_OWN)) {
+            PayaraApplication application = payara.orElseThrow();
             application.bindDataSources();
             return new JndiResource<>(DataSource.class, own -> application.lookUp(own, forJpa()), List.of(name));
         }

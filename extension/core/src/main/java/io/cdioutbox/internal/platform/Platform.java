@@ -2,6 +2,7 @@ package io.cdioutbox.internal.platform;
 
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,6 +28,50 @@ public interface Platform {
 
     /** Makes threads that run in the application's context. */
     ThreadFactory threads();
+
+    /** Why the outbox cannot run here at all, with the remedy. */
+    default Optional<String> unsupported() {
+        return Optional.empty();
+    }
+
+    /**
+     * Settles on the configured data source, or else on that of the persistence units.
+     *
+     * @return what stands in the way, each with its remedy
+     */
+    default List<String> chooseDataSource(Optional<String> configuredName) {
+        return List.of();
+    }
+
+    /** Looks up whatever the calling thread can see, and tells whether everything is there now. */
+    default boolean resolve() {
+        return true;
+    }
+
+    /** True for a server that is known to fire {@code Startup}, however long an EAR's other modules take. */
+    default boolean surelyFiresStartup() {
+        return false;
+    }
+
+    /** Tells whether modules are still to start after {@code Startup}, so that a handler might lack its resources. */
+    default boolean isStarting() {
+        return false;
+    }
+
+    /** Tells whether {@code @Startup} singletons may start after the event {@code Startup}. */
+    default boolean mayStartSingletonsLater() {
+        return false;
+    }
+
+    /** Tells whether not even start-up code that asks for it can have handlers run, since they have no module yet. */
+    default boolean isStartingAnEar() {
+        return false;
+    }
+
+    /** Tells whether the scheduler, which has just rejected a task, did so because the server is suspended. */
+    default boolean isSuspended() {
+        return false;
+    }
 
     /** Gives back the connections that the calling thread, one of {@link #threads()}, has closed but still holds. */
     default void releaseConnections() {}

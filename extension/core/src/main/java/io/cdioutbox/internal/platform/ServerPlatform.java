@@ -29,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class ServerPlatform implements Platform {
     private final Optional<PayaraApplication> payara =
             Payara.isRunning() ? Optional.of(new PayaraApplication()) : Optional.empty();
+    private final boolean payaraOrGlassFish = Payara.isRunningOrGlassFish();
     private final JndiResource<TransactionManager> payarasManager =
             new JndiResource<>(TransactionManager.class, "java:appserver/TransactionManager");
-    private final JndiResource<UserTransaction> userTransaction = payara.isPresent()
+    private final JndiResource<UserTransaction> userTransaction = payaraOrGlassFish
             ? new JndiResource<>(
                     UserTransaction.class,
                     unused -> new ManagedTransactions(payarasManager.get()),
@@ -70,11 +71,21 @@ public final class ServerPlatform implements Platform {
         return platform;
     }
 
-    /**
-     * Settles on the configured data source, or else on that of the persistence units.
-     *
-     * @return what stands in the way, each with its remedy
-     */
+    /** Only a lack that is certain counts: a name that this thread cannot see may still be there for another. */
+    @Override
+    public Optional<String> unsupported() {
+        if (scheduler.resolve() && threads.resolve()) {
+            return Optional.empty();
+        }
+        if (WildFly.isRunning()) {
+            return WildFly.hasConcurrency() ? Optional.empty() : Optional.of(WildFly.NO_CONCURRENCY);
+        }
+        return OptionalApi.CONCURRENCY.isPresent() && JndiResource.hasProvider()
+                ? Optional.empty()
+                : Optional.of(JndiResource.NO_SERVER);
+    }
+
+    @Override
     public List<String> chooseDataSource(Optional<String> configuredName) {
         if (configuredName.isEmpty() && !unreadable.isEmpty()) {
             return List.copyOf(unreadable);
@@ -86,13 +97,12 @@ public final class ServerPlatform implements Platform {
             return List.of(refused.problem());
         }
         String name = ((Chosen) choice).name();
-        if (payara.isPresent() && !PayaraDataSources.canUse(name)) {
+        if (payaraOrGlassFish && !PayaraDataSources.canUse(name)) {
             return List.of("outbox.datasource: " + PayaraDataSources.refusal(name));
         }
         chosen = new NamedDataSource(
                 name,
-                payara.map(application -> PayaraDataSources.named(name, application))
-                        .orElseGet(() -> new JndiResource<>(DataSource.class, name)));
+                payaraOrGlassFish ? PayaraDataSources.named(name, payara) : new JndiResource<>(DataSource.class, name));
         return List.of();
     }
 
@@ -119,7 +129,7 @@ public final class ServerPlatform implements Platform {
                                 + " its @PersistenceContext. Make it a session bean, such as a @Stateless one.");
     }
 
-    /** Looks up whatever the calling thread can see, and tells whether everything is there now. */
+    @Override
     public boolean resolve() {
         NamedDataSource dataSource = chosen;
         return dataSource != null
@@ -128,14 +138,29 @@ public final class ServerPlatform implements Platform {
                         .reduce(true, Boolean::logicalAnd);
     }
 
-    /** Tells whether modules are still to start after {@code Startup}, so that a handler might lack its resources. */
+    @Override
     public boolean isStarting() {
         return payara.filter(application -> !application.hasStarted()).isPresent();
     }
 
-    /** Tells whether not even start-up code that asks for it can have handlers run, since they have no module yet. */
+    @Override
     public boolean isStartingAnEar() {
         return isStarting() && payara.orElseThrow().isEar();
+    }
+
+    @Override
+    public boolean surelyFiresStartup() {
+        return payara.isPresent() || WildFly.isRunning() || System.getProperty("wlp.install.dir") != null;
+    }
+
+    @Override
+    public boolean mayStartSingletonsLater() {
+        return !WildFly.isRunning();
+    }
+
+    @Override
+    public boolean isSuspended() {
+        return WildFly.isRunning() && WildFly.isSuspended();
     }
 
     @Override
@@ -145,7 +170,7 @@ public final class ServerPlatform implements Platform {
 
     @Override
     public Optional<String> dataSourceFlaw() {
-        return payara.isEmpty() || PayaraDataSources.followsTheThread(dataSource(), payarasManager.get())
+        return !payaraOrGlassFish || PayaraDataSources.followsTheThread(dataSource(), payarasManager.get())
                 ? Optional.empty()
                 : Optional.of(PayaraDataSources.refusal("this name"));
     }

@@ -76,6 +76,12 @@ public final class Application {
         return this;
     }
 
+    /** Adds a file of the class path to the jar that has the persistence unit, under another name. */
+    public Application resource(String name, String target) {
+        model.addAsResource(name, target);
+        return this;
+    }
+
     /** Adds classes, with those nested in them, to the first WAR. */
     public Application web(Class<?>... classes) {
         web.addClasses(classes);

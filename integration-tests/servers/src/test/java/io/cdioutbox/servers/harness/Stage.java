@@ -1,5 +1,6 @@
 package io.cdioutbox.servers.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -8,6 +9,7 @@ import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
 import io.cdioutbox.servers.DeploymentRefused;
+import io.cdioutbox.servers.GlassFish;
 import io.cdioutbox.servers.Liberty;
 import io.cdioutbox.servers.PayaraMicro;
 import io.cdioutbox.servers.PayaraServer;
@@ -17,6 +19,10 @@ import io.cdioutbox.servers.User;
 import io.cdioutbox.servers.WildFly;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,6 +50,8 @@ public final class Stage {
     public static final User OPERATOR = User.of("operator", "outbox-admin");
     public static final User VISITOR = User.of("visitor", "customers");
 
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final DatabaseServer POSTGRES =
             Boolean.getBoolean("measuring") ? Databases.durablePostgres() : Databases.postgres();
     public static final TestDatabase DATABASE = POSTGRES.create();
@@ -74,6 +82,16 @@ public final class Stage {
     /** Waits until an assertion holds, for as many seconds as {@code -Dpatience} says. */
     public static void eventually(ThrowingRunnable assertion) {
         await().atMost(Duration.ofSeconds(Long.getLong("patience", 60))).untilAsserted(assertion);
+    }
+
+    /** Posts to a path of the server, and asserts that it succeeds. */
+    public static void post(String path) throws IOException, InterruptedException {
+        var response = HTTP.send(
+                HttpRequest.newBuilder(SERVER.uri(path))
+                        .POST(BodyPublishers.noBody())
+                        .build(),
+                BodyHandlers.ofString());
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
     }
 
     /** The committed notes of a topic, oldest first. */
@@ -109,10 +127,15 @@ public final class Stage {
                         case "payara" ->
                             EE_11 ? new PayaraMicro(home, directory, pools) : new PayaraServer(home, directory, pools);
                         case "liberty" -> new Liberty(home, directory, pools);
+                        case "glassfish" -> new GlassFish(home, directory, pools);
                         default -> throw new IllegalArgumentException("Unknown server " + NAME);
                     };
-            server.addUser(OPERATOR);
-            server.addUser(VISITOR);
+            if (!(server instanceof GlassFish)) {
+                server.addUser(OPERATOR);
+                server.addUser(VISITOR);
+                server.addSetting("mp.config.profile", "staged");
+                server.addSetting("outbox.queue.configured.retry.max-attempts", "1");
+            }
             server.start();
             if (server instanceof PayaraServer) {
                 startSecurity(server);
@@ -130,7 +153,8 @@ public final class Stage {
         server.undeploy("empty.war");
     }
 
-    private static Path export(Archive<?> archive) throws IOException {
+    /** Writes an application to a file. */
+    public static Path export(Archive<?> archive) throws IOException {
         Path file = Files.createDirectories(Path.of("target/archives", NAME)).resolve(archive.getName());
         archive.as(ZipExporter.class).exportTo(file.toFile(), true);
         return file;
