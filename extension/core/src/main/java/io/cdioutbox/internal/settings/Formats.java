@@ -55,13 +55,12 @@ final class Formats {
                 return paths;
             }
         } catch (InvalidPathException e) {
-            throw notDirectories(text);
+            throw bad(
+                    text,
+                    "is no path on this machine (" + e.getReason()
+                            + "). Write another, or for letters beyond ASCII start the server in a UTF-8 locale.");
         }
-        throw notDirectories(text);
-    }
-
-    private static BadValue notDirectories(String text) {
-        return bad(text, "is not an absolute path. Write one such as /var/lib/shop/archive, or several with commas.");
+        throw bad(text, "is not an absolute path. Write one such as /var/lib/shop/archive, or several with commas.");
     }
 
     static Function<String, String> oneOf(String... choices) {
@@ -174,7 +173,8 @@ final class Formats {
 
     private static BadValue bad(String text, String complaint) {
         var comment = text.contains("#") ? " A comment needs a line of its own." : "";
-        return new BadValue("\"" + text + "\" " + complaint + comment);
+        var quotes = text.startsWith("\"") || text.startsWith("'") ? " Leave the quotes out." : "";
+        return new BadValue("\"" + text + "\" " + complaint + comment + quotes);
     }
 
     private static String lower(String text) {

@@ -12,15 +12,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The settings as they stood at deployment. Each look-up parses anew, so callers keep what they use often. */
 public final class Settings {
 
     private final Sources sources;
-    private final List<String> unreadable = new ArrayList<>();
+    private final List<String> unreadable = new CopyOnWriteArrayList<>();
 
     Settings(ClassLoader application, List<Source> others) {
-        sources = Sources.read(application, others, unreadable);
+        var all = new ArrayList<>(others);
+        sources = Sources.read(application, all, unreadable);
     }
 
     /** Reads every source. Bad input is not thrown, but kept for {@link #problems}. */
@@ -41,7 +43,7 @@ public final class Settings {
     /** Everything that is wrong, each with its place and its remedy. */
     public List<String> problems(Set<String> declaredQueues) {
         var keys = new LinkedHashMap<String, Setting<?>>();
-        var problems = new ArrayList<>(unreadable);
+        var problems = new ArrayList<String>();
         Setting.all().forEach(setting -> keys.put(setting.key(), setting));
         crossedDelays(INITIAL_DELAY.key(), get(INITIAL_DELAY), MAX_DELAY.key(), get(MAX_DELAY))
                 .ifPresent(problems::add);
@@ -68,6 +70,8 @@ public final class Settings {
         });
         var unknownKeys = new UnknownKeys(List.copyOf(keys.keySet()), declaredQueues);
         sources.ranked().forEach(source -> problems.addAll(unknownKeys.in(source)));
+        // Last, since a server's source may fail only when it is asked.
+        problems.addAll(0, unreadable);
         return problems;
     }
 
@@ -78,14 +82,15 @@ public final class Settings {
     public List<String> problemsOfModule(ClassLoader module) {
         var problems = new ArrayList<String>();
         for (Source file : Sources.read(module, List.of(), new ArrayList<>()).ranked()) {
-            file.entries().forEach((key, text) -> {
+            for (String key : file.keys()) {
                 if (key.matches("(%[^.]+\\.)?outbox\\.(?!dashboard\\.).*")
-                        && sources.ranked().stream()
-                                .noneMatch(own -> text.equals(own.entries().get(key)))) {
+                        && sources.ranked().stream().noneMatch(own -> file.texts()
+                                .apply(key)
+                                .equals(own.texts().apply(key)))) {
                     problems.add(key + " in " + file.name() + ": an outbox in an EAR's lib does not read a module's"
                             + " settings. Move it to META-INF/microprofile-config.properties of a jar in lib.");
                 }
-            });
+            }
         }
         return problems;
     }

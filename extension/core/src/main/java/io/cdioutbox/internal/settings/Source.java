@@ -6,11 +6,14 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.net.URL;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -19,11 +22,12 @@ import java.util.stream.Stream;
  *
  * @param name what to call it in messages
  * @param kind what sort of place it is
- * @param entries its keys and their text
+ * @param keys those that it lists
+ * @param texts the text of a key that is spelled exactly so
  */
-record Source(String name, Kind kind, Map<String, String> entries) {
+record Source(String name, Kind kind, Set<String> keys, Function<String, Optional<String>> texts) {
 
-    private static final String ORDINAL = "config_ordinal";
+    static final String ORDINAL = "config_ordinal";
     private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^A-Za-z0-9]");
     private static final Pattern PADDING = Pattern.compile("^[\\h\\v]+|[\\h\\v]+$");
 
@@ -31,6 +35,7 @@ record Source(String name, Kind kind, Map<String, String> entries) {
         OVERRIDES(Integer.MAX_VALUE),
         SYSTEM(400),
         ENVIRONMENT(300),
+        SERVER(100),
         FILE(100);
 
         private final int ordinal;
@@ -38,6 +43,10 @@ record Source(String name, Kind kind, Map<String, String> entries) {
         Kind(int ordinal) {
             this.ordinal = ordinal;
         }
+    }
+
+    Source(String name, Kind kind, Map<String, String> entries) {
+        this(name, kind, entries.keySet(), key -> Optional.ofNullable(entries.get(key)));
     }
 
     static Source of(String name, Kind kind, Properties properties) {
@@ -65,7 +74,7 @@ record Source(String name, Kind kind, Map<String, String> entries) {
 
     /** Whether other applications on the server read this source too. */
     boolean shared() {
-        return kind == Kind.SYSTEM || kind == Kind.ENVIRONMENT;
+        return kind == Kind.SYSTEM || kind == Kind.ENVIRONMENT || kind == Kind.SERVER;
     }
 
     /** The source with the highest ordinal wins. MicroProfile ignores one that is not a number. */
@@ -79,9 +88,11 @@ record Source(String name, Kind kind, Map<String, String> entries) {
 
     /** This file with a profile's file laid over it. */
     Source under(Source profile) {
-        var merged = new HashMap<>(entries);
-        merged.putAll(profile.entries);
-        return new Source(name + " or " + profile.name, kind, merged);
+        var merged = new HashSet<>(keys);
+        merged.addAll(profile.keys);
+        return new Source(name + " or " + profile.name, kind, merged, key -> profile.texts
+                .apply(key)
+                .or(() -> texts.apply(key)));
     }
 
     /** The text of the key for the first profile that has one, else that of the plain key. */
@@ -93,17 +104,23 @@ record Source(String name, Kind kind, Map<String, String> entries) {
 
     private Optional<String> find(String key) {
         return spellings(key).stream()
-                .flatMap(spelling -> Stream.ofNullable(entries.get(spelling)))
+                .flatMap(spelling -> texts.apply(spelling).stream())
                 .findFirst()
                 .map(text -> PADDING.matcher(text).replaceAll(""));
     }
 
     /** The names that a key may have in this source, best first. */
     List<String> spellings(String key) {
-        if (kind != Kind.ENVIRONMENT) {
-            return List.of(key);
-        }
-        var underscored = NOT_ALPHANUMERIC.matcher(key).replaceAll("_");
-        return List.of(key, underscored, underscored.toUpperCase(Locale.ROOT));
+        return kind == Kind.ENVIRONMENT || kind == Kind.SERVER
+                ? List.of(key, underscored(key), asVariable(key))
+                : List.of(key);
+    }
+
+    static String asVariable(String key) {
+        return underscored(key).toUpperCase(Locale.ROOT);
+    }
+
+    private static String underscored(String key) {
+        return NOT_ALPHANUMERIC.matcher(key).replaceAll("_");
     }
 }

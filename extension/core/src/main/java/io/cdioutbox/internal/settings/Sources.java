@@ -12,7 +12,7 @@ import java.util.Optional;
 /** All sources in the order of their precedence, under the active profiles. */
 final class Sources {
 
-    private static final String FILE = "META-INF/microprofile-config";
+    static final String FILE = "META-INF/microprofile-config";
     private static final String PROFILE = "mp.config.profile";
     private static final String EXPRESSIONS = "mp.config.property.expressions.enabled";
 
@@ -91,11 +91,21 @@ final class Sources {
             var winner = entries.get(0);
             if (rival.source().ordinal() == winner.source().ordinal()
                     && !rival.text().equals(winner.text())) {
-                throw new BadValue(key + " has another value in "
-                        + rival.source().name() + ". Remove one of them, or give one file a config_ordinal above 100.");
+                throw new BadValue(
+                        key + " has another value in " + rival.source().name()
+                                + ". Remove one of them, or give one a higher ordinal, as config_ordinal does in a file.");
             }
         }
-        return entries.stream().findFirst().map(Entry::text).filter(text -> !text.isEmpty());
+        return entries.stream().findFirst().map(entry -> decoded(key, entry)).filter(text -> !text.isEmpty());
+    }
+
+    /** Only a value in use is refused: a comment, or another library's key, may be in any encoding. */
+    private static String decoded(String key, Entry entry) {
+        if (entry.text().indexOf('\uFFFD') >= 0) {
+            throw new BadValue("the value of " + key + " in " + entry.source().name()
+                    + " is not UTF-8, and may be Latin-1. Save it as UTF-8.");
+        }
+        return entry.text();
     }
 
     private List<Entry> entries(String key) {

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /**
  * Finds keys that were meant for the outbox and would have no effect. In the application's own sources that is every
- * unknown {@code outbox.} key. System properties and the environment also hold other applications' queues, and the
+ * unknown {@code outbox.} key. System properties, the environment and the server's sources also hold other applications' queues, and the
  * {@code OUTBOX_PORT} that Kubernetes sets for a service of that name, so only a near miss counts there.
  */
 final class UnknownKeys {
@@ -33,7 +33,7 @@ final class UnknownKeys {
     List<String> in(Source source) {
         var known =
                 valid.stream().flatMap(key -> source.spellings(key).stream()).collect(Collectors.toSet());
-        return source.entries().keySet().stream()
+        return source.keys().stream()
                 .map(key -> PROFILE.matcher(key).replaceFirst(""))
                 .filter(key -> !known.contains(key))
                 .sorted()
@@ -54,8 +54,8 @@ final class UnknownKeys {
         if (!ours && distance(letters, letters(nearest)) > typos) {
             return Optional.empty();
         }
-        var spellings = source.spellings(nearest);
-        var suggestion = "The nearest valid key is " + spellings.get(spellings.size() - 1) + ".";
+        var spelled = source.kind() == Source.Kind.ENVIRONMENT ? Source.asVariable(nearest) : nearest;
+        var suggestion = "The nearest valid key is " + spelled + ".";
         return Optional.of(unknownQueue(key).orElse("there is no such setting. ") + suggestion);
     }
 

@@ -5,6 +5,7 @@ import static io.cdioutbox.internal.settings.Setting.CONCURRENCY;
 import static io.cdioutbox.internal.settings.Setting.DATASOURCE;
 import static io.cdioutbox.internal.settings.Setting.MAX_ATTEMPTS;
 import static io.cdioutbox.internal.settings.Setting.POLL_INTERVAL;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -191,6 +192,23 @@ class SettingsTest {
     }
 
     @Test
+    void aValueInLatin1IsRefusedByNameAndACommentIsNot() throws IOException {
+        write(otherJar, FILE, """
+                # Réglages
+                shop.title=Café
+                shop.archive=/srv/données
+                outbox.history.sink.batch-files=/srv/été
+                outbox.history.sink.rotating-files=${shop.archive}
+                """.getBytes(ISO_8859_1));
+
+        assertThat(read("").problems(QUEUES))
+                .allSatisfy(problem -> assertThat(problem).contains(otherJar.toString(), "Save it as UTF-8"))
+                .satisfiesExactlyInAnyOrder(
+                        problem -> assertThat(problem).startsWith("outbox.history.sink.batch-files"),
+                        problem -> assertThat(problem).contains("the value of shop.archive"));
+    }
+
+    @Test
     void aFileInUtf16IsRefused() throws IOException {
         write(otherJar, FILE, "outbox.concurrency=3".getBytes(UTF_16));
 
@@ -205,6 +223,8 @@ class SettingsTest {
             outbox.poll-interval=5s # often               | A comment needs a line of its own
             outbox.poll-interval=999999999999w            | from 10ms to 1d
             outbox.dead-letter.retention=6M               | could mean months
+            outbox.schema="validate"                      | Leave the quotes out
+            outbox.history.sink.batch-files=/srv/\\u0000  | is no path on this machine
             outbox.concurrency=0                          | from 1 to 10000
             outbox.concurrency=4294967297                 | from 1 to 10000
             outbox.batch-size=1,000                       | digits alone
