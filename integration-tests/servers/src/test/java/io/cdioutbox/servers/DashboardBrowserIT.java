@@ -116,6 +116,7 @@ class DashboardBrowserIT {
     private static void setsAsideOnlyWhatWasConfirmed(Browser browser) throws Exception {
         post("busy", 3);
         browser.awaitText(".findings", "Delivery is held in parcels");
+        browser.awaitText(".findings", "Due events are not being delivered", "wait in parcels", "Resume a queue");
         browser.press("3");
         browser.click("Set aside all");
         browser.awaitText("dialog", "Set aside 3 events?");

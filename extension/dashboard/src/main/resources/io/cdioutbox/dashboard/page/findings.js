@@ -9,8 +9,8 @@ const COUNTED_BY_QUEUE = ['BLOCKED_LANES', 'ORPHANS', 'DEAD_LETTERS'];
 const NAMES = {STUCK_HANDLERS: 'Handlers'};
 const TITLES = {PROGRESS: 'Due events are not being delivered'};
 const REMEDIES = {
-  PROGRESS: 'Mend what they wait for; the log of this node names it too. If it is not clear, look for locks on the'
-    + ' outbox\'s tables, a full disk, an exhausted connection pool or handlers that do not return.',
+  PROGRESS: 'Resume a queue that is paused or held, or end what it waits for: a lock, a full disk, an exhausted'
+    + ' connection pool or a call that hangs. Delivery then goes on by itself.',
 };
 const HEALTH_TONES = {UP: 'good', UNKNOWN: 'plain', DEGRADED: 'warn', DOWN: 'bad'};
 
