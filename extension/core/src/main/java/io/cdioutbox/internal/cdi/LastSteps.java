@@ -60,7 +60,8 @@ final class LastSteps implements Synchronization {
 
     @Override
     public void beforeCompletion() {
-        if (registry.getRollbackOnly()) {
+        // Payara calls a synchronization twice if it is registered after the commit has enlisted the first XA resource.
+        if (done || registry.getRollbackOnly()) {
             return;
         }
         try {
