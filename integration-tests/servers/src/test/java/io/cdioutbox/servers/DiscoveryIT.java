@@ -5,6 +5,7 @@ import static io.cdioutbox.servers.harness.Stage.assertRefused;
 import io.cdioutbox.servers.app.described.Attributed;
 import io.cdioutbox.servers.app.described.BeanManaged;
 import io.cdioutbox.servers.app.undiscovered.Base;
+import io.cdioutbox.servers.app.undiscovered.BesideExtension;
 import io.cdioutbox.servers.app.undiscovered.Heir;
 import io.cdioutbox.servers.app.undiscovered.NoConstructor;
 import io.cdioutbox.servers.app.undiscovered.PseudoScoped;
@@ -12,6 +13,8 @@ import io.cdioutbox.servers.app.undiscovered.Tenants;
 import io.cdioutbox.servers.app.undiscovered.Unscoped;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Stage;
+import jakarta.enterprise.inject.spi.Extension;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.jboss.shrinkwrap.api.Archive;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.Asset;
@@ -45,9 +48,11 @@ class DiscoveryIT {
                 .war()
                 .addAsLibrary(beanArchive("beans.jar", PseudoScoped.class, Attributed.class))
                 .addAsLibrary(jar("bare.jar", Heir.class))
+                .addAsLibrary(jar("extension.jar", BesideExtension.class)
+                        .addAsServiceProvider(Extension.class, BesideExtension.Idle.class))
                 .addAsWebInfResource(EJB_JAR, "ejb-jar.xml");
 
-        assertAllIsFound(war);
+        assertAllIsFound(war).hasMessageContainingAll("BesideExtension: its method", "Add a beans.xml");
     }
 
     @Test
@@ -66,13 +71,14 @@ class DiscoveryIT {
         assertAllIsFound(ear);
     }
 
-    private static void assertAllIsFound(Archive<?> application) {
+    private static AbstractThrowableAssert<?, ?> assertAllIsFound(Archive<?> application) {
         var refusal = assertRefused(application, PROBLEMS)
                 .hasMessageNotContainingAny("#harmless", "undiscovered.Base:", "could not search");
         // Payara makes a bean of it.
         if (!Stage.NAME.equals("payara")) {
             refusal.hasMessageContaining("PseudoScoped: its method on is @Durable");
         }
+        return refusal;
     }
 
     private static JavaArchive beanArchive(String name, Class<?>... classes) {

@@ -46,6 +46,7 @@ final class Discovery {
             WakeSignal.class);
 
     private final List<DurableObserver> observers = new ArrayList<>();
+    private final Set<Class<?>> types = new HashSet<>();
     private final Set<Class<?>> eventTypes = new HashSet<>();
     private final Map<Class<?>, List<Method>> durableMethods = new HashMap<>();
     private final Set<Object> enabled = new HashSet<>();
@@ -58,7 +59,8 @@ final class Discovery {
         observers.add(observer);
     }
 
-    synchronized void addEventType(Class<?> type) {
+    synchronized void addType(Class<?> type) {
+        types.add(type);
         if (type.isAnnotationPresent(EventType.class)) {
             eventTypes.add(type);
         }
@@ -109,6 +111,11 @@ final class Discovery {
     /** The class loaders of the beans, which in an EAR tell the modules that this container spans. */
     synchronized Set<ClassLoader> loaders() {
         return Set.copyOf(loaders);
+    }
+
+    /** Whether CDI has looked at a class, whatever came of it. */
+    synchronized boolean hasSeen(Class<?> type) {
+        return types.contains(type);
     }
 
     synchronized Set<String> beanClassNames() {

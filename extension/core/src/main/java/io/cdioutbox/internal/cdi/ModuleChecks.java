@@ -39,7 +39,7 @@ record ModuleChecks(ClassLoader application, ServerPlatform server, Discovery di
                 .filter(ModuleChecks::seesThisJar)
                 .distinct()
                 .toList();
-        return UndiscoveredClasses.problemsIn(modules, discovery.beanClassNames()).stream();
+        return UndiscoveredClasses.problemsIn(modules, discovery).stream();
     }
 
     private Stream<String> unreachedHandlers() {

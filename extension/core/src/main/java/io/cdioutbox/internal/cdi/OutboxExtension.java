@@ -5,7 +5,6 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
-import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.internal.observer.Invoker;
 import io.cdioutbox.internal.platform.ServerPlatform;
@@ -34,7 +33,6 @@ import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
 import jakarta.enterprise.inject.spi.ProcessSessionBean;
-import jakarta.enterprise.inject.spi.WithAnnotations;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
@@ -51,8 +49,8 @@ public class OutboxExtension implements Extension {
         deployment = new Deployment(application, ServerPlatform.discover(application), discovery);
     }
 
-    void findEventType(@Observes @WithAnnotations(EventType.class) ProcessAnnotatedType<?> event) {
-        discovery.addEventType(event.getAnnotatedType().getJavaClass());
+    void findType(@Observes ProcessAnnotatedType<?> event) {
+        discovery.addType(event.getAnnotatedType().getJavaClass());
     }
 
     <T> void watch(@Observes @Priority(Invoker.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {

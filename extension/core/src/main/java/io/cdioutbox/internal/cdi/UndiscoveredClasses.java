@@ -30,25 +30,34 @@ public final class UndiscoveredClasses {
     private final Collection<Class<?>> classes;
     private final Set<String> beanClasses;
     private final Predicate<Class<?>> isConstructed;
+    private final Predicate<Class<?>> isUnseen;
 
     private UndiscoveredClasses(
-            Collection<Class<?>> classes, Set<String> beanClasses, Predicate<Class<?>> isConstructed) {
+            Collection<Class<?>> classes,
+            Set<String> beanClasses,
+            Predicate<Class<?>> isConstructed,
+            Predicate<Class<?>> isUnseen) {
         this.classes = classes;
         this.beanClasses = beanClasses;
         this.isConstructed = isConstructed;
+        this.isUnseen = isUnseen;
     }
 
-    /** Searches the modules of a deployment, of whose classes CDI has made beans of the named ones. */
-    static List<String> problemsIn(Collection<ClassLoader> modules, Set<String> beanClasses) {
+    /** Searches the modules of a deployment, given what CDI has found in them. */
+    static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery) {
         try (var scan = new Scan(List.of(Durable.class, Inline.class, Produces.class))) {
             scan.read(modules, ModuleChecks::seesThisJar);
-            return new UndiscoveredClasses(scan.classes(PLUG_INS), beanClasses, scan::isConstructed).problems();
+            // Another WAR of the EAR may have a container of its own.
+            Predicate<Class<?>> isUnseen = type -> modules.contains(type.getClassLoader()) && !discovery.hasSeen(type);
+            return new UndiscoveredClasses(
+                            scan.classes(PLUG_INS), discovery.beanClassNames(), scan::isConstructed, isUnseen)
+                    .problems();
         }
     }
 
     /** For a container that is handed its classes: what a server would have against them. */
     public static List<String> problemsOf(Collection<Class<?>> classes) {
-        return new UndiscoveredClasses(classes, Set.of(), type -> false).problems();
+        return new UndiscoveredClasses(classes, Set.of(), type -> false, type -> false).problems();
     }
 
     private List<String> problems() {
@@ -86,6 +95,10 @@ public final class UndiscoveredClasses {
         if (!rules.isDiscovered()) {
             return Optional.of("Put @ApplicationScoped or @Dependent on the class itself;"
                     + " jakarta.inject.Singleton is not enough.");
+        }
+        if (!rules.hasBeansXml() && isUnseen.test(type)) {
+            return Optional.of("Add a beans.xml to its archive. One that has a CDI extension needs that, and some"
+                    + " servers are set to ask it of all.");
         }
         return rules.canBeInstantiated()
                 ? Optional.empty()

@@ -41,6 +41,10 @@ public final class BeanRules {
                 || elements("exclude").stream().anyMatch(filter -> excludes(filter.attribute("name")));
     }
 
+    public boolean hasBeansXml() {
+        return beansXml.isPresent();
+    }
+
     public boolean isDiscovered() {
         return hasBeanDefiningAnnotation()
                 || (mode().equals("all") && (elements("trim").isEmpty() || hasAnnotationWith(Scope.class)));

@@ -23,7 +23,7 @@ import org.xml.sax.helpers.DefaultHandler;
 /** An element of a deployment descriptor, in any version's namespace. */
 public record Descriptor(Element element) {
 
-    /** Empty if the file is missing or blank. */
+    /** Empty if the file is missing. A blank one, as a {@code beans.xml} may be, has no elements. */
     public static Optional<Descriptor> read(URL file) {
         try {
             URLConnection connection = file.openConnection();
@@ -31,10 +31,10 @@ public record Descriptor(Element element) {
             connection.setUseCaches(false);
             try (InputStream content = connection.getInputStream()) {
                 byte[] xml = content.readAllBytes();
-                return new String(xml, StandardCharsets.UTF_8).isBlank()
-                        ? Optional.empty()
-                        : Optional.of(new Descriptor(
-                                parser().parse(new ByteArrayInputStream(xml)).getDocumentElement()));
+                InputSource source = new String(xml, StandardCharsets.UTF_8).isBlank()
+                        ? new InputSource(new StringReader("<blank/>"))
+                        : new InputSource(new ByteArrayInputStream(xml));
+                return Optional.of(new Descriptor(parser().parse(source).getDocumentElement()));
             }
         } catch (FileNotFoundException e) {
             return Optional.empty();
