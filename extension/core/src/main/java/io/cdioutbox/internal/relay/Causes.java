@@ -9,9 +9,13 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an application's exception, which may be huge, circular, or throw from its own methods. */
 public final class Causes {
@@ -25,10 +29,27 @@ public final class Causes {
     /** The exception and its causes, outermost first. */
     public static List<Throwable> chain(Throwable thrown) {
         var chain = new ArrayList<Throwable>();
-        for (Throwable t = thrown; t != null && chain.size() < MAX_CAUSES && !chain.contains(t); t = t.getCause()) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable t = thrown; t != null && chain.size() < MAX_CAUSES && seen.add(t); t = causeOf(t)) {
             chain.add(t);
         }
         return chain;
+    }
+
+    private static @Nullable Throwable causeOf(Throwable t) {
+        try {
+            return t.getCause();
+        } catch (RuntimeException | Error e) {
+            return null;
+        }
+    }
+
+    private static List<StackTraceElement> framesOf(Throwable t) {
+        try {
+            return List.of(t.getStackTrace());
+        } catch (RuntimeException | Error e) {
+            return List.of();
+        }
     }
 
     /** What an observer itself threw, without the wrappers of CDI, EJB and reflection. */
@@ -51,7 +72,7 @@ public final class Causes {
     }
 
     /** Whether a database connection broke. Narayana attaches the cause of a failed commit as a suppressed one. */
-    static boolean lostConnection(Throwable thrown) {
+    public static boolean lostConnection(Throwable thrown) {
         if (chain(thrown).stream().anyMatch(Causes::cameInPlaceOfAConnection)) {
             return true;
         }
@@ -64,8 +85,7 @@ public final class Causes {
     /** A pool that fails to enlist a dead connection throws an exception of its own, with no SQLState and no cause. */
     private static boolean cameInPlaceOfAConnection(Throwable t) {
         return t instanceof SQLException
-                && Arrays.stream(t.getStackTrace())
-                        .anyMatch(frame -> frame.getMethodName().equals("getConnection"));
+                && framesOf(t).stream().anyMatch(frame -> frame.getMethodName().equals("getConnection"));
     }
 
     private static boolean isLostConnection(Throwable t) {
@@ -92,7 +112,7 @@ public final class Causes {
                     .append(t.getClass().getName())
                     .append(message(t))
                     .append('\n');
-            Arrays.stream(t.getStackTrace())
+            framesOf(t).stream()
                     .limit(MAX_FRAMES)
                     .forEach(frame -> trace.append("\tat ").append(frame).append('\n'));
         }
@@ -116,6 +136,10 @@ public final class Causes {
     }
 
     private static String shorten(String text, int length) {
-        return text.length() <= length ? text : text.substring(0, length - 3) + "...";
+        if (text.length() <= length) {
+            return text;
+        }
+        int end = length - 3;
+        return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end) + "...";
     }
 }
