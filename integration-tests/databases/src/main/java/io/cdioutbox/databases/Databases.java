@@ -24,6 +24,11 @@ public interface Databases extends AutoCloseable {
         return new PostgresServer(Map.of("fsync", "on"));
     }
 
+    /** Starts the {@code postgres} on the PATH. A test that calls this carries the tag "services". */
+    static DatabaseServer installedPostgres() {
+        return new PostgresServer(Map.of("fsync", "off"), InstalledPostgres.ON_THE_PATH, data -> {});
+    }
+
     /** Starts a PostgreSQL behind the {@code pgbouncer} on the PATH. A test that calls this carries the tag "services". */
     static Databases pgbouncer() {
         return new PgBouncer();

@@ -1,6 +1,8 @@
 package io.cdioutbox.databases;
 
+import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import io.zonky.test.db.postgres.embedded.PgBinaryResolver;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -27,16 +29,18 @@ final class PostgresServer extends Scratch implements DatabaseServer {
     private final int port = freePort();
     private final Path data = directory.resolve("data");
     private final Map<String, String> settings;
+    private final PgBinaryResolver programs;
     private @Nullable EmbeddedPostgres running;
 
     PostgresServer(Map<String, String> settings) {
-        this(settings, data -> {});
+        this(settings, DefaultPostgresBinaryResolver.INSTANCE, data -> {});
     }
 
     /** {@code fill} may make the data directory. */
-    PostgresServer(Map<String, String> settings, Consumer<Path> fill) {
+    PostgresServer(Map<String, String> settings, PgBinaryResolver programs, Consumer<Path> fill) {
         LIBRARY_LOG.setLevel(Level.OFF);
         this.settings = settings;
+        this.programs = programs;
         fill.accept(data);
         restart();
     }
@@ -73,6 +77,7 @@ final class PostgresServer extends Scratch implements DatabaseServer {
     public synchronized void restart() {
         crash();
         EmbeddedPostgres.Builder server = EmbeddedPostgres.builder()
+                .setPgBinaryResolver(programs)
                 .setPort(port)
                 .setDataDirectory(data)
                 .setCleanDataDirectory(false)
@@ -108,8 +113,12 @@ final class PostgresServer extends Scratch implements DatabaseServer {
         }
     }
 
+    PostgresServer startStandby() {
+        return new PostgresServer(settings, programs, this::copyForStandby);
+    }
+
     /** Takes a base backup, for which the embedded binaries have no program. */
-    void copyForStandby(Path target) {
+    private void copyForStandby(Path target) {
         try (Connection connection = database("postgres").connect();
                 Statement backup = connection.createStatement()) {
             backup.execute("SELECT pg_start_backup('standby', true, false)");

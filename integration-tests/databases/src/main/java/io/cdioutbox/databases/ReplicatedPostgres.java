@@ -17,14 +17,13 @@ public final class ReplicatedPostgres implements DatabaseServer {
     private @Nullable PostgresServer standby;
     private int created;
 
-    /** What every connection to a database of this server goes through. */
-    public TcpProxy network() {
-        return network;
-    }
-
-    /** Starts a standby and lets it catch up. Then it receives nothing more, so that later commits are not on it. */
-    public void startLaggingStandby() {
-        standby = new PostgresServer(SETTINGS, primary::copyForStandby);
+    /**
+     * Starts a standby and lets it catch up. Then it receives nothing more, so that later commits are not on it.
+     *
+     * @return the port on which it can be read
+     */
+    public int startLaggingStandby() {
+        standby = primary.startStandby();
         TestDatabase replica = standby.database("postgres");
         String written = primary.database("postgres")
                 .column("SELECT pg_current_wal_flush_lsn()")
@@ -32,22 +31,22 @@ public final class ReplicatedPostgres implements DatabaseServer {
         await(replica, "SELECT pg_last_wal_replay_lsn() >= '" + written + "'");
         replica.execute("ALTER SYSTEM SET primary_conninfo = ''", "SELECT pg_reload_conf()");
         await(replica, "SELECT COUNT(*) = 0 FROM pg_stat_wal_receiver");
+        return standby.port();
     }
 
-    /** Kills the primary, and puts the standby in its place. */
-    public void promoteStandby() {
-        PostgresServer promoted = requireNonNull(standby, "No standby was started");
-        primary.crash();
-        primary.close();
-        promoted.database("postgres").execute("SELECT pg_promote(true, 120)");
-        primary = promoted;
+    /** Cuts all clients off the primary, and puts the standby in its place. Returns the former, to read and to close. */
+    public DatabaseServer promoteStandby() {
+        PostgresServer former = primary;
+        primary = requireNonNull(standby, "No standby was started");
         standby = null;
-        network.redirect(promoted.port());
+        primary.database("postgres").execute("SELECT pg_promote(true, 120)");
+        network.cutOverTo(primary.port());
+        return former;
     }
 
     @Override
     public TestDatabase create() {
-        return network.before(primary.create("test" + ++created));
+        return primary.create("test" + ++created).at(network.port());
     }
 
     @Override

@@ -25,8 +25,9 @@ public final class TcpProxy implements AutoCloseable {
 
     private final ServerSocket entrance = io(() -> new ServerSocket(0, 300, InetAddress.getLoopbackAddress()));
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
-    private volatile int serverPort;
+    private int serverPort;
 
     public TcpProxy(int serverPort) {
         this.serverPort = serverPort;
@@ -37,14 +38,9 @@ public final class TcpProxy implements AutoCloseable {
         return entrance.getLocalPort();
     }
 
-    /** The same database, reached through this proxy. */
-    public TestDatabase before(TestDatabase database) {
-        String url = database.url().replaceFirst(":\\d+/", ":" + port() + "/");
-        return new TestDatabase(url, database.user(), database.password());
-    }
-
-    /** New connections go to this port. */
-    public void redirect(int port) {
+    /** Ends all connections, and leads new ones to this port. */
+    public synchronized void cutOverTo(int port) {
+        sockets.forEach(this::end);
         serverPort = port;
     }
 
@@ -53,7 +49,21 @@ public final class TcpProxy implements AutoCloseable {
      * them is lost. The result completes then.
      */
     public CompletableFuture<Void> silenceAt(String... texts) {
-        var next = new Trap(List.of(texts), new ConcurrentHashMap<>(), new CompletableFuture<>());
+        return lay(List.of(texts), true);
+    }
+
+    /** In place of {@link #silenceAt}, only tells when a connection sends this text. */
+    public CompletableFuture<Void> watchFor(String text) {
+        return lay(List.of(text), false);
+    }
+
+    /** Whether a client has yet to give up a connection that was silenced. */
+    public boolean keepsAClientWaiting() {
+        return silenced.stream().anyMatch(client -> !client.isClosed());
+    }
+
+    private CompletableFuture<Void> lay(List<String> texts, boolean silences) {
+        var next = new Trap(texts, silences, new ConcurrentHashMap<>(), new CompletableFuture<>());
         trap.set(next);
         return next.sprung();
     }
@@ -74,7 +84,7 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
-    private void connect(Socket client) throws IOException {
+    private synchronized void connect(Socket client) throws IOException {
         sockets.add(client);
         try {
             var server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
@@ -111,10 +121,16 @@ public final class TcpProxy implements AutoCloseable {
 
     private boolean springsTrap(Socket client, byte[] request, int length) {
         Trap set = trap.get();
-        return set != null
-                && set.isReached(client, new String(request, 0, length, ISO_8859_1))
-                && trap.compareAndSet(set, null)
-                && set.sprung().complete(null);
+        if (set == null
+                || !set.isReached(client, new String(request, 0, length, ISO_8859_1))
+                || !trap.compareAndSet(set, null)) {
+            return false;
+        }
+        if (set.silences()) {
+            silenced.add(client);
+        }
+        set.sprung().complete(null);
+        return set.silences();
     }
 
     private void end(Socket socket) {
@@ -128,7 +144,8 @@ public final class TcpProxy implements AutoCloseable {
         thread.start();
     }
 
-    private record Trap(List<String> texts, Map<Socket, Integer> seen, CompletableFuture<Void> sprung) {
+    private record Trap(
+            List<String> texts, boolean silences, Map<Socket, Integer> seen, CompletableFuture<Void> sprung) {
 
         boolean isReached(Socket client, String request) {
             int next = seen.getOrDefault(client, 0);

@@ -11,6 +11,16 @@ import java.util.List;
 /** The address of one database, and a user who may do anything in it. */
 public record TestDatabase(String url, String user, String password) {
 
+    /** The database of this name on the server at another port. */
+    public TestDatabase at(int port) {
+        return new TestDatabase(url.replaceFirst(":\\d+/", ":" + port + "/"), user, password);
+    }
+
+    /** Makes pgJDBC send a statement's text each time, as the other drivers do, so that a {@link TcpProxy} sees it. */
+    public TestDatabase unprepared() {
+        return url.startsWith("jdbc:postgresql") ? new TestDatabase(url + "?prepareThreshold=0", user, password) : this;
+    }
+
     /** A new connection in autocommit, outside any pool. */
     public Connection connect() throws SQLException {
         return DriverManager.getConnection(url, user, password);

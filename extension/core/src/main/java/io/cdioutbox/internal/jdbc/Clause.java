@@ -22,7 +22,11 @@ record Clause(String text, List<?> values) {
             return FALSE;
         }
         List<?> padded = padded(values);
-        return new Clause(column + " IN (" + repeat("?", ", ", padded.size()) + ")", padded);
+        int length = Math.min(padded.size(), MAX_LIST);
+        String list = column + " IN (" + repeat("?", ", ", length) + ")";
+        // Oracle takes no more than 1,000 values in one list.
+        int lists = padded.size() / length;
+        return new Clause(lists == 1 ? list : "(" + repeat(list, " OR ", lists) + ")", padded);
     }
 
     /** Repeats the last value up to a power of two, so that few statements need preparing. */

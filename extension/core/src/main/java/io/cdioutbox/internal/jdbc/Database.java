@@ -29,7 +29,7 @@ public final class Database {
     private static final Sql PING = Sql.plain("SELECT version FROM outbox_schema_version");
 
     private final Supplier<DataSource> dataSource;
-    private final Transactions transactions;
+    private final Watchdog transactions;
     private final LongSupplier clock;
     private final Options options;
     private volatile @Nullable Prepared prepared;
@@ -38,7 +38,7 @@ public final class Database {
     public Database(
             Supplier<DataSource> dataSource, Transactions transactions, LongSupplier clockMillis, Options options) {
         this.dataSource = dataSource;
-        this.transactions = transactions;
+        this.transactions = new Watchdog(transactions, Dialect.longestSilence(options.leaseDuration()), this::jdbc);
         this.clock = clockMillis;
         this.options = options;
     }
@@ -56,8 +56,8 @@ public final class Database {
         var prefix = new TablePrefix(options.tablePrefix());
         DataSource source = dataSource.get();
         Product product = inspect(source);
-        Dialect dialect = Dialects.choose(options.dialect(), product.name(), options.leaseDuration());
-        var jdbc = new Jdbc(source, transactions, dialect, prefix);
+        Dialect dialect = product.dialect();
+        var jdbc = new Jdbc(new Connections(source, transactions, product.home()), dialect, prefix, Repertoire.UNICODE);
         try {
             dialect.verify(jdbc);
             var schema = new Schema(jdbc, prefix);
@@ -66,7 +66,9 @@ public final class Database {
             } else {
                 schema.validate();
             }
-            TransactionProbe.run(jdbc, transactions, clock.getAsLong());
+            jdbc = HomeSchema.pin(jdbc);
+            TransactionProbe.run(jdbc, clock.getAsLong());
+            jdbc = TextProbe.fit(jdbc);
         } catch (StoreException e) {
             throw Faults.whilePreparing(e);
         }
@@ -77,6 +79,12 @@ public final class Database {
     /** The database's make and version, for the line at start. */
     public String describe() {
         return prepared().description();
+    }
+
+    /** The transactions for the relay, in which no commit waits for ever. A thread of the executor sees to that. */
+    public Transactions watchedTransactions(Executor executor) {
+        transactions.runOn(executor);
+        return transactions;
     }
 
     public Store store() {
@@ -161,9 +169,12 @@ public final class Database {
         return EventIds.forgetOldest(jdbc(), firedBefore, limit);
     }
 
+    @SuppressWarnings("try") // The limit is only there to be closed.
     private Product inspect(DataSource source) {
-        try (Connection connection = Jdbc.connect(source, transactions)) {
-            if (connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED) {
+        try (Connection connection = Connections.open(source, transactions);
+                TimeLimit unused = TimeLimit.on(connection, transactions.limit())) {
+            int isolation = connection.getTransactionIsolation();
+            if (isolation == Connection.TRANSACTION_READ_UNCOMMITTED) {
                 throw Faults.misconfigured("The outbox's data source reads uncommitted rows, so events of a"
                         + " transaction that rolls back would be delivered. Set its isolation to READ COMMITTED.");
             }
@@ -173,7 +184,13 @@ public final class Database {
                         + " outbox.datasource.");
             }
             DatabaseMetaData metaData = connection.getMetaData();
+            Dialect dialect =
+                    Dialects.choose(options.dialect(), metaData.getDatabaseProductName(), options.leaseDuration());
+            dialect.verifyIsolation(isolation);
+            DriverSession.Finder.of(connection).ifPresent(transactions::findSessionsWith);
             return new Product(
+                    dialect,
+                    new HomeDatabase(dialect, connection),
                     metaData.getDatabaseProductName(),
                     metaData.getDatabaseProductVersion().replaceFirst("(?s)^\\D*([\\d.]+).*", "$1"));
         } catch (SQLException e) {
@@ -207,7 +224,7 @@ public final class Database {
             @Nullable String dialect,
             Duration leaseDuration) {}
 
-    private record Product(String name, String version) {}
+    private record Product(Dialect dialect, HomeDatabase home, String name, String version) {}
 
     private record Prepared(Jdbc jdbc, String description) {}
 }

@@ -10,6 +10,7 @@ import io.cdioutbox.internal.relay.Body;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +42,18 @@ record DeadRow(
         return new DeadRow(
                 EventColumns.read(row),
                 row.getLong(at),
-                DeadLetter.Reason.valueOf(row.getString(at + 1)),
+                reasonNamed(row.getString(at + 1)),
                 row.getInt(at + 2),
                 row.getLong(at + 3),
                 EventColumns.readFailure(row, at + 4));
+    }
+
+    /** A later release may store a reason that this one lacks. The letter must still be listed, and be replayed. */
+    private static DeadLetter.Reason reasonNamed(String name) {
+        return Stream.of(DeadLetter.Reason.values())
+                .filter(reason -> reason.name().equals(name))
+                .findFirst()
+                .orElse(DeadLetter.Reason.HANDLER_FAILED);
     }
 
     String deliveryId() {

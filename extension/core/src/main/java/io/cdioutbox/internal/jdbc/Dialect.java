@@ -6,6 +6,8 @@ import io.cdioutbox.internal.relay.Store;
 import io.cdioutbox.internal.relay.StoreException.Kind;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +28,13 @@ abstract class Dialect {
     private static final Sql CLAIM_EVENT_ID =
             Sql.plain("INSERT INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?) {IF_ABSENT}");
 
+    /** For how long a connection may be silent: three leases, within bounds, and longer than a wait for a row. */
+    static Duration longestSilence(Duration leaseDuration) {
+        return Duration.ofSeconds(Math.max(
+                LOCK_WAIT_SECONDS + 3,
+                Math.min(30, leaseDuration.multipliedBy(3).toSeconds())));
+    }
+
     /** The value of {@code outbox.dialect}, and the directory of the schema's files. */
     abstract String name();
 
@@ -34,6 +43,12 @@ abstract class Dialect {
 
     /** Whether a statement failed, and undid nothing else, because its row or its table is there already. */
     abstract boolean isDuplicate(SQLException e);
+
+    /** A query for a text that two connections agree on only if they reach the same tables by the same full names. */
+    abstract String databaseIdentity();
+
+    /** A query for each schema that has a delivery table: its quoted name, and whether the bare name means that table. */
+    abstract Optional<Sql> schemasWithTables();
 
     /** Whether the contract test has passed on a real server of this make. */
     boolean isTested() {
@@ -47,6 +62,12 @@ abstract class Dialect {
 
     /** Refuses a database that is set up in a way that would break a promise. */
     void verify(Jdbc jdbc) {}
+
+    /** As {@link #verify}, for the isolation level of the data source's connections. */
+    void verifyIsolation(int level) {}
+
+    /** Ends a session whose connection was closed unheard, if it has been idle for so long: its number may be reused. */
+    void endSession(Jdbc jdbc, long id, Duration idle) {}
 
     String phrase(Phrase phrase) {
         return switch (phrase) {
@@ -71,11 +92,16 @@ abstract class Dialect {
     }
 
     /** Runs what {@link #render} wrote, and tells whether the result is rows. */
-    boolean execute(PreparedStatement statement, Sql.Access access) throws SQLException {
+    final boolean execute(PreparedStatement statement, Sql.Access access) throws SQLException {
         if (access.takesLocks() && !boundsLockWaits()) {
             statement.setQueryTimeout(LOCK_WAIT_SECONDS);
         }
-        return statement.execute();
+        return skipToResult(statement, statement.execute(), access);
+    }
+
+    /** Passes over the results of what {@link #render} put before a statement, and tells whether its own is rows. */
+    boolean skipToResult(Statement statement, boolean firstIsRows, Sql.Access access) throws SQLException {
+        return firstIsRows;
     }
 
     /**

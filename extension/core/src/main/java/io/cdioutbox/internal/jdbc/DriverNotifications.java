@@ -18,8 +18,7 @@ record DriverNotifications(Object connection, Method notifications, Method text)
         try (Statement statement = pooled.createStatement();
                 ResultSet process = statement.executeQuery("SELECT pg_backend_pid()")) {
             process.next();
-            // Pools wrap connections, statements and results, but not a result's metadata.
-            ClassLoader driver = process.getMetaData().getClass().getClassLoader();
+            ClassLoader driver = DriverSession.driverOf(pooled);
             Class<?> type = Class.forName("org.postgresql.PGConnection", false, driver);
             Object connection = pooled.unwrap(type);
             // A pooler greets its client with a process id of its own invention.

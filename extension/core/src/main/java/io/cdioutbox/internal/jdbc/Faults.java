@@ -4,6 +4,7 @@ import io.cdioutbox.internal.relay.Causes;
 import io.cdioutbox.internal.relay.StoreException;
 import io.cdioutbox.internal.relay.StoreException.Kind;
 import io.cdioutbox.internal.relay.Transactions;
+import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -26,6 +27,16 @@ final class Faults {
 
     static StoreException misconfigured(String message) {
         return new StoreException(Kind.MISCONFIGURED, message, null);
+    }
+
+    static StoreException cannotKeepOrder(String database, String remedy) {
+        return misconfigured("The outbox's database is " + database + ". Order needs one server that takes all writes,"
+                + " and whose ids rise across connections and restarts. Use " + remedy + ".");
+    }
+
+    /** Whether a network timeout has struck. */
+    static boolean isSilence(SQLException e) {
+        return Causes.chain(e).stream().anyMatch(SocketTimeoutException.class::isInstance);
     }
 
     /** At start there are two kinds: what may pass by itself, and what someone must mend. */
@@ -61,7 +72,12 @@ final class Faults {
     static StoreException failed(SQLException e, Kind kind, String statement) {
         String state = e.getSQLState();
         String reason = "SQLState " + state + ", error code " + e.getErrorCode();
-        if ((state == null || QUOTABLE.contains(stateClass(e))) && !(e instanceof BatchUpdateException)) {
+        // SQL Server's states tell nothing, so the kind has a say too.
+        boolean quotable = state == null
+                || QUOTABLE.contains(stateClass(e))
+                || kind == Kind.UNREACHABLE
+                || kind == Kind.MISCONFIGURED;
+        if (quotable && !(e instanceof BatchUpdateException)) {
             reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("") + " (" + reason + ")";
         }
         var cause = new SQLException(e.getClass().getName() + ": " + reason, state, e.getErrorCode());

@@ -37,6 +37,18 @@ final class H2Dialect extends Dialect {
     }
 
     @Override
+    String databaseIdentity() {
+        return "SELECT COALESCE(DATABASE_PATH(), DATABASE())";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT QUOTE_IDENT(table_schema), table_schema = CURRENT_SCHEMA FROM INFORMATION_SCHEMA.TABLES
+                WHERE UPPER(table_name) = UPPER('outbox_delivery')"""));
+    }
+
+    @Override
     String phrase(Phrase phrase) {
         return phrase == Phrase.BY_LANE ? "USE INDEX (outbox_delivery_by_lane)" : super.phrase(phrase);
     }

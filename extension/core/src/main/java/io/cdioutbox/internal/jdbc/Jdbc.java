@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.jdbc.Connections.Work;
 import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.Transactions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +25,40 @@ final class Jdbc {
     private static final int MAX_RENDERED = 1000;
     private static final String[] GENERATED_ID = {"id"};
 
-    private final DataSource dataSource;
-    private final Transactions transactions;
+    private final Connections connections;
+    private final Watchdog transactions;
     private final Dialect dialect;
     private final TablePrefix prefix;
+    private final Repertoire repertoire;
     private final Map<Sql, String> renderedAlone = new ConcurrentHashMap<>();
     private final Map<Sql, String> renderedInTransaction = new ConcurrentHashMap<>();
 
-    Jdbc(DataSource dataSource, Transactions transactions, Dialect dialect, TablePrefix prefix) {
-        this.dataSource = dataSource;
-        this.transactions = transactions;
+    Jdbc(Connections connections, Dialect dialect, TablePrefix prefix, Repertoire repertoire) {
+        this.connections = connections;
+        this.transactions = connections.transactions();
         this.dialect = dialect;
         this.prefix = prefix;
+        this.repertoire = repertoire;
+    }
+
+    Jdbc with(TablePrefix other) {
+        return new Jdbc(connections, dialect, other, repertoire);
+    }
+
+    Jdbc with(Repertoire other) {
+        return new Jdbc(connections, dialect, prefix, other);
     }
 
     Dialect dialect() {
         return dialect;
+    }
+
+    TablePrefix prefix() {
+        return prefix;
+    }
+
+    Watchdog transactions() {
+        return transactions;
     }
 
     /** Makes several statements one change, in the calling thread's transaction or else in a new one. */
@@ -56,17 +73,23 @@ final class Jdbc {
     }
 
     <T> List<T> query(Sql sql, Reader<T> reader, @Nullable Object... values) {
-        if (sql.access() == Sql.Access.REPLANNED) {
-            return connected(sql, connection -> {
-                try (Statement statement = connection.createStatement()) {
-                    return readAll(statement.executeQuery(render(sql)), reader);
+        String text = render(sql);
+        try {
+            return connections.query(sql, connection -> {
+                if (sql.access() == Sql.Access.REPLANNED) {
+                    try (Statement statement = connection.createStatement()) {
+                        dialect.skipToResult(statement, statement.execute(text), sql.access());
+                        return readAll(statement.getResultSet(), reader);
+                    }
+                }
+                try (PreparedStatement statement = connection.prepareStatement(text)) {
+                    execute(sql, statement, values);
+                    return readAll(statement.getResultSet(), reader);
                 }
             });
+        } catch (SQLException e) {
+            throw failed(sql, e);
         }
-        return run(sql, false, statement -> {
-            execute(sql, statement, values);
-            return readAll(statement.getResultSet(), reader);
-        });
     }
 
     /** The first column of each row. */
@@ -128,16 +151,17 @@ final class Jdbc {
         });
     }
 
-    /** A connection to keep, which only the listener for notifications does. */
+    /** A connection for the caller to limit and to close. */
     Connection connect() {
-        return connect(dataSource, transactions);
+        return connections.open();
     }
 
-    static Connection connect(DataSource dataSource, Transactions transactions) {
+    /** As {@link Connections#followRoute}. */
+    boolean followRoute() {
         try {
-            return dataSource.getConnection();
+            return connections.followRoute();
         } catch (SQLException e) {
-            throw Faults.noConnection(e, transactions);
+            throw failed(Sql.plain(dialect.databaseIdentity()), e);
         }
     }
 
@@ -152,12 +176,16 @@ final class Jdbc {
     }
 
     private <T> T connected(Sql sql, Work<Connection, T> work) {
-        try (Connection connection = connect()) {
-            return work.run(connection);
-        } catch (SQLException thrown) {
-            SQLException e = Faults.fromDriver(thrown);
-            throw Faults.failed(e, dialect.kindOf(e), prefix.applyTo(dialect.expand(sql)));
+        try {
+            return connections.once(sql, work);
+        } catch (SQLException e) {
+            throw failed(sql, e);
         }
+    }
+
+    private StoreException failed(Sql sql, SQLException thrown) {
+        SQLException e = Faults.fromDriver(thrown);
+        return Faults.failed(e, dialect.kindOf(e), prefix.applyTo(dialect.expand(sql)));
     }
 
     private String render(Sql sql) {
@@ -189,7 +217,7 @@ final class Jdbc {
     }
 
     /** Returns the index of the next parameter. */
-    private static int bind(PreparedStatement statement, int first, Collection<?> values) throws SQLException {
+    private int bind(PreparedStatement statement, int first, Collection<?> values) throws SQLException {
         int index = first;
         for (Object value : values) {
             if (value instanceof Long number) {
@@ -197,13 +225,13 @@ final class Jdbc {
             } else if (value instanceof Integer number) {
                 statement.setInt(index++, number);
             } else if (value instanceof String text) {
-                statement.setString(index++, StoredText.encode(text));
+                statement.setString(index++, repertoire.encode(text));
             } else if (value == null) {
                 statement.setNull(index++, Types.VARCHAR);
             } else if (value instanceof byte[] bytes) {
                 statement.setBytes(index++, bytes);
             } else if (value instanceof SqlArray array) {
-                statement.setArray(index++, array.create(statement.getConnection()));
+                statement.setArray(index++, array.create(statement.getConnection(), repertoire));
             } else {
                 index = bind(statement, index, (Collection<?>) value);
             }
@@ -214,9 +242,5 @@ final class Jdbc {
     /** Makes a value of the current row of a result. */
     interface Reader<T> {
         T read(ResultSet row) throws SQLException;
-    }
-
-    private interface Work<R, T> {
-        T run(R resource) throws SQLException;
     }
 }

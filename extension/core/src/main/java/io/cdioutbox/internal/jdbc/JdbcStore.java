@@ -11,6 +11,7 @@ import io.cdioutbox.internal.relay.Lanes;
 import io.cdioutbox.internal.relay.Row;
 import io.cdioutbox.internal.relay.Shards;
 import io.cdioutbox.internal.relay.Store;
+import io.cdioutbox.internal.relay.StoreException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,7 +55,15 @@ final class JdbcStore implements Store {
 
     @Override
     public Survey survey() {
-        return Surveys.take(prepared.get());
+        Jdbc jdbc = prepared.get();
+        try {
+            return Surveys.take(jdbc);
+        } catch (StoreException e) {
+            if (e.kind() == StoreException.Kind.MISCONFIGURED && jdbc.followRoute()) {
+                return Surveys.take(jdbc);
+            }
+            throw e;
+        }
     }
 
     @Override
@@ -98,7 +107,7 @@ final class JdbcStore implements Store {
     @Override
     public BooleanSupplier markTransaction() {
         Jdbc jdbc = prepared.get();
-        return jdbc.dialect().markTransaction(jdbc);
+        return jdbc.transactions().own(() -> jdbc.dialect().markTransaction(jdbc));
     }
 
     @Override

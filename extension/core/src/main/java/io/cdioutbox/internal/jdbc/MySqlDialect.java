@@ -3,8 +3,13 @@ package io.cdioutbox.internal.jdbc;
 import io.cdioutbox.internal.relay.StoreException;
 import io.cdioutbox.internal.relay.StoreException.Kind;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
 /**
  * MySQL and MariaDB. At REPEATABLE READ a change locks every row and gap that it looks at, and they would scan a table
@@ -20,6 +25,13 @@ final class MySqlDialect extends Dialect {
     private static final Sql UNMARK = Sql.plain("RELEASE SAVEPOINT cdioutbox");
     private static final int NO_SUCH_SAVEPOINT = 1305;
 
+    private static final Sql VARIABLES = Sql.plain("""
+            SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'wsrep_on', 'wsrep_provider',
+                'group_replication_single_primary_mode', 'group_replication_group_name')""");
+    private static final Pattern FORGETS_IDS = Pattern.compile("5\\.|10\\.[012]\\..*MariaDB");
+    private static final Sql IDLE_SESSION =
+            Sql.plain("SELECT id FROM information_schema.processlist WHERE id = ? AND command = 'Sleep' AND time >= ?");
+
     @Override
     String name() {
         return "mysql";
@@ -34,6 +46,51 @@ final class MySqlDialect extends Dialect {
     @Override
     Sql claimEventId() {
         return CLAIM_EVENT_ID;
+    }
+
+    @Override
+    String databaseIdentity() {
+        return "SELECT CONCAT(@@hostname, ':', @@port, ':', @@server_id, ':', @@datadir)";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT CONCAT('`', REPLACE(table_schema, '`', '``'), '`'), table_schema = DATABASE()
+                FROM information_schema.tables WHERE table_name = 'outbox_delivery'"""));
+    }
+
+    @Override
+    void verify(Jdbc jdbc) {
+        var variables = new HashMap<String, String>();
+        jdbc.query(VARIABLES, row -> Map.entry(row.getString(1), StoredText.read(row, 2)))
+                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+        requireOrder(variables);
+    }
+
+    /** Order needs one writer, whose ids rise and survive a restart. */
+    static void requireOrder(Map<String, String> variables) {
+        String version = variables.getOrDefault("version", "");
+        if (version.contains("TiDB")) {
+            throw Faults.cannotKeepOrder("TiDB", "MySQL itself");
+        }
+        if (FORGETS_IDS.matcher(version).lookingAt()) {
+            throw Faults.cannotKeepOrder("version " + version, "MySQL 8.0, MariaDB 10.6 or later");
+        }
+        if ("ON".equals(variables.get("wsrep_on")) && !"none".equals(variables.get("wsrep_provider"))) {
+            throw Faults.cannotKeepOrder("a node of a Galera cluster", "one primary with replicas");
+        }
+        if ("OFF".equals(variables.get("group_replication_single_primary_mode"))
+                && !variables.getOrDefault("group_replication_group_name", "").isEmpty()) {
+            throw Faults.cannotKeepOrder("in a group with many primaries", "group_replication_single_primary_mode=ON");
+        }
+    }
+
+    @Override
+    void endSession(Jdbc jdbc, long id, Duration idle) {
+        if (!jdbc.numbers(IDLE_SESSION, id, idle.toSeconds()).isEmpty()) {
+            jdbc.update(Sql.plain("KILL " + id));
+        }
     }
 
     @Override

@@ -67,8 +67,10 @@ final class NotifyListener implements WakeSignal.Subscription {
     }
 
     /** Returns how long to wait before the next try, if there is to be one. */
+    @SuppressWarnings("try") // The limit is only there to be closed.
     private Optional<Duration> listenOnce() {
-        try (Connection connection = jdbc.connect()) {
+        try (Connection connection = jdbc.connect();
+                TimeLimit unused = TimeLimit.on(connection, jdbc.transactions().limit())) {
             Ending ending = listenOn(connection);
             LOG.log(DEBUG, "Not listening for other nodes: {0}", ending);
             absence = absence.compareTo(LONGEST_ABSENCE) < 0 ? absence.multipliedBy(4) : absence;

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.relay.StoreException.Kind;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** Oracle Database, from version 19. */
 final class OracleDialect extends Dialect {
@@ -36,6 +37,19 @@ final class OracleDialect extends Dialect {
 
     /** Sorting text follows the session's language, and the JVM's locale sets that. Comparing text does not. */
     @Override
+    String databaseIdentity() {
+        return "SELECT SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME') || '/' || SYS_CONTEXT('USERENV', 'CON_NAME') FROM dual";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT CHR(34) || owner || CHR(34),
+                    CASE WHEN owner = SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') THEN 1 ELSE 0 END
+                FROM all_tables WHERE table_name = UPPER('outbox_delivery')"""));
+    }
+
+    @Override
     String phrase(Phrase phrase) {
         return switch (phrase) {
             case LANE_ORDER -> "lane, id";
@@ -65,6 +79,8 @@ final class OracleDialect extends Dialect {
     Kind kindOf(SQLException e) {
         return switch (e.getErrorCode()) {
             case 54, 60, 1013, 2049, 8177 -> Kind.CONTENDED; // busy, deadlock, timeouts, cannot serialize
+            case 1536, 1652, 1653, 1654, 1688, 1691, 30036 -> Kind.UNREACHABLE; // no space
+            case 257, 16000 -> Kind.UNREACHABLE; // the archiver is stuck, read-only
             default -> super.kindOf(e);
         };
     }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.cdioutbox.internal.relay.Row;
 import io.cdioutbox.internal.relay.Shards;
 import io.cdioutbox.internal.relay.StoreException.Kind;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +65,11 @@ final class PostgresDialect extends Dialect {
 
     private final String freeIfFrozen;
 
+    /** A read gives up on a locked table before its connection does, or each try would leave a session waiting. */
+    private final String tableWait;
+
     PostgresDialect(Duration leaseDuration) {
+        tableWait = longestSilence(leaseDuration).minusSeconds(2).toSeconds() + "s";
         long millis = Math.min(leaseDuration.toMillis(), Integer.MAX_VALUE);
         freeIfFrozen = setLocal("idle_in_transaction_session_timeout", "'" + millis + "'");
     }
@@ -83,6 +87,39 @@ final class PostgresDialect extends Dialect {
     @Override
     Optional<Sql> wholeSurvey() {
         return Optional.of(SURVEY);
+    }
+
+    @Override
+    String databaseIdentity() {
+        return "SELECT system_identifier || '/' || current_database() FROM pg_control_system()";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT relnamespace::regnamespace::text, pg_table_is_visible(oid) FROM pg_class
+                WHERE relname = lower('outbox_delivery')::name AND relpersistence <> 't'"""));
+    }
+
+    /** Both make ids that do not rise across connections. */
+    @Override
+    void verify(Jdbc jdbc) {
+        String version = jdbc.query(Sql.plain("SELECT version()"), row -> row.getString(1))
+                .get(0);
+        if (version.contains("-YB-")) {
+            throw Faults.cannotKeepOrder("YugabyteDB", "PostgreSQL itself");
+        }
+        if (version.contains("CockroachDB")) {
+            throw Faults.cannotKeepOrder("CockroachDB", "PostgreSQL itself");
+        }
+    }
+
+    @Override
+    void endSession(Jdbc jdbc, long id, Duration idle) {
+        jdbc.update(Sql.plain("""
+                SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                WHERE pid = ? AND usename = session_user AND state LIKE 'idle in transaction%'
+                    AND state_change < clock_timestamp() - ? * interval '1 millisecond'"""), id, idle.toMillis());
     }
 
     @Override
@@ -134,20 +171,22 @@ final class PostgresDialect extends Dialect {
     }
 
     // A step that is switched off and cannot be avoided looks so costly that it would be compiled: hence no JIT.
-    private static Map<String, String> settings(Sql.Access access) {
+    private Map<String, String> settings(Sql.Access access) {
         String lockWait = LOCK_WAIT_SECONDS + "s";
         return switch (access) {
-            case PLAIN, REPLANNED -> Map.of();
-            case INDEXED -> Map.of("enable_seqscan", "off", "enable_sort", "off", "jit", "off");
-            case SCANNING -> Map.of("plan_cache_mode", "force_custom_plan", "jit", "off");
+            case PLAIN, MIGRATING -> Map.of();
+            case REPLANNED -> Map.of("lock_timeout", tableWait);
+            case INDEXED ->
+                Map.of("enable_seqscan", "off", "enable_sort", "off", "jit", "off", "lock_timeout", tableWait);
+            case SCANNING -> Map.of("plan_cache_mode", "force_custom_plan", "jit", "off", "lock_timeout", tableWait);
             case LOCKING, FENCED, ACKNOWLEDGING -> Map.of("enable_seqscan", "off", "lock_timeout", lockWait);
         };
     }
 
     @Override
-    boolean execute(PreparedStatement statement, Sql.Access access) throws SQLException {
-        boolean hasRows = statement.execute();
-        return access == Sql.Access.PLAIN ? hasRows : statement.getMoreResults();
+    boolean skipToResult(Statement statement, boolean firstIsRows, Sql.Access access) throws SQLException {
+        boolean travelsAlone = access == Sql.Access.PLAIN || access == Sql.Access.MIGRATING;
+        return travelsAlone ? firstIsRows : statement.getMoreResults();
     }
 
     @Override

@@ -81,7 +81,7 @@ final class Schema {
     }
 
     private void run(String statement) {
-        jdbc.insertIfAbsent(Sql.plain(statement));
+        jdbc.insertIfAbsent(new Sql(statement, Sql.Access.MIGRATING));
     }
 
     /** Zero if there are no tables. */

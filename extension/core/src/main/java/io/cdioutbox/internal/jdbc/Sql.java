@@ -34,6 +34,8 @@ record Sql(String text, Access access) {
     enum Access {
         /** Nothing. */
         PLAIN,
+        /** It changes the schema, which may take long. */
+        MIGRATING,
         /** It reads in the order of an index, however small the table was when the statement was planned. */
         INDEXED,
         /** A query with no parameters that is never prepared, and so is planned for the table as it is now. */

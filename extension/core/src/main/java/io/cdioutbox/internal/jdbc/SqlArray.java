@@ -15,14 +15,14 @@ record SqlArray(String type, List<?> values) {
     }
 
     /** The driver sends an array in binary only if its Java class says what it holds. */
-    Array create(Connection connection) throws SQLException {
+    Array create(Connection connection, Repertoire repertoire) throws SQLException {
         Object[] elements =
                 switch (type) {
                     case "int8" -> values.toArray(new Long[0]);
                     case "int4" -> values.toArray(new Integer[0]);
                     default ->
                         values.stream()
-                                .map(text -> text == null ? null : StoredText.encode((String) text))
+                                .map(text -> text == null ? null : repertoire.encode((String) text))
                                 .toArray(String[]::new);
                 };
         return connection.createArrayOf(type, elements);

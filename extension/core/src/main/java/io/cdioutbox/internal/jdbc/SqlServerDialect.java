@@ -2,7 +2,9 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.relay.Shards;
 import io.cdioutbox.internal.relay.StoreException.Kind;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** Microsoft SQL Server, from version 2016. */
 final class SqlServerDialect extends Dialect {
@@ -29,6 +31,29 @@ final class SqlServerDialect extends Dialect {
         if (!jdbc.query(sql, row -> row.getBoolean(1)).contains(true)) {
             throw Faults.misconfigured("The outbox keeps events in order by reading from snapshots, which this"
                     + " database has switched off. Run: ALTER DATABASE CURRENT SET READ_COMMITTED_SNAPSHOT ON");
+        }
+    }
+
+    @Override
+    String databaseIdentity() {
+        return "SELECT CAST(SERVERPROPERTY('ServerName') AS nvarchar(256))";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT QUOTENAME(DB_NAME()) + '.' + QUOTENAME(SCHEMA_NAME(schema_id)),
+                    CASE WHEN object_id = OBJECT_ID('outbox_delivery') THEN 1 ELSE 0 END
+                FROM sys.tables WHERE name = 'outbox_delivery'"""));
+    }
+
+    /** At a higher level a read takes locks, whatever the database's option says. */
+    @Override
+    void verifyIsolation(int level) {
+        if (level == Connection.TRANSACTION_REPEATABLE_READ || level == Connection.TRANSACTION_SERIALIZABLE) {
+            throw Faults.misconfigured("The outbox keeps events in order by reading from snapshots, which SQL Server"
+                    + " does not do at this data source's isolation level. Set it to READ COMMITTED: on Liberty, with"
+                    + " isolationLevel=\"TRANSACTION_READ_COMMITTED\".");
         }
     }
 
@@ -60,6 +85,8 @@ final class SqlServerDialect extends Dialect {
         }
         return switch (e.getErrorCode()) {
             case 1205, 1222, 3960 -> Kind.CONTENDED; // deadlock, lock timeout, update conflict
+            case 1101, 1105, 9002, 3906 -> Kind.UNREACHABLE; // full files, a full log, read-only
+            case 40197, 40501, 40613 -> Kind.UNREACHABLE; // Azure is failing over, busy or unavailable
             case 207, 208, 229, 262, 2760 -> Kind.MISCONFIGURED; // no such column or table, no right, no such schema
             default -> super.kindOf(e);
         };

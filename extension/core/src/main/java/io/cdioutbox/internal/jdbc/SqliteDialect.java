@@ -33,6 +33,16 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
+    String databaseIdentity() {
+        return "SELECT file FROM pragma_database_list WHERE name = 'main'";
+    }
+
+    @Override
+    Optional<Sql> schemasWithTables() {
+        return Optional.empty();
+    }
+
+    @Override
     String phrase(Phrase phrase) {
         return switch (phrase) {
             case LIMIT -> "LIMIT ?";

@@ -25,13 +25,15 @@ final class StoredText {
         var stored = new StringBuilder(text.length() + DIGITS);
         int copied = 0;
         while (next < text.length()) {
-            stored.append(text, copied, next)
-                    .append(ESCAPE)
-                    .append(HexFormat.of().toHexDigits(text.charAt(next)));
+            escape(text.charAt(next), stored.append(text, copied, next));
             copied = next + 1;
             next = nextToEscape(text, copied);
         }
         return stored.append(text, copied, text.length()).toString();
+    }
+
+    static void escape(char c, StringBuilder stored) {
+        stored.append(ESCAPE).append(HexFormat.of().toHexDigits(c));
     }
 
     /** Never fails: in a row that was edited by hand, an escape without its digits stays as it is. */

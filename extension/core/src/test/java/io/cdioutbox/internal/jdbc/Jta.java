@@ -8,6 +8,7 @@ import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
 import io.agroal.narayana.NarayanaTransactionIntegration;
 import io.cdioutbox.internal.relay.Transactions;
 import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.time.Duration;
@@ -52,6 +53,18 @@ final class Jta implements Transactions {
             work.run();
             return work;
         });
+    }
+
+    void afterCompletion(Runnable callback) {
+        call(() -> manager.getTransaction().registerSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {}
+
+            @Override
+            public void afterCompletion(int status) {
+                callback.run();
+            }
+        }));
     }
 
     void rolledBack(Runnable work) {

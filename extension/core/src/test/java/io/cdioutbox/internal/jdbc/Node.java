@@ -84,6 +84,7 @@ final class Node implements AutoCloseable {
     static AgroalDataSource pool(TestDatabase address, int size, boolean jta, Class<?> xaDriver) {
         var configuration = new AgroalDataSourceConfigurationSupplier();
         var pool = configuration.connectionPoolConfiguration().maxSize(size).acquisitionTimeout(Duration.ofSeconds(30));
+        pool.exceptionSorter(e -> Faults.stateClass(e).equals("08"));
         if (jta) {
             pool.transactionIntegration(JTA.forPool());
         }

@@ -113,6 +113,21 @@ class PostgresTest extends ServerContract {
     }
 
     @Test
+    void leavesNoSessionWaitingForALockedTable() {
+        try (var brisk =
+                new Node(node.address, new Database.Options(node.prefix, true, null, Duration.ofSeconds(1)), 1)) {
+            brisk.database.prepare();
+            JTA.run(() -> {
+                node.sql("LOCK TABLE outbox_delivery");
+
+                assertThat(elsewhere(() -> Rows.kindOf(brisk.store::survey)).join())
+                        .isEqualTo(Kind.CONTENDED);
+                assertThat(node.sql(countLockWaits())).isEqualTo("0");
+            });
+        }
+    }
+
+    @Test
     void freesTheRowOfANodeThatFreezesBeforeItCommits() {
         node.fire(row(FIFO, ""));
         List<Row> rows = node.ordered();

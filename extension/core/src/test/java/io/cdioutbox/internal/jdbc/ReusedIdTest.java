@@ -29,7 +29,7 @@ class ReusedIdTest {
             node.fire(many(EVENTS, i -> row(FIFO, "lost")));
             List<Row> lost = node.ordered();
 
-            postgres.promoteStandby();
+            postgres.promoteStandby().close();
 
             try (Node reconnected = node.peer(1)) {
                 assertNewEventsAreOutOfReach(reconnected, lost);

@@ -147,7 +147,7 @@ abstract class SchemaContract {
         });
     }
 
-    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    static <T> T proxy(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(SchemaContract.class.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }

@@ -1,0 +1,123 @@
+package io.cdioutbox.internal.jdbc;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.cdioutbox.internal.relay.Transactions;
+import java.net.SocketTimeoutException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+
+/**
+ * Lends each statement a connection to the right database, and sees that its wait has an end. Nothing tells a silent
+ * connection from a slow query, so a query that runs out of time gets a second, long try on a connection that has just
+ * answered. Any thread may call it.
+ */
+@SuppressWarnings("try") // A time limit is only there to be closed.
+final class Connections {
+    private static final System.Logger LOG = System.getLogger(Connections.class.getName());
+    private static final Duration LONGEST = Duration.ofHours(1);
+    private static final int SLOWER_NEXT_TIME = 4;
+    private static final int MAX_SLOW_QUERIES = 1000;
+
+    private final DataSource dataSource;
+    private final Watchdog transactions;
+    private final HomeDatabase home;
+
+    /** The queries whose latest run was slow, with how long the next may take. */
+    private final Map<Sql, Duration> slow = new ConcurrentHashMap<>();
+
+    Connections(DataSource dataSource, Watchdog transactions, HomeDatabase home) {
+        this.dataSource = dataSource;
+        this.transactions = transactions;
+        this.home = home;
+    }
+
+    static Connection open(DataSource dataSource, Transactions transactions) {
+        try {
+            return dataSource.getConnection();
+        } catch (SQLException e) {
+            throw Faults.noConnection(e, transactions);
+        }
+    }
+
+    Connection open() {
+        return open(dataSource, transactions);
+    }
+
+    Watchdog transactions() {
+        return transactions;
+    }
+
+    /** Runs a statement that must not run twice. */
+    <T> T once(Sql sql, Work<Connection, T> work) throws SQLException {
+        boolean mayBeSlow = sql.access() == Sql.Access.SCANNING || sql.access() == Sql.Access.MIGRATING;
+        return run(mayBeSlow ? LONGEST : transactions.limit(), work);
+    }
+
+    <T> T query(Sql sql, Work<Connection, T> work) throws SQLException {
+        if (sql.access().takesLocks() || transactions.isActive()) {
+            return once(sql, work);
+        }
+        Duration patience = slow.getOrDefault(sql, transactions.limit());
+        try {
+            return timed(sql, patience, work);
+        } catch (SQLException e) {
+            if (!Faults.isSilence(e)) {
+                throw e;
+            }
+            LOG.log(WARNING, "A query of the outbox got no answer in time, and is repeated on another connection");
+            return timed(sql, LONGEST, work);
+        }
+    }
+
+    /** As {@link HomeDatabase#moveTo}, for the database that the calling thread is given. */
+    boolean followRoute() throws SQLException {
+        try (Connection connection = open();
+                TimeLimit unused = TimeLimit.on(connection, transactions.limit())) {
+            return home.moveTo(connection);
+        }
+    }
+
+    private <T> T timed(Sql sql, Duration patience, Work<Connection, T> work) throws SQLException {
+        return run(patience, connection -> {
+            long begun = System.nanoTime();
+            T result = work.run(connection);
+            Duration next = Duration.ofNanos((System.nanoTime() - begun) * SLOWER_NEXT_TIME);
+            if (next.compareTo(transactions.limit()) <= 0) {
+                slow.remove(sql);
+            } else if (slow.size() < MAX_SLOW_QUERIES) {
+                slow.put(sql, next);
+            }
+            return result;
+        });
+    }
+
+    private <T> T run(Duration patience, Work<Connection, T> work) throws SQLException {
+        boolean inTransaction = transactions.isActive();
+        try (Connection connection = open()) {
+            if (!inTransaction && patience.compareTo(transactions.limit()) > 0) {
+                requireAnswer(connection);
+            }
+            try (TimeLimit unused =
+                    inTransaction ? transactions.limit(connection, patience) : TimeLimit.on(connection, patience)) {
+                home.require(connection);
+                return work.run(connection);
+            }
+        }
+    }
+
+    private void requireAnswer(Connection connection) throws SQLException {
+        if (!connection.isValid((int) transactions.limit().toSeconds())) {
+            connection.abort(Runnable::run);
+            throw new SQLException("The connection does not answer", "08006", new SocketTimeoutException());
+        }
+    }
+
+    interface Work<R, T> {
+        T run(R resource) throws SQLException;
+    }
+}
