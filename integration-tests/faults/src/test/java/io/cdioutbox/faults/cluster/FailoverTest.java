@@ -16,21 +16,24 @@ import org.junit.jupiter.api.Test;
 /** At the default settings. The times are printed, for docs/cluster.md. */
 class FailoverTest {
     private static final int BETWEEN_RENEWALS_MILLIS = 3000;
+    private static final Duration PROMISED = Duration.ofSeconds(15);
+    private static final Duration EARLIEST_END_OF_LEASE = Duration.ofSeconds(10).minusMillis(BETWEEN_RENEWALS_MILLIS);
 
     @AutoClose
     final Cluster cluster = Cluster.on(Servers.POSTGRESQL.get(), Map.of());
 
     @Test
     void aKilledNodesWorkMovesToAnother() {
-        failOver("kill -9", NodeProcess::kill);
+        assertThat(failOver("kill -9", NodeProcess::kill)).isLessThan(PROMISED);
     }
 
     @Test
     void aStoppedNodesWorkMovesToAnother() {
-        failOver("a clean stop", NodeProcess::beginToStop);
+        assertThat(failOver("a clean stop", NodeProcess::beginToStop)).isLessThan(EARLIEST_END_OF_LEASE);
     }
 
-    private void failOver(String cause, Consumer<NodeProcess> ending) {
+    /** Returns the time until the survivor owned all of the queue. */
+    private Duration failOver(String cause, Consumer<NodeProcess> ending) {
         NodeProcess leaver = cluster.launch("leaver", NotesNode.class);
         OutboxNode survivor = cluster.start("survivor", Notes.application());
         leaver.awaitUp();
@@ -43,6 +46,7 @@ class FailoverTest {
         long begun = System.nanoTime();
         ending.accept(leaver);
         Cluster.awaitShared(survivor, Notes.QUEUE, 1);
+        Duration takeover = Duration.ofNanos(System.nanoTime() - begun);
         List<Note> notes = Note.onEveryKey(1, 1);
         survivor.fire(notes.toArray());
         cluster.awaitDrained();
@@ -50,5 +54,6 @@ class FailoverTest {
 
         cluster.assertDelivered(notes);
         assertThat(cluster.journal()).extracting(Journal.Line::node).containsOnly("survivor");
+        return takeover;
     }
 }

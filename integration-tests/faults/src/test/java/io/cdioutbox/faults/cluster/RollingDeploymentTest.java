@@ -15,6 +15,8 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Startup;
 import jakarta.transaction.UserTransaction;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -106,7 +108,7 @@ class RollingDeploymentTest {
 
     @Test
     void theOldVersionKnowsOfAMoveBeforeTheNewOneFires() {
-        OutboxNode old = cluster.start("old", Notes.application());
+        OutboxNode old = cluster.start("old", Notes.application().beans(Markers.class));
         Cluster.awaitShared(old, Notes.QUEUE, 1);
         var notes = List.of(new Note("key", 1), new Note("key", 2));
 
@@ -186,8 +188,28 @@ class RollingDeploymentTest {
             notes.fire(new Note("key", 1));
             transaction.commit();
             old.fire(new Note("key", 2));
-            // No longer than the old node takes to run what it may. A dispatch would tell it of the move.
-            Thread.sleep(100);
+            // The old node has had its turn at the note once it has run two later events, one after the other. A
+            // dispatch would tell it of the move.
+            for (int i = 0; i < 2; i++) {
+                old.fire(new Marker());
+                assertThat(old.bean(Markers.class).awaitOne()).isTrue();
+            }
+        }
+    }
+
+    record Marker() {}
+
+    @ApplicationScoped
+    static class Markers {
+        private final Semaphore handled = new Semaphore(0);
+
+        @Durable(name = "mark", queue = "markers")
+        void on(@Observes Marker marker) {
+            handled.release();
+        }
+
+        boolean awaitOne() throws InterruptedException {
+            return handled.tryAcquire(3, TimeUnit.MINUTES);
         }
     }
 
