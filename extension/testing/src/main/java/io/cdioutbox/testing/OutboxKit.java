@@ -171,12 +171,12 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         advance(Duration.between(now, due));
     }
 
-    /** The oldest thousand events that have yet to be delivered. */
+    /** The events that have yet to be delivered, oldest first. */
     public List<WaitingEvent> waiting() {
         return node().outbox().waiting(Filter.all()).list();
     }
 
-    /** The oldest thousand dead letters. */
+    /** The dead letters, oldest first. */
     public List<DeadLetter> deadLetters() {
         return node().outbox().deadLetters(Filter.all()).list();
     }
