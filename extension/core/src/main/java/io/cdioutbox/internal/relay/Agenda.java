@@ -101,6 +101,11 @@ final class Agenda {
         return queues.values().stream().anyMatch(QueueState::waitsForPoll);
     }
 
+    /** Whether slow calls have taken the last slot, while a queue has events ready and no call at all. */
+    boolean shutsAQueueOut() {
+        return slots.isAtCeiling() && busy.stream().anyMatch(queue -> queue.running == 0 && queue.hasReadyRows());
+    }
+
     boolean isIdle(Collection<String> names) {
         return reports == 0
                 && names.stream()

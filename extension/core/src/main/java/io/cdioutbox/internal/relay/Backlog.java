@@ -196,6 +196,11 @@ final class Backlog {
         return ready.size();
     }
 
+    /** Whether any row here, or behind these in their lanes, has yet to start. */
+    boolean hasMoreToStart() {
+        return waitingRows > 0 || lanes.values().stream().anyMatch(lane -> lane.more);
+    }
+
     int waitingRows() {
         return waitingRows;
     }

@@ -41,7 +41,9 @@ final class BatchSplitter {
                 rest.remove(sample);
                 Optional<Recipient.Failed> alone = attempt.apply(List.of(sample));
                 found |= alone.isPresent();
-                down = alone.filter(BatchSplitter::mayBeAnOutage).isPresent();
+                // A call that was excused, for a lost connection say, is no sign that the receiver works.
+                down = alone.map(BatchSplitter::mayBeAnOutage)
+                        .orElseGet(() -> !job.delivered.contains(sample) && !job.isWithdrawn());
             }
         }
         if (down) {

@@ -59,7 +59,7 @@ final class Job {
         this.largeBodies = size;
     }
 
-    /** Whether its queue has been held or changed, or has lost a shard, so that no further call may start. */
+    /** Whether its queue has been held or has lost a shard, so that no further call may start. */
     boolean isWithdrawn() {
         return queue.withdrawals() != withdrawalsAtStart;
     }

@@ -66,6 +66,11 @@ final class ProgressWatch {
         lockFailedAt = checkedAt - patience.toNanos();
     }
 
+    /** Counts from now, since the time that an application takes to start is no stall once it is over. */
+    void restart() {
+        checkedAt = time.nanos();
+    }
+
     void check() {
         Store.Survey survey = relay.poll().surveyNoOlderThan(interval);
         long now = time.nanos();

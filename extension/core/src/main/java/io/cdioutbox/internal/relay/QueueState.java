@@ -134,7 +134,11 @@ final class QueueState {
 
     /** Gives the events that asked for a hold their turn, once the others have had theirs. The queue must be open. */
     void releaseYielding(long now, long nowMillis) {
-        if (yielding.any() && yielding.release(!hasWork(now, nowMillis), now)) {
+        if (!yielding.any()) {
+            return;
+        }
+        boolean othersWait = reader.isUnderWay() || reader.hasWork(now, nowMillis) || backlog.hasMoreToStart();
+        if (yielding.release(!othersWait, now)) {
             plan.lapNow();
         }
     }

@@ -135,6 +135,7 @@ public final class Relay {
 
     /** Joins the cluster. The store must be ready. */
     public void start() {
+        progress.restart();
         dispatcher.change(() -> {
             dispatcher.add(beating);
             dispatcher.add(polling);
@@ -191,7 +192,7 @@ public final class Relay {
                 .filter(Job::isStuck)
                 .map(job -> job.handler.name())
                 .toList();
-        boolean atCeiling = dispatcher.apply(agenda.slots::isAtCeiling);
+        boolean atCeiling = dispatcher.apply(agenda::shutsAQueueOut);
         return new Pulse(
                 options.worker(),
                 tenure.mayStartWork(),
@@ -327,7 +328,7 @@ public final class Relay {
     }
 
     private void reread() {
-        dispatcher.change(() -> agenda.queues().forEach(QueueState::withdraw));
+        dispatcher.change(() -> agenda.queues().forEach(queue -> queue.reader.forget()));
         poll.urge();
         pollNow();
     }

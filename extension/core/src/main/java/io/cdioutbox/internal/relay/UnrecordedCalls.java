@@ -22,6 +22,9 @@ final class UnrecordedCalls {
     /** Short, since the cause is mostly the database's, and delivery should go on soon after it is mended. */
     private static final long LONGEST_BACKOFF_MILLIS = 30_000;
 
+    /** An event that has had no such call for this long may be gone, or with another node. */
+    private static final long KEPT_MILLIS = 600_000;
+
     /** Why a call left no outcome. */
     enum Cause {
         CHANGED("the event was changed or removed during the call"),
@@ -91,9 +94,11 @@ final class UnrecordedCalls {
         }
     }
 
-    /** For each queue in which an event has been repeating for this long and still is, the cause. */
+    /** For each queue in which an event has been repeating for this long and still is, the cause. It also drops old counts. */
     synchronized Map<String, String> repeatingFor(Duration duration) {
         long now = time.millis();
+        byEvent.values().removeIf(calls -> now - calls.lastAt() > KEPT_MILLIS);
+        any = !byEvent.isEmpty();
         var causes = new HashMap<String, String>();
         for (Calls calls : byEvent.values()) {
             if (calls.count() > REPEATS_AT_ONCE

@@ -48,11 +48,12 @@ final class YieldingEvents {
     }
 
     /** Gives events their turn, and tells if there were any. It is called at each tick at least, while the queue is open. */
-    boolean release(boolean othersAreDone, long now) {
+    boolean release(boolean othersHaveStarted, long now) {
         openFor += Math.max(0, Math.min(now - seenOpenAt, 2 * Relay.TICK.toNanos()));
         seenOpenAt = now;
         int before = turnAt.size();
-        for (var turns = turnAt.values().iterator(); turns.hasNext() && (turns.next() <= openFor || othersAreDone); ) {
+        for (var turns = turnAt.values().iterator();
+                turns.hasNext() && (turns.next() <= openFor || othersHaveStarted); ) {
             turns.remove();
         }
         return turnAt.size() < before;

@@ -41,6 +41,26 @@ class ProgressTest {
     }
 
     @Test
+    void anEventThatAskedToWaitOnceDoesNotWaitForAnothersLongCall() {
+        Promises.Event slow = world.commit(node, "unordered", "slow").get(0);
+        var asked = new AtomicBoolean();
+        var deliveredMeanwhile = new AtomicBoolean();
+        node.duringCall = row -> {
+            if (world.promises.of(row) == slow) {
+                Promises.Event refused =
+                        world.commit(node, "unordered", "refused once").get(0);
+                pass(4);
+                deliveredMeanwhile.set(refused.acknowledged);
+            } else {
+                failIf(!asked.getAndSet(true), new RetryLater(Duration.ofSeconds(1)));
+            }
+        };
+        pass(2);
+
+        assertThat(deliveredMeanwhile).isTrue();
+    }
+
+    @Test
     void aLongCallThatHoldsUpOnlyItsLaneIsNoStall() {
         world.commit(node, "fifo", "first", "behind");
         var seen = new ArrayList<String>();
