@@ -134,7 +134,7 @@ public interface Outbox {
     }
 
     /**
-     * Events that have yet to be delivered. A change wins over a running attempt, whose writes roll back.
+     * Events that have yet to be delivered.
      *
      * <p>A change of many goes in parts. After each, {@code progress} is given the count so far; if it throws, the
      * change ends there. If events move so fast that some cannot be changed, the others are, and the call ends with an
@@ -143,8 +143,8 @@ public interface Outbox {
     interface Waiting extends Selection<WaitingEvent> {
 
         /**
-         * Ends each event's backoff, and returns how many there were. A delay ends only if the filter has an id or the
-         * state {@link WaitingEvent.State#DELAYED}.
+         * Ends each event's backoff, and returns how many it ended. A delay ends only if the filter has an id or the
+         * state {@link WaitingEvent.State#DELAYED}. An event that is due already, or running, is left alone.
          */
         default long retryNow() {
             return retryNow(count -> {});
@@ -153,7 +153,10 @@ public interface Outbox {
         /** As {@link #retryNow()}, with its progress. */
         long retryNow(LongConsumer progress);
 
-        /** Makes each event a dead letter, so that its lane moves on, and returns how many there were. */
+        /**
+         * Makes each event a dead letter, so that its lane moves on, and returns how many there were. It wins over a
+         * running attempt, whose writes roll back.
+         */
         default long setAside() {
             return setAside(count -> {});
         }

@@ -1,6 +1,7 @@
 package io.cdioutbox.dashboard;
 
 import io.cdioutbox.Filter;
+import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -55,6 +56,9 @@ final class Actions {
         long count = change.work().applyAsLong(progress -> {});
         if (count == 0) {
             Object state = lists.detail(query.required("id")).get("state");
+            if (change.kind() == Kind.RETRY && state instanceof WaitingEvent.State) {
+                throw Refusal.conflict("The event is due already: it is running, or waits for its turn.");
+            }
             throw Refusal.conflict("The event has moved on: it is " + state + " now. Look at it again.");
         }
         overview.changed();

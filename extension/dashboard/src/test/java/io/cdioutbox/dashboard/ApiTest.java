@@ -158,6 +158,14 @@ class ApiTest {
     }
 
     @Test
+    void saysThatAnEventIsDueAlready() {
+        String retry = "waiting/retry?id=" + desk.blockLane("a");
+
+        assertThat(desk.post(retry).status()).isEqualTo(200);
+        assertThat(desk.post(retry).body().get("error")).asString().contains("due already");
+    }
+
+    @Test
     void auditsEachChangeWithTheUsersName() {
         String id = desk.blockLane("a");
 

@@ -3,8 +3,9 @@ package io.cdioutbox.testing;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
-import io.cdioutbox.Filter;
-import io.cdioutbox.Outbox;
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -13,14 +14,16 @@ import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.SystemException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes each event's first acknowledgement fail, as a crash would. Just before the handler runs it does what an
- * operator's "retry now" does, which wins over the running attempt and counts as no failure.
+ * Makes each event's first acknowledgement fail, as a crash would. Just before the handler runs it gives the
+ * row a new revision, which wins over the running attempt and counts as no failure.
  */
 class LostAcknowledgements implements Extension {
 
@@ -68,21 +71,29 @@ class LostAcknowledgements implements Extension {
                 : List.of(beans.select(Delivery.class).get());
         for (var delivery : deliveries) {
             if (ids.add(delivery.id())) {
-                retryNow(beans.select(Outbox.class).get(), delivery.id());
+                revise(
+                        beans.select(Platform.class).get(),
+                        beans.select(DataSource.class).get(),
+                        delivery.id());
             }
         }
     }
 
-    private static void retryNow(Outbox outbox, String id) {
+    private static void revise(Platform platform, DataSource database, String id) {
+        String prefix = Settings.read(Thread.currentThread().getContextClassLoader(), platform.settings())
+                .get(Setting.TABLE_PREFIX);
+        String sql = "UPDATE " + prefix + "delivery SET revision = revision + 1 WHERE delivery_id = ?";
         var transactions = Narayana.INSTANCE.manager();
         try {
             var handlers = transactions.suspend();
-            try {
-                outbox.waiting(Filter.all().id(id)).retryNow();
+            try (var connection = database.getConnection();
+                    var update = connection.prepareStatement(sql)) {
+                update.setString(1, id);
+                update.executeUpdate();
             } finally {
                 transactions.resume(handlers);
             }
-        } catch (SystemException | InvalidTransactionException e) {
+        } catch (SQLException | SystemException | InvalidTransactionException e) {
             throw new IllegalStateException(e);
         }
     }

@@ -154,21 +154,36 @@ class OperatorTest extends OnPostgres {
     }
 
     @Test
-    void retryNowWinsOverARunningFirstAttempt() {
-        start(working(Steps.class));
-        var gate = script.gate();
-        script.on("1", 1, () -> {
-            write("by the first attempt");
-            gate.pass();
-        });
-        node.fire(new Step("k", "1"));
-        gate.awaitReached();
+    void retryNowOnAnyNodeLeavesRunningAttemptsAndRetriesAlone() {
+        var other = start(manual(Notes.class, Steps.class)).outbox();
+        start(working(Notes.class, Steps.class).setting("outbox.concurrency", "16"));
+        var gates = new ArrayList<Script.Gate>();
+        for (int n = 0; n < 8; n++) {
+            String text = "event " + n;
+            int failures = n % 2;
+            var gate = script.gate();
+            gates.add(gate);
+            script.on(text, () -> {
+                if (script.calls(text) <= failures) {
+                    throw new Script.Refused(text);
+                }
+                gate.pass();
+            });
+            node.fire(n < 4 ? new Note(text) : new Step(text, text));
+        }
+        gates.forEach(Script.Gate::awaitReached);
+        int running = script.calls().size();
+        String first = waiting().get(0).event().id();
 
-        assertThat(outbox.waiting(all()).retryNow()).isEqualTo(1);
-        gate.open();
+        long ended = outbox.waiting(all()).retryNow()
+                + other.waiting(all()).retryNow()
+                + other.waiting(all().id(first)).retryNow();
+        gates.forEach(Script.Gate::open);
 
         awaitEmpty();
-        assertThat(written()).containsExactly("1");
+        assertThat(script.calls()).hasSize(running);
+        assertThat(written()).hasSize(8);
+        assertThat(ended).isZero();
     }
 
     @Test

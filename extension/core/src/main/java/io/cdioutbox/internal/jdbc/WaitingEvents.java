@@ -26,9 +26,9 @@ import java.util.function.Supplier;
 /** An operator's selection from the delivery table. */
 final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waiting {
     // A parked row becomes due at the epoch, so that no node's clock can still find it early.
+    // The revision stays: a row whose wait has just run out may be running, and that attempt must stand.
     private static final String RETRY_NOW = """
-            UPDATE outbox_delivery {BY_KEY} SET revision = revision + 1, started_by = NULL, due_at = 0,
-                lane = CASE WHEN lane < ? THEN ? ELSE lane END""";
+            UPDATE outbox_delivery {BY_KEY} SET due_at = 0, lane = CASE WHEN lane < ? THEN ? ELSE lane END""";
 
     private final Filter filter;
     private final LongSupplier clock;
@@ -75,9 +75,9 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
         var bulk = new BulkChange(jdbc, changed, progress);
         Function<List<Address>, List<Address>> change =
                 rows -> bulk.commit(() -> DeliveryTable.changeEach(jdbc, retry, rows, row -> row));
-        Clause where = view().where();
+        Clause where = view().where().and(Clause.of("due_at > ?", clock.getAsLong()));
         if (!asksForDelayed()) {
-            where = where.and(Clause.of("(attempts > 0 OR due_at <= ?)", clock.getAsLong()));
+            where = where.and(Clause.of("attempts > 0"));
         }
         return new Sweep(jdbc, where, change).run();
     }

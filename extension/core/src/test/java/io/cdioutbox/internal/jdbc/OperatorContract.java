@@ -37,15 +37,27 @@ abstract class OperatorContract {
     }
 
     @Test
-    void retryNowWinsOverARunningFirstAttempt() {
-        node.fire(row(FIFO, "running"));
+    void retryNowLeavesWhatIsDueAlone() {
+        node.fire(row(1, "first attempt"), row(2, "retry"));
+        node.store.postpone(node.ordered().get(1), FAILURE, NOW);
+        List<Row> running = node.ordered();
+
+        assertThat(node.waiting(Filter.all()).retryNow()).isZero();
+
+        assertThat(node.store.acknowledge(running)).isTrue();
+    }
+
+    @Test
+    void retryNowSparesARetryThatBeganAsItsBackoffRanOut() {
+        node.fire(row(FIFO, "retry"));
+        node.store.postpone(node.ordered().get(0), FAILURE, NOW + 1);
         List<Row> running = node.ordered();
         node.store.markStarted(running, "node");
 
         assertThat(node.waiting(Filter.all()).retryNow()).isEqualTo(1);
 
-        assertThat(node.store.acknowledge(running)).isFalse();
-        assertThat(node.ordered()).extracting(Row::startedBy, Row::attempts).containsExactly(tuple(null, 0));
+        assertThat(node.ordered()).extracting(Row::startedBy).containsExactly("node");
+        assertThat(node.store.acknowledge(running)).isTrue();
     }
 
     @Test

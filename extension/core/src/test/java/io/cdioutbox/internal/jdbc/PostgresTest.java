@@ -81,7 +81,8 @@ class PostgresTest extends ServerContract {
 
     @Test
     void keepsTheSettingsOfATransactionInWhichAnOperatorActs() {
-        node.fire(many(4, i -> row(FIFO, "")));
+        node.fire(many(4, i -> row(i, "")));
+        node.ordered().forEach(row -> node.store.postpone(row, Rows.FAILURE, Long.MAX_VALUE));
         String settings = "SELECT string_agg(name || setting, ' ' ORDER BY name) FROM pg_settings";
 
         JTA.run(() -> {
@@ -199,7 +200,6 @@ class PostgresTest extends ServerContract {
         int count = Sweep.PART + 10;
         node.fire(many(count, i -> row(FIFO, "")));
 
-        assertThat(node.waiting(Filter.all()).retryNow()).isEqualTo(count);
         assertThat(node.waiting(Filter.all()).setAside()).isEqualTo(count);
         assertThat(node.dead(Filter.all()).replay()).isEqualTo(count);
     }

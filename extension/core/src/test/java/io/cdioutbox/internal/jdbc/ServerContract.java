@@ -66,14 +66,14 @@ abstract class ServerContract extends DatabaseContract {
         List<Row> running = node.ordered();
         try (Node peer = node.peer(2)) {
             CompletableFuture<Boolean> acknowledged = JTA.inAny(() -> {
-                node.waiting(Filter.all()).retryNow();
+                node.waiting(Filter.all()).setAside();
                 var waiting = elsewhere(() -> peer.store.acknowledge(running));
                 await().until(() -> !peer.sql(countLockWaits()).equals("0"));
                 return waiting;
             });
             assertThat(acknowledged.join()).isFalse();
         }
-        assertThat(node.ordered()).hasSize(count);
+        assertThat(node.dead(Filter.all()).count()).isEqualTo(count);
     }
 
     @Test

@@ -10,7 +10,7 @@ import {facts} from './parts.js';
 
 const RETRY = {
   list: 'waiting', path: 'retry', label: 'Retry now', verb: 'Retry', past: 'Retried', noun: 'event',
-  effect: 'The wait for the next attempt ends at once. An attempt that is running is rolled back and run again.',
+  effect: 'The wait for the next attempt ends at once. An attempt that is running goes on.',
 };
 const DELIVER_EARLY = {
   ...RETRY, label: 'Deliver now', verb: 'Deliver', past: 'Released',

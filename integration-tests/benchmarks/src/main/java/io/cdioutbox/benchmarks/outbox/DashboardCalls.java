@@ -51,7 +51,7 @@ public final class DashboardCalls {
         call("search", 0, () -> pageSize(delayed, MOST_ATTEMPTS));
         call("blocked", PAGE_SIZE, () -> pageSize(waiting.blockedLanes(), OLDEST));
         call("detail", 1, () -> pageSize(one, OLDEST));
-        call("retry", 1, one::retryNow);
+        call("retry", 0, one::retryNow); // The event is due, so the call is all search.
         call("dead-page", PAGE_SIZE, () -> pageSize(dead, OLDEST));
         call("causes", rows, () -> dead.causes().stream()
                 .mapToLong(DeadLetter.Cause::count)
