@@ -22,6 +22,8 @@ import java.util.function.Supplier;
 final class Contexts implements InlineContexts {
     private static final System.Logger LOG = System.getLogger(Contexts.class.getName());
 
+    private static final ThreadLocal<String> GIVEN = new ThreadLocal<>();
+
     private final List<ContextPropagator> propagators;
     private final BeanManager beans;
     private final Bean<?> controllers;
@@ -35,10 +37,29 @@ final class Contexts implements InlineContexts {
         this.controllers = beans.resolve(beans.getBeans(RequestContextController.class));
     }
 
+    List<ContextPropagator> propagators() {
+        return propagators;
+    }
+
+    /** Runs work in which each {@link #capture} gives this stored context, whatever the thread's own is. */
+    void capturing(String context, Runnable work) {
+        String outer = GIVEN.get();
+        GIVEN.set(context);
+        try {
+            work.run();
+        } finally {
+            GIVEN.set(outer);
+        }
+    }
+
     /** The calling thread's context, as it is stored. */
     String capture() {
         if (propagators.isEmpty()) {
             return "";
+        }
+        String given = GIVEN.get();
+        if (given != null) {
+            return given;
         }
         var headers = new HashMap<String, String>();
         for (ContextPropagator propagator : propagators) {

@@ -2,12 +2,14 @@ package io.cdioutbox.internal.cdi;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.DeliveryFailed;
 import io.cdioutbox.QueueDispatched;
 import io.cdioutbox.internal.relay.Causes;
 import io.cdioutbox.internal.relay.Handler;
+import io.cdioutbox.internal.relay.Headers;
 import io.cdioutbox.internal.relay.Listener;
 import io.cdioutbox.internal.relay.Row;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -24,12 +26,14 @@ final class Notifications implements Listener {
 
     private final BeanManager beans;
     private final Contexts contexts;
+    private final CallerContext callers;
     private final TransactionChecks checks;
     private final Map<Class<?>, List<ObserverMethod<? super Object>>> observers = new ConcurrentHashMap<>();
 
     Notifications(BeanManager beans, Contexts contexts, TransactionChecks checks) {
         this.beans = beans;
         this.contexts = contexts;
+        this.callers = new CallerContext(contexts.propagators(), beans);
         this.checks = checks;
     }
 
@@ -51,7 +55,27 @@ final class Notifications implements Listener {
         // A handler of dead letters that fails would otherwise be sent its own, without end.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             checks.verifyAtCommit();
-            guarded(letter, () -> contexts.inRequest(() -> beans.getEvent().fire(letter)));
+            Runnable telling = () -> fireIn(context, letter);
+            // Only an operator's thread has a context of its own. The relay's has none by now.
+            boolean byOperator = letter.reason() == DeadLetter.Reason.SET_ASIDE;
+            guarded(letter, () -> contexts.inRequest(byOperator ? () -> callers.suspendedFor(telling) : telling));
+        }
+    }
+
+    /** What is stored for a durable observer has the event's context even if this thread cannot be given it. */
+    private void fireIn(String context, DeadLettered letter) {
+        Runnable fire = () -> beans.getEvent().fire(letter);
+        try {
+            contexts.inRequest(() -> Headers.read(context), () -> {
+                boolean exact = contexts.capture().equals(context);
+                guarded(letter, exact ? fire : () -> contexts.capturing(context, fire));
+            });
+        } catch (RuntimeException e) {
+            LOG.log(
+                    WARNING,
+                    "The context of the dead letter " + letter.id() + " could not be restored, so plain"
+                            + " observers of DeadLettered run with none:" + Causes.forLog(e));
+            contexts.capturing(context, fire);
         }
     }
 
