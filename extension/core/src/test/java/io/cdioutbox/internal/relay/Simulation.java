@@ -43,7 +43,7 @@ final class Simulation {
     private int started;
     private int generation;
     private int depth;
-    private boolean slowCalls;
+    private int slowCalls;
     private int waitingForDatabase;
 
     Simulation(long seed, int maxNodes, SimulatedDatabase.Sabotage sabotage) {
@@ -79,7 +79,7 @@ final class Simulation {
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
     boolean meanwhile(SimulatedNode node, boolean inHandler) {
-        if (depth >= DEEPEST || (slowCalls ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
+        if (depth >= DEEPEST || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
             return true;
         }
         SimulatedDatabase.Transaction suspended = database.current;
@@ -88,7 +88,7 @@ final class Simulation {
         waitingForDatabase += inHandler ? 0 : 1;
         int dice = troubled && depth == 1 ? random.nextInt(40) : -1;
         boolean silent = dice == 2 && stormy && !inHandler;
-        if (inHandler && (slowCalls || dice == 3)) {
+        if (inHandler && (slowCalls > 0 || dice == 3)) {
             beSlow(node);
         } else if (dice == 0 && stormy) {
             promises.calm = false;
@@ -112,17 +112,17 @@ final class Simulation {
         return !silent;
     }
 
-    /** Gives each queue work, and has this call and all that start meanwhile take long. */
+    /** Gives each queue work, and has this call and the next few that start meanwhile take long. */
     private void beSlow(SimulatedNode node) {
-        boolean first = !slowCalls;
-        slowCalls = true;
+        boolean first = slowCalls == 0;
+        slowCalls = first ? DEEPEST : slowCalls - 1;
         if (first) {
             Stream.of("unordered", "fifo", "keyed").forEach(handler -> commit(node, handler, "key 0"));
         }
         pass(300);
         pass(300);
         surviving(() -> promises.running(node.relay.pulse().running(), node.concurrency));
-        slowCalls = !first;
+        slowCalls = first ? 0 : slowCalls;
     }
 
     private void step() {
