@@ -54,7 +54,14 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <!-- The compiler reads these annotations in the API above. -->
+      <groupId>org.eclipse.microprofile.config</groupId>
+      <artifactId>microprofile-config-api</artifactId>
+      <version>3.0.3</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <!-- The compiler reads these annotations in the APIs above. -->
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.annotation.versioning</artifactId>
       <version>1.1.2</version>

@@ -118,6 +118,14 @@ class FailingThreadsTest extends OnPostgres {
         assertThat(failedLogs).hasPositiveValue();
     }
 
+    @Test
+    void aPreparationThatHangsIsLeftBehind() {
+        faults.atPreparation = script.gate()::passStubbornly;
+        start(faulty());
+
+        awaitLease();
+    }
+
     private void awaitLease() {
         await().ignoreExceptions()
                 .until(() -> !query("SELECT node FROM outbox_lease").isEmpty());

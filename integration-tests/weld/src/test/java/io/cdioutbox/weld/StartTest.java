@@ -37,6 +37,15 @@ class StartTest extends OnPostgres {
     }
 
     @Test
+    void aContainerThatFiresNoStartupDelivers() {
+        start(working(Steps.class).weld(weld -> weld.addExtension(new NoStartup())));
+
+        node.fire(new Step("k", "1"));
+
+        awaitWritten("1");
+    }
+
+    @Test
     void aRuntimeThatIsNoServerIsRefusedPlainly() {
         var weld = new Weld().disableDiscovery().skipShutdownHook().addBeanClass(Lone.class);
         ServiceLoader.load(Extension.class).stream()

@@ -86,7 +86,7 @@ final class Deployment {
         if (settings.get(Setting.CREATE_SCHEMA)) {
             return TableMaker.OUTBOX;
         }
-        return platform.mayStartSingletonsLater()
+        return discovery.hasSessionBeans() && platform.mayStartSingletonsLater()
                 ? TableMaker.LATE_SINGLETON
                 : TableMaker.START_UP;
     }

@@ -89,6 +89,10 @@ final class Discovery {
         sessionBeans.add(beanClass);
     }
 
+    synchronized boolean hasSessionBeans() {
+        return !sessionBeans.isEmpty();
+    }
+
     synchronized boolean isSessionBean(Class<?> beanClass) {
         return sessionBeans.contains(beanClass);
     }

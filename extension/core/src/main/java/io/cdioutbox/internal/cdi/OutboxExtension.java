@@ -135,6 +135,15 @@ public class OutboxExtension implements Extension {
         }
     }
 
+    void beginStartup(@Observes @Priority(Integer.MIN_VALUE) Startup event) {
+        lifecycle().ifPresent(Lifecycle::startupBegins);
+    }
+
+    /** It comes last, so that the application's own observers may take their time. */
+    void expectStartup(@Observes @Priority(Integer.MAX_VALUE) @Initialized(ApplicationScoped.class) Object event) {
+        lifecycle().ifPresent(Lifecycle::expectStartup);
+    }
+
     void start(@Observes @Priority(PLATFORM_AFTER + 1000) Startup event) {
         lifecycle().ifPresent(Lifecycle::start);
     }

@@ -49,7 +49,7 @@ public final class Database {
      *
      * @throws StoreException {@code MISCONFIGURED} with the remedy, or {@code UNREACHABLE}
      */
-    public synchronized void prepare() {
+    public void prepare() {
         if (prepared != null) {
             return;
         }

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.settings;
 import static io.cdioutbox.internal.settings.Setting.INITIAL_DELAY;
 import static io.cdioutbox.internal.settings.Setting.MAX_DELAY;
 
+import io.cdioutbox.internal.platform.OptionalApi;
 import io.cdioutbox.internal.settings.Source.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +23,9 @@ public final class Settings {
 
     Settings(ClassLoader application, List<Source> others) {
         var all = new ArrayList<>(others);
+        if (OptionalApi.CONFIG.isPresent()) {
+            all.addAll(ServerSources.read(application, unreadable));
+        }
         sources = Sources.read(application, all, unreadable);
     }
 

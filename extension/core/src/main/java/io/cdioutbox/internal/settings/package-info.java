@@ -1,4 +1,4 @@
-/** The settings, read by MicroProfile Config's rules and without its API, which a server need not have. */
+/** The settings, read by MicroProfile Config's rules, and from its sources too where the server has it. */
 @NullMarked
 package io.cdioutbox.internal.settings;
 

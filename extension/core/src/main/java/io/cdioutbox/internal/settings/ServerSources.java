@@ -1,0 +1,84 @@
+package io.cdioutbox.internal.settings;
+
+import io.cdioutbox.internal.settings.Source.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.config.spi.ConfigSource;
+
+/**
+ * What MicroProfile Config knows of an application, where its API is present. It is asked for its sources and not for
+ * values, since it would settle a tie in silence, and servers differ in how they decode the application's files.
+ */
+final class ServerSources {
+    /** How the API itself says that nothing stands behind it. */
+    private static final String NO_IMPLEMENTATION = "No ConfigProviderResolver";
+
+    private ServerSources() {}
+
+    /** Adds to {@code problems} if there is an implementation, and it fails. */
+    static List<Source> read(ClassLoader application, List<String> problems) {
+        try {
+            return StreamSupport.stream(
+                            ConfigProvider.getConfig(application)
+                                    .getConfigSources()
+                                    .spliterator(),
+                            false)
+                    .filter(source -> !isApplicationFile(source))
+                    .map(source -> adapt(source, problems))
+                    .toList();
+        } catch (RuntimeException e) {
+            if (!String.valueOf(e.getMessage()).startsWith(NO_IMPLEMENTATION)) {
+                problems.add("MicroProfile Config cannot be read, and may hold settings of the outbox: " + e);
+            }
+            return List.of();
+        }
+    }
+
+    /** Those are read by {@link Sources}. Payara does not name the file. */
+    private static boolean isApplicationFile(ConfigSource source) {
+        return source.getName().contains(Sources.FILE)
+                || source.getClass()
+                        .getName()
+                        .equals("fish.payara.nucleus.microprofile.config.source.PropertiesConfigSource");
+    }
+
+    /** A source need not list all that it has, so it is asked for each key, once. */
+    private static Source adapt(ConfigSource source, List<String> problems) {
+        String name = "the config source " + source.getName();
+        Map<String, Optional<String>> asked = new ConcurrentHashMap<>();
+        asked.put(Source.ORDINAL, Optional.of(Integer.toString(source.getOrdinal())));
+        return new Source(
+                name,
+                Kind.SERVER,
+                ownKeys(source),
+                key -> asked.computeIfAbsent(key, unused -> ask(source, key, problems)));
+    }
+
+    /** The system properties and the environment are checked as they stand, not as a source may respell them. */
+    private static Set<String> ownKeys(ConfigSource source) {
+        Set<String> variables =
+                System.getenv().keySet().stream().map(Source::asVariable).collect(Collectors.toSet());
+        return source.getPropertyNames().stream()
+                .filter(key -> !System.getProperties().containsKey(key) && !variables.contains(Source.asVariable(key)))
+                .collect(Collectors.toSet());
+    }
+
+    private static Optional<String> ask(ConfigSource source, String key, List<String> problems) {
+        try {
+            return Optional.ofNullable(source.getValue(key));
+        } catch (RuntimeException e) {
+            String problem = "The config source " + source.getName() + " cannot be read ("
+                    + e.getClass().getName() + "), and may hold settings of the outbox. Mend or remove it.";
+            if (!problems.contains(problem)) {
+                problems.add(problem);
+            }
+            return Optional.empty();
+        }
+    }
+}
