@@ -16,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.database.postgresql.PostgreSQLDatabaseType;
+import org.jboss.shrinkwrap.api.asset.ClassLoaderAsset;
+import org.jboss.shrinkwrap.api.asset.EmptyAsset;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,7 +36,8 @@ class FlywayIT {
                 .web(Migration.class, SayServlet.class)
                 .libraries(Flyway.class, PostgreSQLDatabaseType.class)
                 .libraries(ObjectMapper.class, JsonParser.class, JsonIgnore.class)
-                .resource(SCHEMA, "db/migration/V1__create_outbox.sql");
+                .resource("db/migration/V1__create_outbox.sql", new ClassLoaderAsset(SCHEMA))
+                .resource("db/migration/flyway.location", EmptyAsset.INSTANCE);
 
         try (var running = Stage.deploy(kind.equals("war") ? application.war() : application.ear())) {
             Stage.post("/flyway" + kind + "/say?topic=flyway" + kind);

@@ -71,6 +71,10 @@ final class Lifecycle {
         if (started || stopped) {
             return;
         }
+        if (tableMaker == TableMaker.START_UP && platform.isStartingAnEar()) {
+            // The singleton may be in another WAR, whose beans this CDI container does not see.
+            tableMaker = TableMaker.LATE_SINGLETON;
+        }
         List<String> problems = resolve() && tableMaker != TableMaker.LATE_SINGLETON ? firstProblems() : List.of();
         if (!problems.isEmpty()) {
             throw new DeploymentException("The outbox cannot start: " + String.join(" ", problems));

@@ -18,6 +18,7 @@ import org.hamcrest.Matcher;
 import org.jboss.arquillian.container.test.api.Testable;
 import org.jboss.shrinkwrap.api.Archive;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.asset.Asset;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.importer.ExplodedImporter;
 import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
@@ -76,9 +77,9 @@ public final class Application {
         return this;
     }
 
-    /** Adds a file of the class path to the jar that has the persistence unit, under another name. */
-    public Application resource(String name, String target) {
-        model.addAsResource(name, target);
+    /** Adds a file to the jar that has the persistence unit. */
+    public Application resource(String path, Asset content) {
+        model.addAsResource(content, path);
         return this;
     }
 
