@@ -79,9 +79,7 @@ final class Lifecycle {
         if (!problems.isEmpty()) {
             throw new DeploymentException("The outbox cannot start: " + String.join(" ", problems));
         }
-        // What cannot be looked up fails the deployment.
-        platform.dataSource();
-        platform.scheduler();
+        requireServices();
         workers.start();
         ticker.start();
         started = true;
@@ -93,7 +91,8 @@ final class Lifecycle {
      * never fire that, so unless {@link #startupBegins} soon, the outbox starts without it.
      */
     void expectStartup() {
-        if (!platform.surelyFiresStartup() && startup.getCount() > 0 && resolve()) {
+        if (!platform.surelyFiresStartup() && startup.getCount() > 0) {
+            requireServices();
             platform.threads().newThread(this::startWithoutStartup).start();
         }
     }
@@ -164,6 +163,13 @@ final class Lifecycle {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** What cannot be looked up fails the deployment. */
+    private void requireServices() {
+        platform.dataSource();
+        platform.scheduler();
+        platform.threads();
     }
 
     private List<String> firstProblems() {

@@ -16,6 +16,7 @@ final class JndiResource<T> {
     static final String NO_SERVER =
             "The outbox needs JTA and Jakarta Concurrency through JNDI, as a Jakarta EE 10 server"
                     + " has them, and this runtime does not. On Open Liberty, add the features concurrent-3.0 and jndi-1.0."
+                    + " On TomEE, set openejb.environment.default=true."
                     + " Helidon, Quarkus, Tomcat and plain Weld cannot run it: deploy to WildFly, Payara, GlassFish or Open"
                     + " Liberty, and in a test use cdi-outbox-testing.";
 

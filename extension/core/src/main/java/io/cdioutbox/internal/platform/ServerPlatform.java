@@ -150,7 +150,7 @@ public final class ServerPlatform implements Platform {
 
     @Override
     public boolean surelyFiresStartup() {
-        return payara.isPresent() || WildFly.isRunning() || System.getProperty("wlp.install.dir") != null;
+        return payaraOrGlassFish || WildFly.isRunning() || System.getProperty("wlp.install.dir") != null;
     }
 
     @Override
