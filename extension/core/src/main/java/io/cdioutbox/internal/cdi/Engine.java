@@ -70,7 +70,7 @@ final class Engine {
                 handlers.stream().map(telemetry::observe).toList(),
                 new Relay.Parts(
                         settings.get(Setting.HISTORY_ENABLED) ? database.storeWithHistory() : database.store(),
-                        transactions,
+                        database.watchedTransactions(workers),
                         found.one(LeaseProvider.class, beans).orElseGet(this::leases),
                         found.one(WakeSignal.class, beans).orElseGet(() -> wakeSignal(workers)),
                         telemetry.observe(notifications),

@@ -63,9 +63,14 @@ final class Cluster implements AutoCloseable {
 
     /** Starts a node in this JVM. */
     OutboxNode start(String name, Application application) {
+        return start(name, application, database);
+    }
+
+    /** As {@link #start(String, Application)}, with another way to the database. */
+    OutboxNode start(String name, Application application, TestDatabase address) {
         settings.forEach(application::setting);
-        var node = OutboxNode.start(
-                named(name, application).database(database.url(), database.user(), database.password()));
+        var node =
+                OutboxNode.start(named(name, application).database(address.url(), address.user(), address.password()));
         members.push(node);
         return node;
     }

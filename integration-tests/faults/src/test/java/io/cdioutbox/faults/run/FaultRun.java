@@ -4,6 +4,8 @@ import static io.cdioutbox.faults.Patience.eventually;
 
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
+import io.cdioutbox.databases.ReplicatedPostgres;
+import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,9 @@ public final class FaultRun {
         FREEZE_IN_HANDLER,
         STOP,
         DROP_CONNECTIONS,
-        CRASH_DATABASE
+        SILENCE_CONNECTION,
+        CRASH_DATABASE,
+        PROMOTE_STANDBY
     }
 
     /** Faults are dealt from shuffled decks of these, so that a short run meets every kind. */
@@ -36,11 +40,17 @@ public final class FaultRun {
             Fault.DROP_CONNECTIONS,
             Fault.DROP_CONNECTIONS,
             Fault.DROP_CONNECTIONS,
-            Fault.CRASH_DATABASE);
+            Fault.SILENCE_CONNECTION,
+            Fault.CRASH_DATABASE,
+            Fault.PROMOTE_STANDBY);
+
+    /** A read, an acknowledgement and a heartbeat. The application's own statements have no timeout to test. */
+    private static final List<String> SILENCED_REQUESTS = List.of("SELECT delivery_id", "DELETE", "expires_at");
 
     private final DatabaseServer server;
     private final TestDatabase database;
     private final Books books;
+    private final LostCommits lostCommits = new LostCommits();
     private final Random random;
     private final long begun = System.nanoTime();
 
@@ -63,7 +73,7 @@ public final class FaultRun {
 
     private static DatabaseServer start(String name) {
         return switch (name) {
-            case "postgresql" -> Databases.postgres();
+            case "postgresql" -> new ReplicatedPostgres();
             case "mysql" -> Databases.mysql();
             case "mariadb" -> Databases.mariadb();
             default -> throw new IllegalArgumentException(name + " is none of postgresql, mysql and mariadb");
@@ -73,7 +83,8 @@ public final class FaultRun {
     Verdict run(int events, int faults) {
         List<Fault> plan = deal(faults);
         int slice = events / faults;
-        try (var fleet = new Fleet(database, random)) {
+        try (var network = new TcpProxy(server.port());
+                var fleet = new Fleet(database.at(network.port()), random)) {
             // A node is up before the tables are there, if the database is slow.
             eventually().ignoreExceptions().until(() -> backlog() == 0);
             for (int i = 0; i < faults; i++) {
@@ -81,7 +92,14 @@ public final class FaultRun {
                 // Firing is faster than handling. Unchecked, it would leave most events to a drain without faults.
                 eventually().until(() -> backlog() <= slice);
                 long allowed = (i + 1L) * events / faults;
-                if (plan.get(i) == Fault.FREEZE_IN_HANDLER) {
+                if (plan.get(i) == Fault.PROMOTE_STANDBY) {
+                    lostCommits.startStandby((ReplicatedPostgres) server, database);
+                }
+                if (plan.get(i) == Fault.SILENCE_CONNECTION) {
+                    var silenced = network.silenceAt(SILENCED_REQUESTS.get(random.nextInt(SILENCED_REQUESTS.size())));
+                    books.allow(allowed);
+                    eventually().until(() -> silenced.isDone() || isDrained());
+                } else if (plan.get(i) == Fault.FREEZE_IN_HANDLER) {
                     Ambush ambush = fleet.ambushFor(victim);
                     ambush.lay();
                     books.allow(allowed);
@@ -92,17 +110,18 @@ public final class FaultRun {
                     eventually().until(() -> books.fired() >= moment);
                 }
                 say("fault %d of %d: %s, with %,d rows waiting".formatted(i + 1, faults, plan.get(i), backlog()));
-                strike(plan.get(i), fleet, victim);
+                strike(plan.get(i), fleet, victim, network);
             }
             eventually().until(this::isDrained);
             fleet.stopAll();
         }
-        Verdict verdict = Verdict.of(books.firings(), books.writes());
+        Verdict verdict = Verdict.of(books.firings(), books.writes(), lostCommits.firings(), lostCommits.writes());
+        say(lostCommits.describe());
         say(verdict.describe());
         return verdict;
     }
 
-    private void strike(Fault fault, Fleet fleet, int victim) {
+    private void strike(Fault fault, Fleet fleet, int victim, TcpProxy network) {
         switch (fault) {
             case KILL -> fleet.kill(victim);
             case FREEZE ->
@@ -113,6 +132,9 @@ public final class FaultRun {
             case STOP -> fleet.stop(victim);
             case DROP_CONNECTIONS -> server.dropConnections();
             case CRASH_DATABASE -> server.restart();
+            case PROMOTE_STANDBY -> lostCommits.promoteStandby((ReplicatedPostgres) server, database);
+            // A later kill would hide a node that waits for ever.
+            case SILENCE_CONNECTION -> eventually().until(() -> !network.keepsAClientWaiting());
         }
     }
 
@@ -122,6 +144,9 @@ public final class FaultRun {
             var deck = new ArrayList<>(DECK);
             Collections.shuffle(deck, random);
             plan.addAll(deck);
+        }
+        if (!(server instanceof ReplicatedPostgres)) {
+            Collections.replaceAll(plan, Fault.PROMOTE_STANDBY, Fault.CRASH_DATABASE);
         }
         return plan;
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
+import io.cdioutbox.databases.ReplicatedPostgres;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +13,7 @@ class FaultRunTest {
 
     @Test
     void everyPromiseHoldsThroughFaultsOnPostgres() {
-        assertPromisesHold(Databases.postgres());
+        assertPromisesHold(new ReplicatedPostgres());
     }
 
     @Test

@@ -32,7 +32,7 @@ final class Fleet implements AutoCloseable {
         this.database = database;
         this.random = random;
         for (int place = 0; place < SIZE; place++) {
-            nodes.add(launch());
+            nodes.add(launch(place));
             thaws.add(CompletableFuture.completedFuture(null));
         }
     }
@@ -86,7 +86,7 @@ final class Fleet implements AutoCloseable {
 
     private void replace(int place, Consumer<NodeProcess> ending) {
         ending.accept(nodes.get(place));
-        nodes.set(place, launch());
+        nodes.set(place, launch(place));
     }
 
     private static void stopCleanly(NodeProcess node) {
@@ -96,10 +96,11 @@ final class Fleet implements AutoCloseable {
         }
     }
 
-    private NodeProcess launch() {
+    /** One node sends the text of every statement, so that any of them can be silenced. */
+    private NodeProcess launch(int place) {
         var options = new ArrayList<>(ShiftedClock.options(oneOf(SHIFTS), oneOf(ZONES)));
         options.add("-Dseed=" + random.nextLong());
-        return new NodeProcess(BusyNode.class, database, options);
+        return new NodeProcess(BusyNode.class, place == 0 ? database.unprepared() : database, options);
     }
 
     private <T> T oneOf(List<T> choices) {

@@ -5,8 +5,10 @@ import io.cdioutbox.faults.run.Books.Firing;
 import io.cdioutbox.faults.run.Books.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What the application's own tables say of the promises. It takes nothing on the outbox's word.
@@ -27,7 +29,13 @@ record Verdict(long events, long deliveries, long repeats, List<Breach> breaches
 
     private record Lane(Route handler, Object key) {}
 
-    static Verdict of(List<Firing> firings, List<Write> writes) {
+    /**
+     * The lost firings and writes were committed, and then undone by a failover. A call outside a transaction may have
+     * been under way for such an event. A write that is made up for has had its place in the order already.
+     */
+    static Verdict of(List<Firing> firings, List<Write> writes, List<Firing> lostFirings, List<Write> lostWrites) {
+        Set<Write> onceDue = expectedOf(lostFirings).keySet();
+        Set<Write> onceWritten = new HashSet<>(lostWrites);
         Map<Write, Boolean> written = expectedOf(firings);
         var latest = new HashMap<Lane, Integer>();
         var breaches = new ArrayList<Breach>();
@@ -35,13 +43,16 @@ record Verdict(long events, long deliveries, long repeats, List<Breach> breaches
         for (Write write : writes) {
             Boolean before = written.replace(write, true);
             if (before == null) {
-                breaches.add(new Breach(Kind.NEVER_COMMITTED, write));
+                if (write.handler().transactional || !onceDue.contains(write)) {
+                    breaches.add(new Breach(Kind.NEVER_COMMITTED, write));
+                }
             } else if (before && write.handler().transactional) {
                 breaches.add(new Breach(Kind.WRITTEN_TWICE, write));
             } else if (before) {
                 repeats++;
             } else if (write.handler().ordering != Ordering.NONE
-                    && latest.merge(laneOf(write), write.position(), Math::max) > write.position()) {
+                    && latest.merge(laneOf(write), write.position(), Math::max) > write.position()
+                    && !onceWritten.contains(write)) {
                 breaches.add(new Breach(Kind.OUT_OF_ORDER, write));
             }
         }

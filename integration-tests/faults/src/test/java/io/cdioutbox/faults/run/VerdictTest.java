@@ -64,6 +64,32 @@ class VerdictTest {
         assertThat(verdict().breaches()).containsExactly(new Breach(Kind.OUT_OF_ORDER, overtaken));
     }
 
+    @Test
+    void allowsOnlyACallOutsideTransactionsForAnEventThatAFailoverUndid() {
+        deliverAll(Route.UNORDERED_CALL);
+        assertThat(Verdict.of(List.of(), writes, List.of(firing), List.of()).breaches())
+                .isEmpty();
+
+        writes.clear();
+        deliverAll(Route.UNORDERED);
+        assertThat(Verdict.of(List.of(), writes, List.of(firing), List.of()).breaches())
+                .hasSize(SIZE);
+    }
+
+    @Test
+    void wantsAWriteThatAFailoverUndidMadeAgainAtAnyTime() {
+        deliverAll(Route.QUEUED);
+        Write undone = writes.remove(3);
+        assertThat(Verdict.of(List.of(firing), writes, List.of(), List.of(undone))
+                        .breaches())
+                .containsExactly(new Breach(Kind.LOST, undone));
+
+        writes.add(undone);
+        assertThat(Verdict.of(List.of(firing), writes, List.of(), List.of(undone))
+                        .breaches())
+                .isEmpty();
+    }
+
     private void deliverAll(Route route) {
         int stream = IntStream.iterate(0, i -> i + 1)
                 .filter(i -> Books.routeOf(i) == route)
@@ -74,6 +100,6 @@ class VerdictTest {
     }
 
     private Verdict verdict() {
-        return Verdict.of(List.of(firing), writes);
+        return Verdict.of(List.of(firing), writes, List.of(), List.of());
     }
 }
