@@ -49,8 +49,11 @@ final class FailedAttempts {
         if (reason != null) {
             try {
                 return bury(row, failure, reason) ? new Outcome.Buried() : new Outcome.Unsettled();
-            } catch (Transactions.CommitFailed e) {
-                // An observer of DeadLettered may have doomed the transaction. Backing off keeps that from spinning.
+            } catch (Transactions.CommitFailed | StoreException e) {
+                // An observer may have doomed the transaction, or the letter was refused. Then the row backs off.
+                if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
+                    throw e;
+                }
                 warn(handler, row, "could not be made a dead letter", e);
             }
         }
