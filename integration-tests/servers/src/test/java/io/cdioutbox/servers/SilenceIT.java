@@ -26,7 +26,8 @@ class SilenceIT {
     void aPollAndACommitThatGetNoAnswerAreRepeated() throws Exception {
         URI database = URI.create(Stage.DATABASE.url().substring("jdbc:".length()));
         try (var network = new TcpProxy(database.getPort());
-                var running = Stage.deploy(application(network.port(), database.getPath().substring(1)))) {
+                var running = Stage.deploy(
+                        application(network.port(), database.getPath().substring(1)))) {
             post("say?topic=silence-before");
             eventually(() -> assertThat(Stage.notes("silence-before")).hasSize(1));
 

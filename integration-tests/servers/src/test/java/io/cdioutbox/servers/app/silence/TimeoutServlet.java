@@ -20,7 +20,8 @@ public class TimeoutServlet extends HttpServlet {
     @Override
     protected void doPost(HttpServletRequest request, HttpServletResponse response)
             throws ServletException, IOException {
-        try (Connection connection = InitialContext.<DataSource>doLookup(DATA_SOURCE).getConnection()) {
+        try (Connection connection =
+                InitialContext.<DataSource>doLookup(DATA_SOURCE).getConnection()) {
             response.getWriter().print(connection.getNetworkTimeout());
         } catch (NamingException | SQLException e) {
             throw new ServletException(e);
