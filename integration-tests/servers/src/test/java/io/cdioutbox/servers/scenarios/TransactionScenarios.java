@@ -146,14 +146,21 @@ public interface TransactionScenarios extends Scenarios {
         String topic = newTopic();
         Notebook notebook = notebook();
         Runnable overtaking = () -> notebook.inTransaction(entities -> notebook.say(topic, "quick"));
-        notebook.inTransaction(entities -> {
-            notebook.say(topic, "slow 1", "slow 2");
-            Note note = notebook.write("draft", "");
-            entities.flush();
-            note.editThen(() -> CompletableFuture.runAsync(
-                            overtaking, task -> threads.newThread(task).start())
-                    .join());
-        });
+        // Or the quick event would be delivered before the slow ones commit, whatever their places.
+        var outbox = bean(Outbox.class);
+        outbox.pause(Notebook.class.getName());
+        try {
+            notebook.inTransaction(entities -> {
+                notebook.say(topic, "slow 1", "slow 2");
+                Note note = notebook.write("draft", "");
+                entities.flush();
+                note.editThen(() -> CompletableFuture.runAsync(
+                                overtaking, task -> threads.newThread(task).start())
+                        .join());
+            });
+        } finally {
+            outbox.resume(Notebook.class.getName());
+        }
         assertSaidExactly(topic, "quick", "slow 1", "slow 2");
     }
 
