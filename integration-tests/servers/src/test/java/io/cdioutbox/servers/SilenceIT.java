@@ -32,7 +32,8 @@ class SilenceIT {
             eventually(() -> assertThat(Stage.notes("silence-before")).hasSize(1));
 
             network.silenceAt(SURVEY).get(1, MINUTES);
-            var commit = network.silenceAt("RETURNING set_config", "COMMIT");
+            // The request after the acknowledgement is the commit.
+            var commit = network.silenceAt("RETURNING set_config", "");
             post("say?topic=silence-during");
             commit.get(1, MINUTES);
 
@@ -70,7 +71,6 @@ class SilenceIT {
                     <database-name>%s</database-name>
                     <user>postgres</user>
                     <password>postgres</password>
-                    <property><name>prepareThreshold</name><value>0</value></property>
                   </data-source>
                 </web-app>""".formatted(TimeoutServlet.DATA_SOURCE, port, database)));
     }

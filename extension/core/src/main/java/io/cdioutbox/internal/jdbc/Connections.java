@@ -106,13 +106,18 @@ final class Connections {
                     inTransaction ? transactions.limit(connection, patience) : TimeLimit.on(connection, patience)) {
                 home.require(connection);
                 return work.run(connection);
+            } catch (SQLException e) {
+                if (Faults.stateClass(Faults.fromDriver(e)).equals("08")) {
+                    BrokenConnections.evict(connection);
+                }
+                throw e;
             }
         }
     }
 
     private void requireAnswer(Connection connection) throws SQLException {
         if (!connection.isValid((int) transactions.limit().toSeconds())) {
-            connection.abort(Runnable::run);
+            BrokenConnections.evict(connection);
             throw new SQLException("The connection does not answer", "08006", new SocketTimeoutException());
         }
     }

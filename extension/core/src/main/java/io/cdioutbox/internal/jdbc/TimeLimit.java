@@ -22,8 +22,8 @@ interface TimeLimit extends AutoCloseable {
             try {
                 connection.setNetworkTimeout(Runnable::run, 0);
             } catch (SQLException e) {
-                // Not every pool resets a timeout, or notices that it has struck.
-                connection.abort(Runnable::run);
+                // Not every pool resets a timeout.
+                BrokenConnections.evict(connection);
             }
         };
     }

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Watchdog implements Transactions {
     private static final System.Logger LOG = System.getLogger(Watchdog.class.getName());
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+    private static final int TRIES_TO_END_SESSION = 3;
 
     private final Transactions transactions;
     private final Duration limit;
@@ -146,15 +147,21 @@ final class Watchdog implements Transactions {
 
     private void endAbandonedSession(Watch watch) {
         Long id = watch.abortedId;
-        if (id != null) {
+        if (id == null) {
+            return;
+        }
+        Jdbc jdbc = prepared.get();
+        for (int tries = 1; ; tries++) {
             try {
-                Jdbc jdbc = prepared.get();
                 jdbc.dialect().endSession(jdbc, id, limit.dividedBy(2));
+                return;
             } catch (StoreException e) {
-                LOG.log(
-                        WARNING,
-                        () -> "The database's session " + id + " was abandoned, and may hold locks until"
-                                + " someone ends it:" + Causes.forLog(e));
+                // The pool may first lend the very connection that was closed.
+                if (tries == TRIES_TO_END_SESSION) {
+                    LOG.log(WARNING, () -> "The database's session " + id + " was abandoned, and may hold locks until"
+                            + " someone ends it:" + Causes.forLog(e));
+                    return;
+                }
             }
         }
     }
