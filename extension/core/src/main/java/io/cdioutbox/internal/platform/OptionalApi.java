@@ -15,6 +15,10 @@ public enum OptionalApi {
     }
 
     public boolean isPresent() {
+        return isPresent(type);
+    }
+
+    static boolean isPresent(String type) {
         try {
             Class.forName(type, false, OptionalApi.class.getClassLoader());
             return true;
