@@ -1,6 +1,7 @@
 package io.cdioutbox.weld;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdioutbox.Durable;
@@ -9,11 +10,14 @@ import io.cdioutbox.databases.TestDatabase;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Startup;
+import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Extension;
-import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import java.io.IOException;
 import java.util.ServiceLoader;
+import org.jboss.weld.bean.builtin.BeanManagerProxy;
 import org.jboss.weld.environment.se.Weld;
+import org.jboss.weld.manager.BeanManagerImpl;
 import org.junit.jupiter.api.Test;
 
 /** When the outbox starts, and where it refuses to. */
@@ -72,9 +76,13 @@ class StartTest extends OnPostgres {
         void on(@Observes Step step) {}
     }
 
+    /** Weld lets nobody veto an extension's observers, so they are taken from its own list. */
     static class NoStartup implements Extension {
-        void veto(@Observes ProcessObserverMethod<Startup, ?> event) {
-            event.veto();
+        void removeObservers(@Observes AfterDeploymentValidation event, BeanManager beans) {
+            BeanManagerImpl manager = BeanManagerProxy.unwrap(beans);
+            manager.getObservers().removeIf(observer -> observer.getObservedType() == Startup.class);
+            manager.getGlobalLenientObserverNotifier().clear();
+            assertThat(beans.resolveObserverMethods(new Startup())).isEmpty();
         }
     }
 }
