@@ -1,6 +1,7 @@
 package io.cdioutbox.testing;
 
 import io.cdioutbox.internal.cdi.UndiscoveredClasses;
+import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -83,7 +84,8 @@ class Server implements Extension {
 
     /** Weld takes any class that it is handed, where a server would pass over one that has no scope. */
     void refuseUndiscoverable(@Observes AfterBeanDiscovery discovery) {
-        List<String> problems = UndiscoveredClasses.problemsOf(classes);
+        List<String> problems =
+                UndiscoveredClasses.problemsOf(classes, type -> new BeanRules(type, SourceTree.beansXmlFor(type)));
         if (!problems.isEmpty()) {
             discovery.addDefinitionError(new DeploymentException(
                     "A server would refuse this application:\n  - " + String.join("\n  - ", problems) + "\n"));

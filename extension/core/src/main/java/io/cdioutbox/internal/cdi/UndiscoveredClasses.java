@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -31,16 +32,19 @@ public final class UndiscoveredClasses {
     private final Set<String> beanClasses;
     private final Predicate<Class<?>> isConstructed;
     private final Predicate<Class<?>> isUnseen;
+    private final Function<Class<?>, BeanRules> rulesOf;
 
     private UndiscoveredClasses(
             Collection<Class<?>> classes,
             Set<String> beanClasses,
             Predicate<Class<?>> isConstructed,
-            Predicate<Class<?>> isUnseen) {
+            Predicate<Class<?>> isUnseen,
+            Function<Class<?>, BeanRules> rulesOf) {
         this.classes = classes;
         this.beanClasses = beanClasses;
         this.isConstructed = isConstructed;
         this.isUnseen = isUnseen;
+        this.rulesOf = rulesOf;
     }
 
     /** Searches the modules of a deployment, given what CDI has found in them. */
@@ -49,15 +53,22 @@ public final class UndiscoveredClasses {
             scan.read(modules, ModuleChecks::seesThisJar);
             // Another WAR of the EAR may have a container of its own.
             Predicate<Class<?>> isUnseen = type -> modules.contains(type.getClassLoader()) && !discovery.hasSeen(type);
+            Predicate<Class<?>> isConstructed = type -> scan.isConstructed(type) || discovery.has(type);
             return new UndiscoveredClasses(
-                            scan.classes(PLUG_INS), discovery.beanClassNames(), scan::isConstructed, isUnseen)
+                            scan.classes(PLUG_INS),
+                            discovery.beanClassNames(),
+                            isConstructed,
+                            isUnseen,
+                            type -> new BeanRules(type, List.of()))
                     .problems();
         }
     }
 
     /** For a container that is handed its classes: what a server would have against them. */
-    public static List<String> problemsOf(Collection<Class<?>> classes) {
-        return new UndiscoveredClasses(classes, Set.of(), type -> false, type -> false).problems();
+    public static List<String> problemsOf(Collection<Class<?>> classes, Function<Class<?>, BeanRules> rulesOf) {
+        Predicate<Class<?>> isProduced =
+                type -> classes.stream().anyMatch(other -> productsOf(other).contains(type));
+        return new UndiscoveredClasses(classes, Set.of(), isProduced, type -> false, rulesOf).problems();
     }
 
     private List<String> problems() {
@@ -88,7 +99,7 @@ public final class UndiscoveredClasses {
     }
 
     private Optional<String> whyNoBean(Class<?> type) {
-        var rules = new BeanRules(type);
+        var rules = rulesOf.apply(type);
         if (rules.isLeftOut() || isBaseClass(type)) {
             return Optional.empty();
         }
@@ -109,7 +120,8 @@ public final class UndiscoveredClasses {
     private boolean isBaseClass(Class<?> type) {
         return classes.stream()
                 .filter(other -> other != type && type.isAssignableFrom(other))
-                .anyMatch(subclass -> isBean(subclass) || !new BeanRules(subclass).isLeftOut());
+                .anyMatch(
+                        subclass -> isBean(subclass) || !rulesOf.apply(subclass).isLeftOut());
     }
 
     private Optional<String> roleOf(Class<?> type) {
@@ -126,7 +138,7 @@ public final class UndiscoveredClasses {
 
     /** One that a producer or another plug-in makes need be no bean. */
     private boolean isMeantAsPlugIn(Class<?> type) {
-        var rules = new BeanRules(type);
+        var rules = rulesOf.apply(type);
         return !isConstructed.test(type) && (rules.canBeInstantiated() || rules.hasBeanDefiningAnnotation());
     }
 

@@ -9,6 +9,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Scope;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Modifier;
+import java.net.URL;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,12 +23,16 @@ public final class BeanRules {
     private final Class<?> type;
     private final Optional<Descriptor> beansXml;
 
-    public BeanRules(Class<?> type) {
+    /** {@code unpackaged} are the files, if they exist, that a build would put in its archive as the {@code beans.xml}. */
+    public BeanRules(Class<?> type, List<URL> unpackaged) {
         this.type = type;
         this.beansXml = Root.of(type)
                 .flatMap(root -> root.isWarClasses()
                         ? root.webInf("beans.xml").or(() -> root.metaInf("beans.xml"))
-                        : root.metaInf("beans.xml"));
+                        : root.metaInf("beans.xml"))
+                .or(() -> unpackaged.stream()
+                        .flatMap(file -> Descriptor.read(file).stream())
+                        .findFirst());
     }
 
     /** Whether it is evidently not meant to be a bean, or only where it is selected. */

@@ -158,8 +158,10 @@ final class Watchdog implements Transactions {
             } catch (StoreException e) {
                 // The pool may first lend the very connection that was closed.
                 if (tries == TRIES_TO_END_SESSION) {
-                    LOG.log(WARNING, () -> "The database's session " + id + " was abandoned, and may hold locks until"
-                            + " someone ends it:" + Causes.forLog(e));
+                    LOG.log(
+                            WARNING,
+                            () -> "The database's session " + id + " was abandoned, and may hold locks until"
+                                    + " someone ends it:" + Causes.forLog(e));
                     return;
                 }
             }

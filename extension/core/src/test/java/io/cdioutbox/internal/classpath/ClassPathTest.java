@@ -73,7 +73,7 @@ class ClassPathTest {
         Files.writeString(classes.resolveSibling("beans.xml"), xml);
 
         try (var loader = loaderOf(classes)) {
-            var rules = new BeanRules(loader.loadClass(Handler.class.getName()));
+            var rules = new BeanRules(loader.loadClass(Handler.class.getName()), List.of());
 
             assertThat(rules.hasBeansXml()).isTrue();
             assertThat(rules.isDiscovered()).isEqualTo(discovered);
