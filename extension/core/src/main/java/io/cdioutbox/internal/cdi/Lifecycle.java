@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the relay once the application and its database are both ready, and stops it. Any thread may call it. */
 final class Lifecycle {
@@ -35,6 +36,7 @@ final class Lifecycle {
     private final Ticker ticker;
     private final CountDownLatch startup = new CountDownLatch(1);
     private volatile TableMaker tableMaker = TableMaker.OUTBOX;
+    private volatile @Nullable String failedStart;
     private boolean waited;
     private boolean started;
     private boolean stopped;
@@ -77,7 +79,8 @@ final class Lifecycle {
         }
         List<String> problems = resolve() && tableMaker != TableMaker.LATE_SINGLETON ? firstProblems() : List.of();
         if (!problems.isEmpty()) {
-            throw new DeploymentException("The outbox cannot start: " + String.join(" ", problems));
+            failedStart = "The outbox cannot start: " + String.join(" ", problems);
+            throw new DeploymentException(failedStart);
         }
         requireServices();
         workers.start();
@@ -104,6 +107,10 @@ final class Lifecycle {
     /** Throws if the database cannot be used now. */
     void awaitDatabase() {
         if (!preparation.isDone()) {
+            // A server may go on serving an application whose start has failed, and nothing would deliver its events.
+            if (failedStart != null) {
+                throw new IllegalStateException(failedStart + " Then deploy the application again.");
+            }
             resolve();
             preparation.await(CALLER_WAIT);
         }

@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.cdi;
 
-import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -71,6 +70,15 @@ final class Preparation {
 
     void await(Duration limit) {
         Optional<Throwable> failure = failureWithin(limit);
+        if (failure.isPresent()
+                && failure.get() instanceof TimeoutException
+                && !relay.awaitedNodes().isEmpty()) {
+            throw new IllegalStateException(
+                    "This version has moved a handler to another queue, and cannot fire until the"
+                            + " older nodes " + relay.awaitedNodes()
+                            + " know of that. Wait for their leases to be renewed, or"
+                            + " stop them.");
+        }
         if (failure.isPresent()) {
             throw new IllegalStateException(
                     "The outbox cannot use " + platform.dataSourceName() + " yet: " + failure.get(), failure.get());
@@ -113,7 +121,8 @@ final class Preparation {
      */
     private synchronized Try attempt() {
         if (latest != null && !latest.isOver()) {
-            if (System.nanoTime() - triedAt < patience.toNanos()) {
+            if (System.nanoTime() - triedAt < patience.toNanos()
+                    || !relay.awaitedNodes().isEmpty()) {
                 return latest;
             }
             long seconds = patience.toSeconds();
@@ -135,10 +144,8 @@ final class Preparation {
             platform.dataSourceFlaw().ifPresent(flaw -> {
                 throw new StoreException(StoreException.Kind.MISCONFIGURED, flaw, null);
             });
-            if (!done) {
-                introduceNode();
-                done = true;
-            }
+            relay.introduce();
+            done = true;
         } catch (RuntimeException | Error e) {
             StoreException.Kind kind = kindOf(e);
             if (kind != logged && !done) {
@@ -151,16 +158,5 @@ final class Preparation {
 
     private static StoreException.Kind kindOf(Throwable failure) {
         return failure instanceof StoreException store ? store.kind() : StoreException.Kind.REFUSED;
-    }
-
-    /** Leases may be kept elsewhere than in the database, and firing must not depend on that place being up. */
-    private void introduceNode() {
-        try {
-            Thread.sleep(relay.introduce().toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (RuntimeException e) {
-            LOG.log(DEBUG, "The other nodes will learn of this one at its first heartbeat", e);
-        }
     }
 }

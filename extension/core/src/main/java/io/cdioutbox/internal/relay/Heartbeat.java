@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -32,8 +31,6 @@ final class Heartbeat {
 
     /** The claims that were confirmed and have stood ever since, whether or not new work starts in them. */
     private final Map<String, Shards> confirmed = new HashMap<>();
-
-    private final Map<String, Long> renewalsAtIntroduction = new HashMap<>();
 
     /** Whether the leases were read since the last renewal. */
     private boolean hasRead;
@@ -76,29 +73,9 @@ final class Heartbeat {
         return hasLeft;
     }
 
-    /**
-     * Before the first beat: if a live node files one of this node's handlers otherwise, publishes them, and returns the
-     * nodes that may still run events without knowing of that. Call it until there are none.
-     *
-     * <p>A node reads all leases between any two renewals of its own, and before it takes a shard. So it knows once it
-     * has renewed twice, or is seen without a claim.
-     */
-    Set<String> introduce() {
-        moves.published(lease.readAll());
-        if (!moves.any()) {
-            return Set.of();
-        }
-        lease.introduce(new Terms(false, declared, Set.of(), Map.of(), Map.of()));
-        lease.read();
-        var unaware = new TreeSet<String>();
-        lease.live().nodes().forEach((node, terms) -> {
-            long renewal = lease.sequenceOf(node);
-            long firstSeen = renewalsAtIntroduction.computeIfAbsent(node, unused -> renewal);
-            if (!terms.claims().isEmpty() && moves.filesOtherwise(terms) && renewal < firstSeen + 2) {
-                unaware.add(node);
-            }
-        });
-        return unaware;
+    /** Terms that name this node's handlers, and ask for nothing. */
+    Terms termsBeforeStart() {
+        return new Terms(false, declared, Set.of(), Map.of(), Map.of());
     }
 
     Beat beat() {

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** This node's dealings with the lease provider. Only the heartbeat calls it, apart from {@link #live} and {@link #readAll}. */
+/** This node's dealings with the lease provider. Only the heartbeat calls it, and before that the introduction, apart from {@link #live} and {@link #readAll}. */
 final class NodeLease {
     /** A crash that no node has taken over from is remembered this long, for its application to come back. */
     private static final Duration CRASH_MEMORY = Duration.ofDays(7);

@@ -30,7 +30,6 @@ public final class Relay {
     static final String CHORES = "";
 
     private static final Duration ONE_SECOND = Duration.ofSeconds(1);
-    private static final Duration BETWEEN_INTRODUCTIONS = Duration.ofMillis(200);
     private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
     private static final Duration HANDOVER = Duration.ofSeconds(2);
@@ -71,6 +70,7 @@ public final class Relay {
     private final Dispatcher dispatcher;
     private final NodeLease lease;
     private final Heartbeat heartbeat;
+    private final Introduction introduction;
     private final Poll poll;
     private final Wakeups wakeups;
     private final ProgressWatch progress;
@@ -90,6 +90,7 @@ public final class Relay {
         dispatcher = new Dispatcher(agenda, parts, outage, this::leads);
         lease = new NodeLease(options, parts, tenure);
         heartbeat = new Heartbeat(options, handlers, lease, tenure, moves, agenda, dispatcher, parts.listener());
+        introduction = new Introduction(heartbeat.termsBeforeStart(), lease, moves, tenure, time);
         poll = new Poll(parts, handlers, moves, agenda, dispatcher);
         wakeups = new Wakeups(options.node(), parts, new Wakeups.Reactions(this::hint, this::pollNow, this::reread));
         progress = new ProgressWatch(
@@ -110,27 +111,15 @@ public final class Relay {
     /**
      * Tells the live nodes of any handler that this version has moved to another queue, and waits until each has read that
      * or has lost its lease. Until then this node must not fire, or they could run a later event of the same key first.
-     * Call it before {@link #start}. It throws only if it does not know of a move.
+     * Call it before {@link #start}; once it has returned, further calls do nothing.
      */
-    public Duration introduce() {
-        for (boolean first = true; !tenure.isStopping(); first = false) {
-            try {
-                Set<String> unaware = heartbeat.introduce();
-                if (unaware.isEmpty()) {
-                    break;
-                }
-                if (first) {
-                    LOG.log(INFO, "A handler has moved. This node fires once the nodes {0} know of that.", unaware);
-                }
-            } catch (RuntimeException e) {
-                if (!moves.any()) {
-                    throw e;
-                }
-                outage.failed(e);
-            }
-            time.linger(BETWEEN_INTRODUCTIONS.toNanos());
-        }
-        return Duration.ZERO;
+    public void introduce() {
+        introduction.complete();
+    }
+
+    /** The nodes for which {@link #introduce} is waiting. */
+    public Set<String> awaitedNodes() {
+        return introduction.awaited();
     }
 
     /** Joins the cluster. The store must be ready. */

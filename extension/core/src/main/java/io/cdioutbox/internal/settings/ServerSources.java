@@ -3,6 +3,7 @@ package io.cdioutbox.internal.settings;
 import io.cdioutbox.internal.settings.Source.Kind;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,7 +43,7 @@ final class ServerSources {
 
     /** Those are read by {@link Sources}. Payara does not name the file. */
     private static boolean isApplicationFile(ConfigSource source) {
-        return source.getName().contains(Sources.FILE)
+        return (source.getName().contains(Sources.FILE) && source.getName().contains(".properties"))
                 || source.getClass()
                         .getName()
                         .equals("fish.payara.nucleus.microprofile.config.source.PropertiesConfigSource");
@@ -64,9 +65,18 @@ final class ServerSources {
     private static Set<String> ownKeys(ConfigSource source) {
         Set<String> variables =
                 System.getenv().keySet().stream().map(Source::asVariable).collect(Collectors.toSet());
-        return source.getPropertyNames().stream()
+        return listedKeys(source).stream()
                 .filter(key -> !System.getProperties().containsKey(key) && !variables.contains(Source.asVariable(key)))
                 .collect(Collectors.toSet());
+    }
+
+    /** They serve only to find misspelt keys, and some sources can only be asked for one. */
+    private static Set<String> listedKeys(ConfigSource source) {
+        try {
+            return Objects.requireNonNullElse(source.getPropertyNames(), Set.of());
+        } catch (RuntimeException cannotList) {
+            return Set.of();
+        }
     }
 
     private static Optional<String> ask(ConfigSource source, String key, List<String> problems) {
