@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.Databases;
+import jakarta.enterprise.event.Event;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.UserTransaction;
 import java.sql.SQLException;
@@ -39,6 +40,31 @@ class SavepointTest extends WithFiring {
                 .isEqualTo(IntStream.rangeClosed(1, lines)
                         .mapToObj(String::valueOf)
                         .toList());
+    }
+
+    @Test
+    void anEventThatIsFiredAfterItsSavepointExistsOnlyIfItsLineDoes() {
+        start(manual(Steps.class));
+        List<String> lines = List.of("1", "bad", "3");
+        Event<Object> imported = events();
+
+        node.transaction(() -> {
+            for (String line : lines) {
+                if (importWithinSavepoint(line)) { // false if it rolled back
+                    imported.fire(new Step(line, "imported"));
+                }
+            }
+        });
+
+        assertThat(storedKeys()).isEqualTo(written()).containsExactly("1", "3");
+    }
+
+    private boolean importWithinSavepoint(String line) throws SQLException {
+        sql("SAVEPOINT line");
+        write(line);
+        boolean good = !line.equals("bad");
+        sql(good ? "RELEASE SAVEPOINT line" : "ROLLBACK TO SAVEPOINT line");
+        return good;
     }
 
     @Test

@@ -5,7 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,7 +36,7 @@ final class Dispatcher {
     private final Outage outage;
     private final BooleanSupplier leads;
     private final LogThrottle throttle;
-    private final Set<Task> underWay = new HashSet<>();
+    private final Set<Task> underWay = new LinkedHashSet<>();
     private boolean halfChanged;
     private boolean closed;
 
