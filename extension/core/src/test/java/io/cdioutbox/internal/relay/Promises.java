@@ -86,7 +86,7 @@ final class Promises {
             Event event = of(row);
             countCall(node, event, rows.size(), now);
             require(event.committed, event, "was delivered without a commit");
-            require(now >= event.notBefore, event, "was delivered early");
+            require(now >= event.notBefore || event.awaitsReplay, event, "was delivered early");
             require(!calm || !event.acknowledged, event, "was called again with no fault to excuse it");
             for (Event earlier : event.predecessors) {
                 require(

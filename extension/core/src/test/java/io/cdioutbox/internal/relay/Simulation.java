@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -148,6 +149,8 @@ final class Simulation {
             runTask(node);
         } else if (dice < 62) {
             advance(waitingForDatabase > 0 ? 1 : random.nextInt(150));
+            // The dice may keep a heartbeat from its turn for a whole lease, which is as good as a freeze.
+            promises.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
         } else if (dice < 78) {
             fire(node);
         } else if (dice < 93) {
