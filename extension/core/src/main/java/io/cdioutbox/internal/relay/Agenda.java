@@ -51,7 +51,7 @@ final class Agenda {
         this.tenure = tenure;
         this.moves = moves;
         slots = new Slots(options.concurrency(), options.payloadBudget());
-        unrecorded = new UnrecordedCalls(parts.time(), parts.random());
+        unrecorded = new UnrecordedCalls(parts.time(), parts.random(), outage);
         courier = new Courier(options.node(), parts, tenure, outage, moves, unrecorded);
     }
 

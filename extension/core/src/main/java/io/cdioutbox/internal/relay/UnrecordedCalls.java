@@ -1,8 +1,10 @@
 package io.cdioutbox.internal.relay;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -10,8 +12,8 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /**
- * Counts the calls of a handler that left no outcome in the store, and so used no attempt and set no backoff there. Each
- * is logged, and an event that keeps having them backs off in memory. Any thread may call it.
+ * Counts the calls of a handler that left no outcome in the store, and so used no attempt and set no backoff there. An
+ * event that keeps having them is logged, and backs off in memory. Any thread may call it.
  */
 final class UnrecordedCalls {
     private static final System.Logger LOG = System.getLogger(UnrecordedCalls.class.getName());
@@ -42,11 +44,13 @@ final class UnrecordedCalls {
 
     private final Time time;
     private final RandomGenerator random;
+    private final Outage outage;
     private final LogThrottle throttle;
     private final Map<String, Calls> byEvent = new RecentEvents<>();
     private volatile boolean any;
 
-    UnrecordedCalls(Time time, RandomGenerator random) {
+    UnrecordedCalls(Time time, RandomGenerator random, Outage outage) {
+        this.outage = outage;
         this.time = time;
         this.random = random;
         this.throttle = new LogThrottle(time);
@@ -55,10 +59,18 @@ final class UnrecordedCalls {
     void add(Handler handler, Row row, Cause cause) {
         Calls calls = count(handler, row, cause);
         long wait = calls.notBefore() - calls.lastAt();
-        var level = calls.count() > REPEATS_AT_ONCE ? WARNING : INFO;
+        Level level = levelOf(calls);
         LOG.log(throttle.level(level, handler.name() + level), () -> ("Delivery %s to %s has had %d calls that used no"
                         + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
                 .formatted(row.envelope().deliveryId(), handler.name(), calls.count(), calls.cause().text, wait));
+    }
+
+    /** An outage has a line of its own, which its first lost connections would only anticipate. */
+    private Level levelOf(Calls calls) {
+        if (outage.isOngoing()) {
+            return DEBUG;
+        }
+        return calls.count() > REPEATS_AT_ONCE ? WARNING : calls.cause() == Cause.CHANGED ? INFO : DEBUG;
     }
 
     private synchronized Calls count(Handler handler, Row row, Cause cause) {
