@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Causes {
     private static final int MAX_CAUSES = 32;
     private static final int MAX_MESSAGE = 1000;
+    private static final int MIN_MESSAGE = 100;
     private static final int MAX_FRAMES = 20;
     private static final int MAX_TRACE = 8000;
 
@@ -105,18 +106,35 @@ public final class Causes {
                 || sql instanceof SQLRecoverableException;
     }
 
+    /** A trace that is too long loses frames, and then the ends of messages, so that it keeps its root cause. */
     public static Failure describe(Throwable thrown) {
+        List<Throwable> chain = chain(thrown);
+        int frames = MAX_FRAMES;
+        int messageLength = MAX_MESSAGE;
+        String trace = trace(chain, frames, messageLength);
+        while (trace.length() > MAX_TRACE && messageLength > MIN_MESSAGE) {
+            if (frames > 0) {
+                frames /= 2;
+            } else {
+                messageLength /= 2;
+            }
+            trace = trace(chain, frames, messageLength);
+        }
+        return new Failure(thrown.getClass().getName(), shorten(trace, MAX_TRACE));
+    }
+
+    private static String trace(List<Throwable> chain, int frames, int messageLength) {
         var trace = new StringBuilder();
-        for (Throwable t : chain(thrown)) {
+        for (Throwable t : chain) {
             trace.append(trace.isEmpty() ? "" : "Caused by: ")
                     .append(t.getClass().getName())
-                    .append(message(t))
+                    .append(message(t, messageLength))
                     .append('\n');
             framesOf(t).stream()
-                    .limit(MAX_FRAMES)
+                    .limit(frames)
                     .forEach(frame -> trace.append("\tat ").append(frame).append('\n'));
         }
-        return new Failure(thrown.getClass().getName(), shorten(trace.toString(), MAX_TRACE));
+        return trace.toString();
     }
 
     /** The trace with every line indented, so that no message can pass for a log record of its own. */
@@ -126,10 +144,10 @@ public final class Causes {
                 .replaceAll("[\\p{Cntrl}&&[^\n\t]]", "?");
     }
 
-    private static String message(Throwable t) {
+    private static String message(Throwable t, int length) {
         try {
             String message = t.getMessage();
-            return message == null ? "" : ": " + shorten(message, MAX_MESSAGE);
+            return message == null ? "" : ": " + shorten(message, length);
         } catch (RuntimeException | Error e) {
             return " (its getMessage() threw " + e.getClass().getName() + ")";
         }

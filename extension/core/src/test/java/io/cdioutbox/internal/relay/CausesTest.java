@@ -18,6 +18,19 @@ class CausesTest {
                 .isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2000})
+    void keepsEveryCauseOfADeepChain(int padding) {
+        Throwable thrown = new ArithmeticException("the root");
+        for (int i = 0; i < 20; i++) {
+            thrown = new IllegalStateException("wrapper " + i + "x".repeat(padding), thrown);
+        }
+
+        assertThat(Causes.describe(thrown).trace())
+                .hasSizeLessThanOrEqualTo(8000)
+                .contains("wrapper 19", "wrapper 0", "ArithmeticException: the root");
+    }
+
     @Test
     void describesAnExceptionWhoseMethodsThrow() {
         var thrown = new IllegalStateException("odd") {
