@@ -13,12 +13,16 @@ import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.event.Observes;
+import java.lang.reflect.Proxy;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each test runs with a tenant that is kept on the thread, and with one that is kept in the request. */
+/** Most tests run with a tenant that is kept on the thread, and with one that is kept in the request. */
 class DeadLetterContextTest extends OnPostgres {
     private static final ThreadLocal<String> ON_THREAD = new ThreadLocal<>();
     private static volatile String closedTenant;
@@ -157,6 +161,33 @@ class DeadLetterContextTest extends OnPostgres {
 
         assertThat(script.seen(String.class)).containsExactly("a for null");
         assertThat(written()).containsExactly("a for acme");
+    }
+
+    @Test
+    void anEventIsBuriedThoughItsTenantHasAPoolOfItsOwn() {
+        var tenantsPool = new AtomicReference<DataSource>();
+        start(manual().setting("outbox.table-prefix", "unused_").wrapDataSource(pool -> {
+            tenantsPool.set(pool);
+            return pool;
+        }));
+        start(manual(Steps.class, Observers.class, OnThread.class)
+                .wrapDataSource(pool -> (DataSource) Proxy.newProxyInstance(
+                        getClass().getClassLoader(),
+                        new Class<?>[] {DataSource.class},
+                        (self, method, arguments) ->
+                                method.invoke(ON_THREAD.get() == null ? pool : tenantsPool.get(), arguments))));
+        tenant = node.bean(OnThread.class);
+        script.on("text", () -> {
+            throw new PermanentFailure("no");
+        });
+
+        as("acme", () -> node.fire(new Step("a", "text")));
+        assertThat(outbox.waiting(Filter.all()).setAside()).isEqualTo(1);
+        as("acme", () -> node.fire(new Step("b", "text")));
+        outbox.dispatch(Steps.QUEUE);
+
+        assertThat(deadLetters()).hasSize(2);
+        assertThat(waiting()).hasSize(2);
     }
 
     private void startWith(Class<? extends Tenant> kind) {

@@ -40,6 +40,7 @@ final class Engine {
     private final Notifications notifications;
     private final Relay relay;
     private final Lifecycle lifecycle;
+    private final TransactionIntake intake;
     private final Publisher publisher;
     private final Archival archival;
     private final Checkup checkup;
@@ -61,7 +62,7 @@ final class Engine {
         var contexts = new Contexts(found.all(ContextPropagator.class, beans), beans);
         var workers = new Workers(platform);
         var checks = new TransactionChecks(platform, database::ping);
-        notifications = new Notifications(beans, contexts, checks);
+        notifications = new Notifications(beans, contexts, checks, this::joinIntake);
         var handlers = catalog.handlers(
                 settings, observer -> new ObserverRecipient(observer, codec, contexts, platform, checks));
         var telemetry = Telemetry.of(beans, handlers, time, () -> checkup().recentStatistics());
@@ -83,7 +84,7 @@ final class Engine {
         });
 
         boolean wakes = !settings.get(Setting.WAKE).equals("poll");
-        var intake = new TransactionIntake(
+        intake = new TransactionIntake(
                 platform,
                 lifecycle,
                 telemetry.observe(database.intake(), platform),
@@ -124,6 +125,10 @@ final class Engine {
 
     private WakeSignal wakeSignal(Workers workers) {
         return settings.get(Setting.WAKE).equals("auto") ? database.wakeSignal(workers) : new Silence();
+    }
+
+    private void joinIntake() {
+        intake.join();
     }
 
     private Duration cleanUpInterval() {

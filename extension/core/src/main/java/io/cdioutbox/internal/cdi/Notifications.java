@@ -28,13 +28,15 @@ final class Notifications implements Listener {
     private final Contexts contexts;
     private final CallerContext callers;
     private final TransactionChecks checks;
+    private final Runnable joinIntake;
     private final Map<Class<?>, List<ObserverMethod<? super Object>>> observers = new ConcurrentHashMap<>();
 
-    Notifications(BeanManager beans, Contexts contexts, TransactionChecks checks) {
+    Notifications(BeanManager beans, Contexts contexts, TransactionChecks checks, Runnable joinIntake) {
         this.beans = beans;
         this.contexts = contexts;
         this.callers = new CallerContext(contexts.propagators(), beans);
         this.checks = checks;
+        this.joinIntake = joinIntake;
     }
 
     @Override
@@ -55,6 +57,11 @@ final class Notifications implements Listener {
         // A handler of dead letters that fails would otherwise be sent its own, without end.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             checks.verifyAtCommit();
+            if (!contexts.propagators().isEmpty()
+                    && !beans.resolveObserverMethods(letter).isEmpty()) {
+                // In the event's context the data source may lead to a second pool, which could not join.
+                joinIntake.run();
+            }
             Runnable telling = () -> fireIn(context, letter);
             // Only an operator's thread has a context of its own. The relay's has none by now.
             boolean byOperator = letter.reason() == DeadLetter.Reason.SET_ASIDE;

@@ -47,6 +47,17 @@ final class TransactionIntake {
         return orRollBack(registry, () -> storing.test(pendingRows(registry)));
     }
 
+    /** Joins the calling thread's transaction now, so that a later {@code fire} asks for no connection. */
+    void join() {
+        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+            orRollBack(registry, () -> {
+                pendingRows(registry);
+                return true;
+            });
+        }
+    }
+
     /** Inserts what the calling thread's transaction has fired so far, if it has one that can commit. */
     void flush() {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
