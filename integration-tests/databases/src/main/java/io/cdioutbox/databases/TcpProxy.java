@@ -41,6 +41,11 @@ public final class TcpProxy implements AutoCloseable {
     /** Ends all connections, and leads new ones to this port. */
     public synchronized void cutOverTo(int port) {
         sockets.forEach(this::end);
+        leadNewOnesTo(port);
+    }
+
+    /** Leads new connections to this port, and leaves the others as they are. */
+    public synchronized void leadNewOnesTo(int port) {
         serverPort = port;
     }
 

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.relay.Transactions;
 import java.net.SocketTimeoutException;
@@ -9,6 +10,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import javax.sql.DataSource;
 
 /**
@@ -22,18 +28,25 @@ final class Connections {
     private static final Duration LONGEST = Duration.ofHours(1);
     private static final int SLOWER_NEXT_TIME = 4;
     private static final int MAX_SLOW_QUERIES = 1000;
+    private static final int ROUTE_WAIT_SECONDS = 5;
+
+    /** MySQL's default. With more, delivery would not be back within a minute of a silence. */
+    private static final int LONGEST_LOCK_WAIT_SECONDS = 50;
 
     private final DataSource dataSource;
     private final Watchdog transactions;
     private final HomeDatabase home;
+    private final Duration patienceForLocks;
 
     /** The queries whose latest run was slow, with how long the next may take. */
     private final Map<Sql, Duration> slow = new ConcurrentHashMap<>();
 
-    Connections(DataSource dataSource, Watchdog transactions, HomeDatabase home) {
+    Connections(DataSource dataSource, Watchdog transactions, HomeDatabase home, Duration lockWait) {
         this.dataSource = dataSource;
         this.transactions = transactions;
         this.home = home;
+        patienceForLocks = Duration.ofSeconds(Math.max(
+                transactions.limit().toSeconds(), Math.min(lockWait.toSeconds(), LONGEST_LOCK_WAIT_SECONDS) + 2));
     }
 
     static Connection open(DataSource dataSource, Transactions transactions) {
@@ -54,6 +67,9 @@ final class Connections {
 
     /** Runs a statement that must not run twice. */
     <T> T once(Sql sql, Work<Connection, T> work) throws SQLException {
+        if (sql.access().takesLocks()) {
+            return run(patienceForLocks, work);
+        }
         boolean mayBeSlow = sql.access() == Sql.Access.SCANNING || sql.access() == Sql.Access.MIGRATING;
         return run(mayBeSlow ? LONGEST : transactions.limit(), work);
     }
@@ -82,6 +98,19 @@ final class Connections {
         }
     }
 
+    /** The home may have been restarted or replaced. Only a thread without the caller's context is sure to be led there. */
+    private void followWorkersRoute(Executor workers) {
+        var following = new FutureTask<>(this::followRoute);
+        try {
+            workers.execute(following);
+            following.get(ROUTE_WAIT_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException | RejectedExecutionException unanswered) {
+            // Then the home that was last known decides.
+        }
+    }
+
     private <T> T timed(Sql sql, Duration patience, Work<Connection, T> work) throws SQLException {
         return run(patience, connection -> {
             long begun = System.nanoTime();
@@ -99,12 +128,15 @@ final class Connections {
     private <T> T run(Duration patience, Work<Connection, T> work) throws SQLException {
         boolean inTransaction = transactions.isActive();
         try (Connection connection = open()) {
-            if (!inTransaction && patience.compareTo(transactions.limit()) > 0) {
+            if (!inTransaction && patience.compareTo(transactions.limit()) > 0 && !patience.equals(patienceForLocks)) {
                 requireAnswer(connection);
             }
             try (TimeLimit unused =
                     inTransaction ? transactions.limit(connection, patience) : TimeLimit.on(connection, patience)) {
-                home.require(connection);
+                if (!home.isHome(connection)) {
+                    transactions.executor().ifPresent(this::followWorkersRoute);
+                    home.require(connection);
+                }
                 return work.run(connection);
             } catch (SQLException e) {
                 if (Faults.stateClass(Faults.fromDriver(e)).equals("08")) {

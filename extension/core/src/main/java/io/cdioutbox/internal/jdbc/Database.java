@@ -57,7 +57,11 @@ public final class Database {
         DataSource source = dataSource.get();
         Product product = inspect(source);
         Dialect dialect = product.dialect();
-        var jdbc = new Jdbc(new Connections(source, transactions, product.home()), dialect, prefix, Repertoire.UNICODE);
+        var jdbc = new Jdbc(
+                new Connections(source, transactions, product.home(), product.lockWait()),
+                dialect,
+                prefix,
+                Repertoire.UNICODE);
         try {
             dialect.verify(jdbc);
             var schema = new Schema(jdbc, prefix);
@@ -152,7 +156,7 @@ public final class Database {
 
     /** Throws if the calling thread's transaction can run no more statements. */
     public void ping() {
-        jdbc().numbers(PING);
+        transactions.ownSeparately(() -> jdbc().numbers(PING));
     }
 
     public void pause(String queue) {
@@ -191,6 +195,7 @@ public final class Database {
             return new Product(
                     dialect,
                     new HomeDatabase(dialect, connection),
+                    dialect.lockWait(connection),
                     metaData.getDatabaseProductName(),
                     metaData.getDatabaseProductVersion().replaceFirst("(?s)^\\D*([\\d.]+).*", "$1"));
         } catch (SQLException e) {
@@ -224,7 +229,7 @@ public final class Database {
             @Nullable String dialect,
             Duration leaseDuration) {}
 
-    private record Product(Dialect dialect, HomeDatabase home, String name, String version) {}
+    private record Product(Dialect dialect, HomeDatabase home, Duration lockWait, String name, String version) {}
 
     private record Prepared(Jdbc jdbc, String description) {}
 }

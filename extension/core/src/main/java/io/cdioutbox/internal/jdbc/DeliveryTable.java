@@ -75,6 +75,11 @@ final class DeliveryTable {
                 event.body());
     }
 
+    /** A query for the deliveries as they are now, where {@link Jdbc#readsSnapshot}. It locks them, so name their ids. */
+    static Sql pastSnapshot(String select, Clause where) {
+        return Sql.locking(select + " FROM outbox_delivery {BY_KEY} WHERE " + where.text() + " FOR UPDATE");
+    }
+
     static Optional<Body> body(Jdbc jdbc, Address address) {
         return jdbc.query(BODY, EventColumns::readBody, jdbc.dialect().key(address)).stream()
                 .findFirst();

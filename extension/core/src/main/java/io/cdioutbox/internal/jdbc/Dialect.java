@@ -4,6 +4,7 @@ import io.cdioutbox.internal.relay.Row;
 import io.cdioutbox.internal.relay.Shards;
 import io.cdioutbox.internal.relay.Store;
 import io.cdioutbox.internal.relay.StoreException.Kind;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -28,11 +29,16 @@ abstract class Dialect {
     private static final Sql CLAIM_EVENT_ID =
             Sql.plain("INSERT INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?) {IF_ABSENT}");
 
-    /** For how long a connection may be silent: three leases, within bounds, and longer than a wait for a row. */
+    /** For how long a connection may be silent: three leases, within bounds, and longer than {@link #LOCK_WAIT_SECONDS}. */
     static Duration longestSilence(Duration leaseDuration) {
         return Duration.ofSeconds(Math.max(
                 LOCK_WAIT_SECONDS + 3,
                 Math.min(30, leaseDuration.multipliedBy(3).toSeconds())));
+    }
+
+    /** How long a statement that takes locks may wait for one, where that can exceed {@link #longestSilence}. */
+    Duration lockWait(Connection connection) throws SQLException {
+        return Duration.ofSeconds(LOCK_WAIT_SECONDS);
     }
 
     /** The value of {@code outbox.dialect}, and the directory of the schema's files. */
@@ -66,8 +72,16 @@ abstract class Dialect {
     /** As {@link #verify}, for the isolation level of the data source's connections. */
     void verifyIsolation(int level) {}
 
-    /** Ends a session whose connection was closed unheard, if it has been idle for so long: its number may be reused. */
-    void endSession(Jdbc jdbc, long id, Duration idle) {}
+    /** Ends a session whose connection was closed unheard, if it was idle for half of that silence: numbers are reused. */
+    void endSession(Jdbc jdbc, long id, Duration silence) {}
+
+    /** Is called at each survey, for a dialect that must know since when it has been talking to the same server. */
+    void noteServer(Jdbc jdbc) {}
+
+    /** Whether a transaction's changes meet the latest rows while its queries, unless FOR UPDATE, see a snapshot. */
+    boolean changesPastSnapshot() {
+        return false;
+    }
 
     String phrase(Phrase phrase) {
         return switch (phrase) {

@@ -52,18 +52,24 @@ record DriverSession(Driver driver, Object link) {
         return target.getClass().getMethod(method).invoke(target);
     }
 
-    /** Each has a type to unwrap, and a method of that which gives the link to the server. */
+    /** Each has a package, a type to unwrap, and a method of that which gives the link to the server. */
     enum Driver {
-        POSTGRESQL("org.postgresql.core.BaseConnection", "getQueryExecutor"),
-        MYSQL("com.mysql.cj.MysqlConnection", "getSession"),
-        MARIADB("org.mariadb.jdbc.Connection", "getClient");
+        POSTGRESQL("org.postgresql.", "org.postgresql.core.BaseConnection", "getQueryExecutor"),
+        MYSQL("com.mysql.", "com.mysql.cj.MysqlConnection", "getSession"),
+        MARIADB("org.mariadb.", "org.mariadb.jdbc.Connection", "getClient");
 
+        private final String root;
         private final String type;
         private final String link;
 
-        Driver(String type, String link) {
+        Driver(String root, String type, String link) {
+            this.root = root;
             this.type = type;
             this.link = link;
+        }
+
+        boolean owns(StackTraceElement frame) {
+            return frame.getClassName().startsWith(root);
         }
     }
 

@@ -35,19 +35,24 @@ final class HomeDatabase {
     }
 
     /**
-     * Makes a worker's database the home, and tells if that is a change. After a failover a data source may lead
+     * Makes a worker's database the home, and tells if that is a change. After a failover or a restart a data source may lead
      * everyone to a server with another identity.
      */
     boolean moveTo(Connection connection) throws SQLException {
-        if (isHome(connection)) {
+        Home known = home;
+        Home found = homeOf(connection);
+        boolean sameUrl = known.urls().containsAll(found.urls());
+        if (known.identity() == null ? sameUrl : known.identity().equals(found.identity())) {
             return false;
         }
-        home = homeOf(connection);
-        LOG.log(WARNING, "The outbox's data source now leads its workers to another database server than before");
+        home = found;
+        if (!sameUrl) {
+            LOG.log(WARNING, "The outbox's data source now leads its workers to another database server than before");
+        }
         return true;
     }
 
-    private boolean isHome(Connection connection) throws SQLException {
+    boolean isHome(Connection connection) throws SQLException {
         Home known = home;
         String url = urlOf(connection);
         if (known.urls().contains(url)) {

@@ -72,6 +72,11 @@ final class Jdbc {
         });
     }
 
+    /** Whether the calling thread's queries may show rows that its changes no longer meet. */
+    boolean readsSnapshot() {
+        return dialect.changesPastSnapshot() && transactions.isActive();
+    }
+
     <T> List<T> query(Sql sql, Reader<T> reader, @Nullable Object... values) {
         String text = render(sql);
         try {

@@ -41,26 +41,30 @@ final class JdbcIntake implements Intake {
     public BooleanSupplier mark() {
         Jdbc jdbc = prepared.get();
         byte[] mark = EventIds.unique();
-        EventIds.claim(jdbc, mark, clock.getAsLong());
-        return () -> EventIds.forget(jdbc, mark);
+        watched(() -> EventIds.claim(jdbc, mark, clock.getAsLong()));
+        return () -> watched(() -> EventIds.forget(jdbc, mark));
     }
 
     @Override
     public long insert(NewRow row) {
-        return prepared.get().insert(INSERT, DeliveryTable.values(row));
+        return watched(() -> prepared.get().insert(INSERT, DeliveryTable.values(row)));
     }
 
     @Override
     public void insertAll(List<NewRow> rows) {
         Jdbc jdbc = prepared.get();
         for (List<NewRow> chunk : Chunks.bySize(rows, row -> row.body().size())) {
-            DeliveryTable.TABLE.insertAll(jdbc, chunk, DeliveryTable::values);
+            watched(() -> {
+                DeliveryTable.TABLE.insertAll(jdbc, chunk, DeliveryTable::values);
+                return true;
+            });
         }
     }
 
     /**
      * Claims the id under the former names as well: only an insert waits for a node that still fires under one of
      * them, and sees past this transaction's snapshot. The names are sorted, so that two claims cannot deadlock.
+     * That wait lasts as long as the other transaction does, so it is not {@link #watched}.
      */
     @Override
     public boolean claimEventId(Claim claim) {
@@ -84,10 +88,18 @@ final class JdbcIntake implements Intake {
             Clause where = Clause.in(
                     "id_hash", chunk.stream().map(row -> row.hash().array()).toList());
             Sql sql = Sql.indexed("SELECT id_hash, fired_at FROM outbox_event_id WHERE " + where.text());
-            prepared.get()
-                    .query(sql, row -> new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2)), where.values())
+            watched(() -> prepared.get()
+                            .query(
+                                    sql,
+                                    row -> new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2)),
+                                    where.values()))
                     .forEach(missing::remove);
         }
         return Set.copyOf(missing.values());
+    }
+
+    /** What a handler has fired is written during the commit, when its timeout no longer applies. */
+    private <T> T watched(Supplier<T> statements) {
+        return prepared.get().transactions().ownSeparately(statements);
     }
 }

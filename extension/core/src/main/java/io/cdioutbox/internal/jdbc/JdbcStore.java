@@ -57,6 +57,7 @@ final class JdbcStore implements Store {
     public Survey survey() {
         Jdbc jdbc = prepared.get();
         try {
+            jdbc.dialect().noteServer(jdbc);
             return Surveys.take(jdbc);
         } catch (StoreException e) {
             if (e.kind() == StoreException.Kind.MISCONFIGURED && jdbc.followRoute()) {

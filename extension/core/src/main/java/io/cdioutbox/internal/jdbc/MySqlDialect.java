@@ -2,7 +2,10 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.relay.StoreException;
 import io.cdioutbox.internal.relay.StoreException.Kind;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +32,8 @@ final class MySqlDialect extends Dialect {
             SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'wsrep_on', 'wsrep_provider',
                 'group_replication_single_primary_mode', 'group_replication_group_name')""");
     private static final Pattern FORGETS_IDS = Pattern.compile("5\\.|10\\.[012]\\..*MariaDB");
-    private static final Sql IDLE_SESSION =
-            Sql.plain("SELECT id FROM information_schema.processlist WHERE id = ? AND command = 'Sleep' AND time >= ?");
+
+    private final MySqlSessions sessions = new MySqlSessions(Sql.plain(databaseIdentity()));
 
     @Override
     String name() {
@@ -66,6 +69,7 @@ final class MySqlDialect extends Dialect {
         jdbc.query(VARIABLES, row -> Map.entry(row.getString(1), StoredText.read(row, 2)))
                 .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
         requireOrder(variables);
+        sessions.noteServer(jdbc);
     }
 
     /** Order needs one writer, whose ids rise and survive a restart. */
@@ -87,10 +91,27 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    void endSession(Jdbc jdbc, long id, Duration idle) {
-        if (!jdbc.numbers(IDLE_SESSION, id, idle.toSeconds()).isEmpty()) {
-            jdbc.update(Sql.plain("KILL " + id));
+    void endSession(Jdbc jdbc, long id, Duration silence) {
+        sessions.end(jdbc, id, silence);
+    }
+
+    @Override
+    void noteServer(Jdbc jdbc) {
+        sessions.noteServer(jdbc);
+    }
+
+    @Override
+    Duration lockWait(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet seconds = statement.executeQuery("SELECT @@innodb_lock_wait_timeout")) {
+            seconds.next();
+            return Duration.ofSeconds(seconds.getLong(1));
         }
+    }
+
+    @Override
+    boolean changesPastSnapshot() {
+        return true;
     }
 
     @Override

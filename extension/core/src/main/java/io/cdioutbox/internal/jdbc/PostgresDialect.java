@@ -89,9 +89,12 @@ final class PostgresDialect extends Dialect {
         return Optional.of(SURVEY);
     }
 
+    /** Servers that were cloned from one image have the same identifier. */
     @Override
     String databaseIdentity() {
-        return "SELECT system_identifier || '/' || current_database() FROM pg_control_system()";
+        return """
+                SELECT system_identifier || '/' || extract(epoch FROM pg_postmaster_start_time()) || '/'
+                    || current_database() FROM pg_control_system()""";
     }
 
     @Override
@@ -115,11 +118,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    void endSession(Jdbc jdbc, long id, Duration idle) {
+    void endSession(Jdbc jdbc, long id, Duration silence) {
         jdbc.update(Sql.plain("""
                 SELECT pg_terminate_backend(pid) FROM pg_stat_activity
                 WHERE pid = ? AND usename = session_user AND state LIKE 'idle in transaction%'
-                    AND state_change < clock_timestamp() - ? * interval '1 millisecond'"""), id, idle.toMillis());
+                    AND state_change < clock_timestamp() - ? * interval '1 millisecond'"""), id, silence.toMillis() / 2);
     }
 
     @Override

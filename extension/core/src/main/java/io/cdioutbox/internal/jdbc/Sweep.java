@@ -4,9 +4,11 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.cdioutbox.Page;
+import io.cdioutbox.internal.relay.Lanes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,8 +26,7 @@ final class Sweep {
     private static final int MAX_LOOKUPS = 20;
 
     private static final Sql NEWEST = Sql.scanning("SELECT MAX(id), MAX(fired_at) FROM outbox_delivery");
-    private static final String SELECT =
-            "SELECT queue, lane, id, revision, fired_at, delivery_id FROM outbox_delivery WHERE ";
+    private static final String SELECT = "SELECT queue, lane, id, revision, fired_at, delivery_id";
 
     private final Jdbc jdbc;
     private final Clause matching;
@@ -71,7 +72,8 @@ final class Sweep {
     }
 
     private List<Found> find(Clause where) {
-        Sql sql = Sql.scanning(SELECT + where.text() + Cursor.orderBy(Page.Sort.NEWEST) + " {LIMIT}");
+        Sql sql = Sql.scanning(
+                SELECT + " FROM outbox_delivery WHERE " + where.text() + Cursor.orderBy(Page.Sort.NEWEST) + " {LIMIT}");
         return jdbc.query(sql, Sweep::read, where.values(), PART);
     }
 
@@ -88,9 +90,31 @@ final class Sweep {
         for (List<Found> chunk : Chunks.of(missed)) {
             List<String> ids =
                     chunk.stream().map(row -> row.place().deliveryId()).toList();
-            found.addAll(find(Clause.in("delivery_id", ids).and(matching)));
+            Clause wanted = Clause.in("delivery_id", ids).and(matching);
+            found.addAll(jdbc.readsSnapshot() ? findPastSnapshot(wanted) : find(wanted));
         }
         return found;
+    }
+
+    /**
+     * Looks only at the ids that the snapshot shows, since a locking scan would stop every producer. A parked row may
+     * live on under a new id, so one that is gone stays in the result, and the caller is told that it got away.
+     */
+    private List<Found> findPastSnapshot(Clause wanted) {
+        List<Found> seen = find(wanted);
+        if (seen.isEmpty()) {
+            return seen;
+        }
+        Clause where = Clause.in(
+                        "id", seen.stream().map(row -> row.address().id()).toList())
+                .and(wanted);
+        var found = new HashMap<Long, Found>();
+        seen.stream()
+                .filter(row -> row.address().lane() < Lanes.UNORDERED)
+                .forEach(row -> found.put(row.address().id(), row));
+        jdbc.query(DeliveryTable.pastSnapshot(SELECT, where), Sweep::read, where.values())
+                .forEach(row -> found.put(row.address().id(), row));
+        return List.copyOf(found.values());
     }
 
     /** Returns the rows that had changed or gone. */

@@ -103,7 +103,9 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
     private List<Address> setAside(List<Address> addresses, BulkChange bulk) {
         Jdbc jdbc = prepared.get();
         Clause where = jdbc.dialect().unchanged(addresses);
-        Sql sql = Sql.indexed(WaitingRow.SELECT + " FROM outbox_delivery WHERE " + where.text());
+        Sql sql = jdbc.readsSnapshot()
+                ? DeliveryTable.pastSnapshot(WaitingRow.SELECT, where)
+                : Sql.indexed(WaitingRow.SELECT + " FROM outbox_delivery WHERE " + where.text());
         List<WaitingRow> rows = jdbc.query(sql, WaitingRow::read, where.values());
         rows.sort(comparingLong(row -> row.address().id()));
         var moved = new ArrayList<Address>();

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -31,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 final class Watchdog implements Transactions {
     private static final System.Logger LOG = System.getLogger(Watchdog.class.getName());
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+    private static final Duration BETWEEN_SAMPLES = Duration.ofSeconds(1);
     private static final int TRIES_TO_END_SESSION = 3;
+    private static final Set<String> CALLBACKS = Set.of("beforeCompletion", "afterCompletion");
 
     private final Transactions transactions;
     private final Duration limit;
@@ -58,6 +61,11 @@ final class Watchdog implements Transactions {
 
     void runOn(Executor executor) {
         this.executor = executor;
+    }
+
+    /** The outbox's own threads, once it has any. */
+    Optional<Executor> executor() {
+        return Optional.ofNullable(executor);
     }
 
     void findSessionsWith(DriverSession.Finder finder) {
@@ -97,6 +105,27 @@ final class Watchdog implements Transactions {
     <T> T own(Supplier<T> statements) {
         Watch watch = current.get();
         return watch == null ? statements.get() : watch.own(statements);
+    }
+
+    /**
+     * As {@link #own}, for statements that the application causes. They have a watch to themselves, since they may come
+     * during the commit, or on the connection of a transaction that a handler has begun inside the outbox's.
+     */
+    <T> T ownSeparately(Supplier<T> statements) {
+        Watch outer = current.get();
+        if (outer == null) {
+            return statements.get();
+        }
+        var watch = new Watch();
+        current.set(watch);
+        try {
+            return watch.own(statements);
+        } finally {
+            current.set(outer);
+            if (watch.aborted != null) {
+                outer.aborted = watch.aborted;
+            }
+        }
     }
 
     /** Limits the wait for a statement in the calling thread's transaction, unless the wait is the application's. */
@@ -140,20 +169,21 @@ final class Watchdog implements Transactions {
                     // Then there is none to roll back either.
                 }
             }
-            watch.arm(limit);
+            watch.armForEnd();
             throw e;
         }
     }
 
     private void endAbandonedSession(Watch watch) {
-        Long id = watch.abortedId;
-        if (id == null) {
+        Aborted aborted = watch.aborted;
+        if (aborted == null) {
             return;
         }
+        long id = aborted.id();
         Jdbc jdbc = prepared.get();
         for (int tries = 1; ; tries++) {
             try {
-                jdbc.dialect().endSession(jdbc, id, limit.dividedBy(2));
+                jdbc.dialect().endSession(jdbc, id, Duration.ofNanos(System.nanoTime() - aborted.silentSince()));
                 return;
             } catch (StoreException e) {
                 // The pool may first lend the very connection that was closed.
@@ -185,7 +215,7 @@ final class Watchdog implements Transactions {
                 LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
                 for (Watch watch : List.copyOf(armed)) {
                     if (watch.isOverdue() && armed.remove(watch)) {
-                        requireNonNull(executor).execute(watch::abort);
+                        requireNonNull(executor).execute(watch::examine);
                     }
                 }
             } while (!armed.isEmpty() && !Thread.currentThread().isInterrupted());
@@ -195,6 +225,8 @@ final class Watchdog implements Transactions {
         }
     }
 
+    private record Aborted(long id, long silentSince) {}
+
     /** One transaction. Its thread changes it, and the watchdog's threads read the volatile fields. */
     private final class Watch {
         private final Thread thread = Thread.currentThread();
@@ -202,7 +234,9 @@ final class Watchdog implements Transactions {
         private volatile @Nullable DriverSession session;
         private volatile long deadline;
         private volatile boolean isUnderWay;
-        private volatile @Nullable Long abortedId;
+        private volatile long waitsSince;
+        private volatile boolean isEnding;
+        private volatile @Nullable Aborted aborted;
 
         <T> T own(Supplier<T> statements) {
             boolean before = isOwn;
@@ -219,7 +253,7 @@ final class Watchdog implements Transactions {
             try {
                 return own(statements);
             } finally {
-                arm(limit);
+                armForEnd();
             }
         }
 
@@ -233,11 +267,22 @@ final class Watchdog implements Transactions {
 
         void arm(Duration patience) {
             if (session != null) {
-                deadline = System.nanoTime() + patience.toNanos();
+                waitsSince = System.nanoTime();
                 isUnderWay = true;
-                armed.add(this);
-                keepLooking();
+                lookAfter(patience);
             }
+        }
+
+        /** A commit also waits for callbacks and other resources, so the thread is sampled: only the driver's time counts. */
+        void armForEnd() {
+            isEnding = true;
+            arm(BETWEEN_SAMPLES);
+        }
+
+        private void lookAfter(Duration delay) {
+            deadline = System.nanoTime() + delay.toNanos();
+            armed.add(this);
+            keepLooking();
         }
 
         void disarm() {
@@ -249,17 +294,36 @@ final class Watchdog implements Transactions {
             return System.nanoTime() - deadline > 0;
         }
 
-        void abort() {
-            // A slow callback of the application's may hold the thread, when the connection is long another's.
-            boolean hasCompleted = Stream.of(thread.getStackTrace())
-                    .anyMatch(frame -> frame.getMethodName().equals("afterCompletion"));
-            if (hasCompleted || !isUnderWay || !isOverdue()) {
+        void examine() {
+            if (!isUnderWay || !isOverdue()) {
                 return;
             }
+            if (isEnding) {
+                if (!isEndingInDriver()) {
+                    waitsSince = System.nanoTime();
+                }
+                if (System.nanoTime() - waitsSince < limit.toNanos()) {
+                    lookAfter(BETWEEN_SAMPLES);
+                    return;
+                }
+            }
+            if (isUnderWay) {
+                abort();
+            }
+        }
+
+        /** A callback's statements are the application's, and after completion the connection is long another's. */
+        private boolean isEndingInDriver() {
+            StackTraceElement[] stack = thread.getStackTrace();
+            return Stream.of(stack).anyMatch(requireNonNull(session).driver()::owns)
+                    && Stream.of(stack).map(StackTraceElement::getMethodName).noneMatch(CALLBACKS::contains);
+        }
+
+        private void abort() {
             LOG.log(WARNING, "A connection to the database fell silent in a transaction of the outbox, and is closed");
             try {
                 DriverSession silent = requireNonNull(session);
-                abortedId = silent.id();
+                aborted = new Aborted(silent.id(), waitsSince);
                 silent.abort();
             } catch (ReflectiveOperationException | IOException e) {
                 LOG.log(WARNING, () -> "The connection could not be closed:" + Causes.forLog(e));

@@ -13,6 +13,7 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.time.Duration;
 import java.util.function.Supplier;
+import javax.transaction.xa.XAResource;
 
 /** Narayana, with no socket and with its files in the build directory. */
 final class Jta implements Transactions {
@@ -55,6 +56,18 @@ final class Jta implements Transactions {
         });
     }
 
+    void beforeCompletion(Runnable callback) {
+        call(() -> manager.getTransaction().registerSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {
+                callback.run();
+            }
+
+            @Override
+            public void afterCompletion(int status) {}
+        }));
+    }
+
     void afterCompletion(Runnable callback) {
         call(() -> manager.getTransaction().registerSynchronization(new Synchronization() {
             @Override
@@ -65,6 +78,10 @@ final class Jta implements Transactions {
                 callback.run();
             }
         }));
+    }
+
+    void enlist(XAResource resource) {
+        call(() -> manager.getTransaction().enlistResource(resource));
     }
 
     void rolledBack(Runnable work) {

@@ -10,11 +10,16 @@ import static io.cdioutbox.internal.jdbc.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.cdioutbox.Failure;
+import io.cdioutbox.Filter;
+import io.cdioutbox.Outbox;
 import io.cdioutbox.internal.relay.Intake;
 import io.cdioutbox.internal.relay.Row;
 import java.util.List;
 import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What MySQL and MariaDB must do besides, at their default of REPEATABLE READ. */
 abstract class MySqlContract extends ServerContract {
@@ -74,6 +79,30 @@ abstract class MySqlContract extends ServerContract {
             });
         }
         assertThat(payloads(node.ordered())).containsExactly("meanwhile");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void changesWhatIsLeftThoughTheCallersSnapshotIsOld(boolean setsAside) {
+        var failure = new Failure("Refused", "trace");
+        node.fire(many(4, i -> row(i + 1, "")));
+        node.ordered().forEach(row -> node.store.postpone(row, failure, Rows.NOW + 1000));
+        List<Row> rows = node.ordered();
+        try (Node worker = node.peer(1)) {
+            worker.sql("SET innodb_lock_wait_timeout = 1");
+            JTA.run(() -> {
+                Outbox.Waiting all = node.waiting(Filter.all());
+                assertThat(all.count()).isEqualTo(4);
+                elsewhere(() -> worker.store.acknowledge(rows.subList(0, 1))
+                                && worker.store.postpone(rows.get(1), failure, Rows.NOW + 2000))
+                        .join();
+
+                assertThat(setsAside ? all.setAside() : all.retryNow()).isEqualTo(3);
+
+                elsewhere(() -> worker.database.intake().insert(row(9, "meanwhile")))
+                        .join();
+            });
+        }
     }
 
     private static long rowsTouched(Node node) {

@@ -17,11 +17,15 @@ import io.cdioutbox.internal.relay.StoreException.Kind;
 import io.cdioutbox.internal.relay.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.LeaseProvider.Lease;
+import java.io.Serializable;
+import java.lang.reflect.InvocationHandler;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import javax.transaction.xa.XAResource;
 
 /** What the store does when a connection carries nothing more, and is not reset. Each case has to outwait the limit. */
 final class SilenceContract {
@@ -42,7 +46,10 @@ final class SilenceContract {
 
     /** Runs all cases side by side. */
     void verify() {
-        Map<String, Consumer<Setup>> cases = Map.of(
+        if (isMySql()) {
+            database.execute("SET GLOBAL innodb_lock_wait_timeout = " + Dialect.LOCK_WAIT_SECONDS);
+        }
+        Map<String, Consumer<Setup>> cases = new HashMap<>(Map.of(
                 "read",
                 this::repeatsARead,
                 "slow query",
@@ -58,7 +65,15 @@ final class SilenceContract {
                 "slow handler",
                 setup -> leavesAlone(setup, Runnable::run),
                 "slow callback",
-                setup -> leavesAlone(setup, JTA::afterCompletion));
+                setup -> leavesAlone(setup, JTA::afterCompletion)));
+        cases.put("slow flush", setup -> leavesAlone(setup, JTA::beforeCompletion));
+        cases.put("follow-up", this::givesUpAFollowUp);
+        cases.put("commit after a follow-up", this::stillWatchesTheCommit);
+        if (isMySql()) {
+            cases.put("lock wait", this::outwaitsALock);
+            // PostgreSQL itself ends a transaction that is idle for a lease.
+            cases.put("slow resource", this::waitsForAnotherResource);
+        }
         assertAll(
                 cases.entrySet().stream()
                         .map(named -> Node.elsewhere(() -> run(named.getKey(), named.getValue())))
@@ -137,6 +152,74 @@ final class SilenceContract {
         assertThat(silenced).isDone();
         setup.book();
         assertThat(setup.node().sql("SELECT total FROM outbox_account")).isEqualTo("1");
+    }
+
+    private void givesUpAFollowUp(Setup setup) {
+        Node node = setup.node();
+        Runnable handler = () -> {
+            setup.book();
+            node.database.intake().insert(row(FIFO, "b"));
+        };
+        var unused = setup.network().silenceAt("INSERT");
+
+        assertThatThrownBy(() -> setup.transactions().inNew(TIMEOUT, handler, () -> {}));
+
+        setup.transactions().inNew(TIMEOUT, handler, () -> {});
+        assertThat(node.sql("SELECT total FROM outbox_account")).isEqualTo("1");
+        assertThat(payloads(node.ordered())).containsExactly("a", "b");
+    }
+
+    private void stillWatchesTheCommit(Setup setup) {
+        Node node = setup.node();
+        List<Row> rows = node.ordered();
+        Runnable handler = () -> JTA.beforeCompletion(() -> node.fire(row(FIFO, "b")));
+        var unused = setup.network().silenceAt("INSERT", "COMMIT");
+
+        assertThatThrownBy(() -> setup.transactions().inNew(TIMEOUT, handler, () -> node.store.acknowledge(rows)))
+                .isInstanceOf(Transactions.CommitFailed.class);
+
+        assertThat(node.store.acknowledge(rows)).isTrue();
+    }
+
+    private void waitsForAnotherResource(Setup setup) {
+        Node node = setup.node();
+        List<Row> rows = node.ordered();
+        // Narayana writes a prepared resource to its log.
+        XAResource broker = SchemaContract.proxy(XAResource.class, (InvocationHandler & Serializable)
+                (self, method, arguments) -> switch (method.getName()) {
+                    case "prepare" -> {
+                        Thread.sleep(LIMIT.plusSeconds(2).toMillis());
+                        yield XAResource.XA_OK;
+                    }
+                    case "hashCode", "getTransactionTimeout" -> 0;
+                    case "equals", "isSameRM", "setTransactionTimeout" -> arguments[0] == self;
+                    default -> null;
+                });
+
+        setup.transactions().inNew(TIMEOUT, () -> JTA.enlist(broker), () -> node.store.acknowledge(rows));
+
+        assertThat(node.ordered()).isEmpty();
+    }
+
+    private void outwaitsALock(Setup setup) {
+        Node holder = setup.node();
+        List<Row> rows = holder.ordered();
+        String url = database.url() + "&sessionVariables=innodb_lock_wait_timeout=" + (LIMIT.toSeconds() + 1);
+        var options = new Database.Options(holder.prefix, true, null, LEASE);
+        try (var waiter = new Node(new TestDatabase(url, database.user(), database.password()), options, 1)) {
+            waiter.database.prepare();
+            JTA.run(() -> {
+                holder.store.markStarted(rows, "holder");
+
+                assertThat(Node.elsewhere(() -> Rows.kindOf(() -> waiter.store.acknowledge(rows)))
+                                .join())
+                        .isEqualTo(Kind.CONTENDED);
+            });
+        }
+    }
+
+    private boolean isMySql() {
+        return !database.url().startsWith("jdbc:postgresql");
     }
 
     /** After the commit, the pool lends the same connection again. */
