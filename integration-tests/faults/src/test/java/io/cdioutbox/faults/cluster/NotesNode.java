@@ -1,6 +1,6 @@
 package io.cdioutbox.faults.cluster;
 
-import com.arjuna.ats.jta.TransactionManager;
+import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.faults.Program;
 import io.cdioutbox.testing.Application;
@@ -17,6 +17,8 @@ public final class NotesNode implements Program {
     /** Notes of this number always fail. */
     static final int FAILING = -1;
 
+    private static final int ROUNDS_TO_FOLLOW_THE_ACKNOWLEDGEMENT = 10;
+
     static final String WAITING = "waiting";
     static final String GO_ON = "go-on";
 
@@ -31,16 +33,25 @@ public final class NotesNode implements Program {
         } else if (note.equals(SLOW)) {
             waitForTheTest();
         } else if (note.equals(SLOW_TO_COMMIT)) {
-            TransactionManager.transactionManager().getTransaction().registerSynchronization(new Synchronization() {
-                @Override
-                public void beforeCompletion() {
-                    waitForTheTest();
-                }
-
-                @Override
-                public void afterCompletion(int status) {}
-            });
+            waitAfterRounds(ROUNDS_TO_FOLLOW_THE_ACKNOWLEDGEMENT);
         }
+    }
+
+    /** A synchronization that is registered during the commit runs after all that were there before it. */
+    private static void waitAfterRounds(int rounds) {
+        new TransactionSynchronizationRegistryImple().registerInterposedSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {
+                if (rounds == 0) {
+                    waitForTheTest();
+                } else {
+                    waitAfterRounds(rounds - 1);
+                }
+            }
+
+            @Override
+            public void afterCompletion(int status) {}
+        });
     }
 
     private static void waitForTheTest() {

@@ -14,6 +14,7 @@ import javax.sql.DataSource;
 
 /** Tells the network timeout of the connection that the pool lends next. */
 @WebServlet("/timeout")
+@SuppressWarnings("BanJNDI") // The name is the test's own.
 public class TimeoutServlet extends HttpServlet {
     public static final String DATA_SOURCE = "java:app/jdbc/distant";
 
