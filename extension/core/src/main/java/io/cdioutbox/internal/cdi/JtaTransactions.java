@@ -10,6 +10,7 @@ import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
+import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -52,9 +53,9 @@ final class JtaTransactions implements Transactions {
         var step = new LastStep(last);
         try {
             inNew(timeout, () -> {
-                work.run();
-                if (!isDoomed()) {
-                    LastSteps.of(platform.transactionRegistry()).endWith(step);
+                TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+                if (new HandlerTransaction(registry).survives(work)) {
+                    LastSteps.of(registry).endWith(step);
                 }
                 return true;
             });

@@ -61,7 +61,7 @@ final class RowBuffer {
 
     void add(Entry entry) {
         if (!newest.isEmpty() && characters + entry.characters() > CHARACTERS_IN_MEMORY) {
-            spill();
+            despiteInterrupt(this::spill);
         }
         newest.add(entry);
         characters += entry.characters();
@@ -69,6 +69,13 @@ final class RowBuffer {
 
     /** Hands over all entries, in parts that fit in memory, and forgets them. */
     void drain(Consumer<List<Entry>> taker) {
+        despiteInterrupt(() -> drainFile(taker));
+        if (!newest.isEmpty()) {
+            taker.accept(takeNewest());
+        }
+    }
+
+    private void drainFile(Consumer<List<Entry>> taker) {
         FileChannel spilled = file;
         if (spilled != null) {
             try {
@@ -83,8 +90,17 @@ final class RowBuffer {
             }
             close();
         }
-        if (!newest.isEmpty()) {
-            taker.accept(takeNewest());
+    }
+
+    /** A channel closes when a thread uses it that has been interrupted. */
+    private static void despiteInterrupt(Runnable work) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            work.run();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

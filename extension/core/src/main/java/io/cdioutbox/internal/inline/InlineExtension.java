@@ -9,6 +9,7 @@ import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.ObservesAsync;
@@ -52,10 +53,13 @@ public class InlineExtension implements Extension {
     private final Set<Class<?>> sessionBeans = ConcurrentHashMap.newKeySet();
     private volatile boolean used;
     private volatile @Nullable Bean<?> suspension;
+    private volatile @Nullable Bean<?> separateCall;
     private volatile @Nullable Rounds rounds;
 
     void addTypes(@Observes BeforeBeanDiscovery event) {
         event.addAnnotatedType(Suspension.class, Suspension.class.getName()).add(Dependent.Literal.INSTANCE);
+        event.addAnnotatedType(SeparateCall.class, SeparateCall.class.getName())
+                .add(ApplicationScoped.Literal.INSTANCE);
         Boundary.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
     }
 
@@ -79,6 +83,9 @@ public class InlineExtension implements Extension {
         Class<?> beanClass = event.getBean().getBeanClass();
         if (beanClass == Suspension.class) {
             suspension = event.getBean();
+        }
+        if (beanClass == SeparateCall.class) {
+            separateCall = event.getBean();
         }
         if (event instanceof ProcessSessionBean) {
             sessionBeans.add(beanClass);
@@ -130,9 +137,12 @@ public class InlineExtension implements Extension {
         var mode = Rounds.Mode.valueOf(
                 settings.get(Setting.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
         if (!observers.isEmpty()) {
-            var bean = (Suspension)
-                    beans.getReference(suspension, Suspension.class, beans.createCreationalContext(suspension));
-            rounds = new Rounds(platform, mode, contexts.get(), bean::during);
+            rounds = new Rounds(
+                    platform,
+                    mode,
+                    contexts.get(),
+                    reference(suspension, Suspension.class, beans)::during,
+                    reference(separateCall, SeparateCall.class, beans)::run);
         }
         return Stream.concat(
                         strays.stream(),
@@ -140,6 +150,10 @@ public class InlineExtension implements Extension {
                                 .flatMap(observer -> observer.problems(mode == Rounds.Mode.PARALLEL).stream()))
                 .sorted()
                 .toList();
+    }
+
+    private static <T> T reference(@Nullable Bean<?> bean, Class<T> type, BeanManager beans) {
+        return type.cast(beans.getReference(bean, type, beans.createCreationalContext(bean)));
     }
 
     private static void gather(InlineObserver observer) {

@@ -25,12 +25,14 @@ final class Rounds {
     private final Mode mode;
     private final InlineContexts contexts;
     private final Executor outsideTransaction;
+    private final Executor separately;
 
-    Rounds(Platform platform, Mode mode, InlineContexts contexts, Executor outsideTransaction) {
+    Rounds(Platform platform, Mode mode, InlineContexts contexts, Executor outsideTransaction, Executor separately) {
         this.platform = platform;
         this.mode = mode;
         this.contexts = contexts;
         this.outsideTransaction = outsideTransaction;
+        this.separately = separately;
     }
 
     void add(Round round) {
@@ -59,10 +61,10 @@ final class Rounds {
         var failures = new ArrayList<Failed>();
         Runnable all = () -> contexts.inRequest(() -> rounds.forEach(round -> failures.addAll(run(round))));
         if (platform.transactionRegistry().getTransactionStatus() == Status.STATUS_NO_TRANSACTION) {
-            all.run();
+            separately.execute(all);
         } else {
             // The thread has its finished transaction still, or has gone back to an outer one.
-            outsideTransaction.execute(all);
+            outsideTransaction.execute(() -> separately.execute(all));
         }
         return failures.stream()
                 .findFirst()

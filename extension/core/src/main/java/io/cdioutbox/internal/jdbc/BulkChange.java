@@ -20,7 +20,7 @@ final class BulkChange {
 
     /** Runs a part, which returns the rows that it changed. It must begin with a write, as SQLite needs. */
     <T> List<T> commit(Supplier<List<T>> part) {
-        List<T> done = jdbc.atomically(() -> {
+        List<T> done = jdbc.atomically(Jdbc.FOR_OBSERVERS, () -> {
             List<T> rows = part.get();
             if (!rows.isEmpty() && progress instanceof Outbox.Progress inTransaction) {
                 inTransaction.beforeCommit(rows.size());

@@ -146,7 +146,7 @@ abstract class Dialect {
     }
 
     /** Makes a transaction that the outbox has just begun free its rows if this node freezes, where that can be done. */
-    void limitIdleTime(Jdbc jdbc) {}
+    void limitIdleTime(Jdbc jdbc, Duration atLeast) {}
 
     Sql claimEventId() {
         return CLAIM_EVENT_ID;

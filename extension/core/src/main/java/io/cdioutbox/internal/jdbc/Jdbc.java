@@ -2,12 +2,14 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.jdbc.Connections.Work;
 import io.cdioutbox.internal.relay.StoreException;
+import io.cdioutbox.internal.relay.Transactions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * alone decides about transactions. Parameters may be nested in collections, and texts go in as {@link StoredText}.
  */
 final class Jdbc {
+    /** The idle time for a transaction in which the application's observers run: its own timeout should come first. */
+    static final Duration FOR_OBSERVERS = Transactions.TIMEOUT.plusSeconds(5);
+
     private static final int MAX_RENDERED = 1000;
     private static final String[] GENERATED_ID = {"id"};
 
@@ -63,11 +68,16 @@ final class Jdbc {
 
     /** Makes several statements one change, in the calling thread's transaction or else in a new one. */
     <T> T atomically(Supplier<T> work) {
+        return atomically(Duration.ZERO, work);
+    }
+
+    /** As the other, for work that may leave a new transaction idle for so long. */
+    <T> T atomically(Duration idle, Supplier<T> work) {
         if (transactions.isActive()) {
             return work.get();
         }
         return transactions.inAny(() -> {
-            dialect.limitIdleTime(this);
+            dialect.limitIdleTime(this, idle);
             return work.get();
         });
     }

@@ -150,6 +150,7 @@ final class JdbcStore implements Store {
             boolean deleted = change(Clause.of(DeliveryTable.DELETE), List.of(row));
             if (deleted) {
                 jdbc.update(DeadRow.TABLE.insert(1), letter.values(body));
+                jdbc.dialect().limitIdleTime(jdbc, Jdbc.FOR_OBSERVERS);
             }
             return deleted;
         });

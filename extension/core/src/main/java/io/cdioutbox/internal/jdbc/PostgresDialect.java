@@ -63,15 +63,14 @@ final class PostgresDialect extends Dialect {
 
     private static final String SAVED = "cdioutbox.saved_";
 
-    private final String freeIfFrozen;
+    private final Duration leaseDuration;
 
     /** A read gives up on a locked table before its connection does, or each try would leave a session waiting. */
     private final String tableWait;
 
     PostgresDialect(Duration leaseDuration) {
         tableWait = longestSilence(leaseDuration).minusSeconds(2).toSeconds() + "s";
-        long millis = Math.min(leaseDuration.toMillis(), Integer.MAX_VALUE);
-        freeIfFrozen = setLocal("idle_in_transaction_session_timeout", "'" + millis + "'");
+        this.leaseDuration = leaseDuration;
     }
 
     @Override
@@ -150,8 +149,9 @@ final class PostgresDialect extends Dialect {
         String before = "SELECT " + forEach(settings, name -> copy(name, SAVED + name)) + ", " + set;
         String restore = forEach(settings, name -> copy(SAVED + name, name));
         return switch (sql.access()) {
-            case FENCED -> before + ", " + freeIfFrozen + "; " + statement + "; SELECT " + restore;
-            case ACKNOWLEDGING -> before + ", " + freeIfFrozen + "; " + statement + " RETURNING " + restore;
+            case FENCED -> before + ", " + freeIfFrozen(Duration.ZERO) + "; " + statement + "; SELECT " + restore;
+            case ACKNOWLEDGING ->
+                before + ", " + freeIfFrozen(Duration.ZERO) + "; " + statement + " RETURNING " + restore;
             default -> before + "; " + statement + "; SELECT " + restore;
         };
     }
@@ -169,8 +169,13 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    void limitIdleTime(Jdbc jdbc) {
-        jdbc.update(Sql.plain("SELECT " + freeIfFrozen));
+    void limitIdleTime(Jdbc jdbc, Duration atLeast) {
+        jdbc.update(Sql.plain("SELECT " + freeIfFrozen(atLeast)));
+    }
+
+    private String freeIfFrozen(Duration atLeast) {
+        long millis = Math.min(Math.max(leaseDuration.toMillis(), atLeast.toMillis()), Integer.MAX_VALUE);
+        return setLocal("idle_in_transaction_session_timeout", "'" + millis + "'");
     }
 
     // A step that is switched off and cannot be avoided looks so costly that it would be compiled: hence no JIT.

@@ -37,8 +37,9 @@ record TextShape<T>(Class<T> type, Fidelity fidelity, Function<T, String> printe
         }
         String text = printer.apply(type.cast(value));
         if (fidelity == Fidelity.DOUBTFUL && !Sameness.same(value, parse(text))) {
-            throw new Misfit("holds a " + type.getName() + " that its standard text does not describe in full."
-                    + " Use a standard one, or give the member a JsonbAdapter.");
+            throw new Misfit(
+                    "holds a " + type.getName() + " that its standard text does not describe in full."
+                            + " Use a type that holds only the value, such as one of java.time, or give the member a JsonbAdapter.");
         }
         return text;
     }

@@ -215,6 +215,7 @@ final class Courier {
         store.hold(job.queue.name, until);
         job.failures.add(request);
         job.askedForHold = rows;
+        unrecorded.askedToWait(rows, until);
         LOG.log(
                 throttle.level(INFO, job.handler.name()),
                 () -> "%s threw RetryLater for delivery %s: the queue %s waits for %s"

@@ -5,6 +5,8 @@ import java.util.function.Supplier;
 
 /** Runs work in a transaction that the store's statements, and the application's, join. */
 public interface Transactions {
+    /** That of a transaction which {@link #inAny} begins. */
+    Duration TIMEOUT = Duration.ofMinutes(1);
 
     /**
      * Begins a transaction, runs the work and commits. If the work throws, rolls back and throws the same.
@@ -33,7 +35,7 @@ public interface Transactions {
 
     /** Runs the work in the calling thread's transaction, or else in a new one. */
     default <T> T inAny(Supplier<T> work) {
-        return isActive() ? work.get() : inNew(Duration.ofMinutes(1), work);
+        return isActive() ? work.get() : inNew(TIMEOUT, work);
     }
 
     /** A transaction whose work was done did not commit. */

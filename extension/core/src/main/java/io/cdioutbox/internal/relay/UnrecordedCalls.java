@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongBinaryOperator;
 import java.util.random.RandomGenerator;
 
 /**
@@ -31,7 +32,9 @@ final class UnrecordedCalls {
     enum Cause {
         CHANGED("the event was changed or removed during the call"),
         INTERRUPTED("the call lost a connection, a lock or its memory, or was cut short"),
-        NOT_STORED("the database did not store the outcome");
+        NOT_STORED("the database did not store the outcome"),
+        /** Its hold is its backoff, and has a line of its own in the log. */
+        ASKED_TO_WAIT("its handler throws RetryLater");
 
         private final String text;
 
@@ -57,12 +60,17 @@ final class UnrecordedCalls {
     }
 
     void add(Handler handler, Row row, Cause cause) {
-        Calls calls = count(handler, row, cause);
+        Calls calls = count(row, cause, (count, now) -> now + backoff(handler, count));
         long wait = calls.notBefore() - calls.lastAt();
         Level level = levelOf(calls);
         LOG.log(throttle.level(level, handler.name() + level), () -> ("Delivery %s to %s has had %d calls that used no"
                         + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
                 .formatted(row.envelope().deliveryId(), handler.name(), calls.count(), calls.cause().text, wait));
+    }
+
+    /** Counts the calls of rows that are held until the given time. */
+    synchronized void askedToWait(List<Row> rows, long until) {
+        rows.forEach(row -> count(row, Cause.ASKED_TO_WAIT, (count, now) -> until));
     }
 
     /** An outage has a line of its own, which its first lost connections would only anticipate. */
@@ -73,14 +81,19 @@ final class UnrecordedCalls {
         return calls.count() > REPEATS_AT_ONCE ? WARNING : calls.cause() == Cause.CHANGED ? INFO : DEBUG;
     }
 
-    private synchronized Calls count(Handler handler, Row row, Cause cause) {
+    private long backoff(Handler handler, long count) {
+        return count <= REPEATS_AT_ONCE
+                ? 0
+                : Math.min(LONGEST_BACKOFF_MILLIS, handler.retry().delayMillis((int) count - REPEATS_AT_ONCE, random));
+    }
+
+    /** {@code nextCall} gives the time of the next call from the count and the time now. */
+    private synchronized Calls count(Row row, Cause cause, LongBinaryOperator nextCall) {
         long now = time.millis();
         Calls before = byEvent.remove(row.envelope().deliveryId());
         int count = before == null ? 1 : before.count() + 1;
-        long wait = count <= REPEATS_AT_ONCE
-                ? 0
-                : Math.min(LONGEST_BACKOFF_MILLIS, handler.retry().delayMillis(count - REPEATS_AT_ONCE, random));
-        var calls = new Calls(row.queue(), cause, count, before == null ? now : before.firstAt(), now, now + wait);
+        long firstAt = before == null ? now : before.firstAt();
+        var calls = new Calls(row.queue(), cause, count, firstAt, now, nextCall.applyAsLong(count, now));
         any = true;
         byEvent.put(row.envelope().deliveryId(), calls);
         return calls;
@@ -93,7 +106,9 @@ final class UnrecordedCalls {
         }
         synchronized (this) {
             Calls calls = byEvent.get(row.envelope().deliveryId());
-            return calls == null || calls.count() <= REPEATS_AT_ONCE ? 0 : calls.notBefore();
+            return calls == null || calls.count() <= REPEATS_AT_ONCE || calls.cause() == Cause.ASKED_TO_WAIT
+                    ? 0
+                    : calls.notBefore();
         }
     }
 
@@ -109,13 +124,13 @@ final class UnrecordedCalls {
     /** For each queue in which an event has been repeating for this long and still is, the cause. It also drops old counts. */
     synchronized Map<String, String> repeatingFor(Duration duration) {
         long now = time.millis();
-        byEvent.values().removeIf(calls -> now - calls.lastAt() > KEPT_MILLIS);
+        byEvent.values().removeIf(calls -> now - calls.notBefore() > KEPT_MILLIS);
         any = !byEvent.isEmpty();
         var causes = new HashMap<String, String>();
         for (Calls calls : byEvent.values()) {
             if (calls.count() > REPEATS_AT_ONCE
                     && calls.lastAt() - calls.firstAt() >= duration.toMillis()
-                    && now - calls.notBefore() < LONGEST_BACKOFF_MILLIS / 3) {
+                    && now - calls.notBefore() < LONGEST_BACKOFF_MILLIS) {
                 causes.put(calls.queue(), calls.cause().text);
             }
         }

@@ -139,6 +139,21 @@ class ProgressTest {
         assertRecovers();
     }
 
+    @Test
+    void aKeyThatAlwaysAsksToWaitIsSeenBesideOthersThatFlow() {
+        Promises.Event refused =
+                world.commit(node, "keyed", "refused", "refused").get(0);
+        node.duringCall = row -> failIf(world.promises.of(row) == refused, new RetryLater(Duration.ofSeconds(2)));
+        for (int second = 0; second < 60; second++) {
+            world.commit(node, "keyed", "good");
+            pass(1);
+        }
+
+        assertThat(stalls()).singleElement().asString().contains("RetryLater");
+        node.duringCall = row -> {};
+        assertRecovers();
+    }
+
     @ParameterizedTest
     @CsvSource({"CONTENDED, holds a lock", "UNREACHABLE, statements fail"})
     void aTableThatCanBeReadAndNotChangedIsSeen(StoreException.Kind kind, String expected) {

@@ -13,6 +13,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.literal.NamedLiteral;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Inject;
 import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
@@ -64,6 +65,23 @@ class InlineTest extends WithInlineObservers {
         void publish(@Observes Audited event) {
             journal.write("durable " + event.product());
         }
+    }
+
+    @ApplicationScoped
+    static class OwnAudit extends Audit {
+        @Transactional
+        void change(Event<Object> events) {
+            events.fire(new PriceChanged("tea"));
+        }
+    }
+
+    @Test
+    void anObserverHasItsInterceptorsWhenItsOwnBeanFired() {
+        startIn("fail-fast", OwnAudit.class);
+        node.bean(OwnAudit.class).change(node.bean(BeanManager.class).getEvent());
+        outbox.dispatch();
+
+        assertThat(written()).containsExactly("inline tea", "durable tea");
     }
 
     @Test
