@@ -124,6 +124,13 @@ public abstract class DomainSuite extends InServer {
     }
 
     @Test
+    void anInlineObserverHasItsTransactionWhenItsOwnBeanFired() {
+        bean(Readers.class).inTransaction(() -> fire(new Posted(topic, "own")));
+
+        awaitNotes(topic + " said inline", "own");
+    }
+
+    @Test
     void anInlineFailureReachesTheCallerAndTheCommitStands() {
         assertThatThrownBy(() -> commit(new Posted(topic, "spoilt")))
                 .isInstanceOf(InlineFailure.class)

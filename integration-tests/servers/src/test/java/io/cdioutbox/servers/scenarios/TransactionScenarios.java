@@ -1,6 +1,7 @@
 package io.cdioutbox.servers.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -21,6 +22,7 @@ import jakarta.transaction.UserTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 /** An event is stored if, and only if, its transaction commits. */
@@ -179,6 +182,20 @@ public interface TransactionScenarios extends Scenarios {
         var registry = registry();
         assertLaneWaitsForRetry(spoil -> registry.registerInterposedSynchronization(
                 beforeCompletion(() -> registry.registerInterposedSynchronization(beforeCompletion(spoil)))));
+    }
+
+    @Test
+    default void failsAHandlerThatEndsItsOwnTransaction() throws Exception {
+        UserTransaction transaction = userTransaction();
+        for (ThrowingCallable ending : List.<ThrowingCallable>of(transaction::commit, transaction::rollback)) {
+            String topic = newTopic();
+            bean(Errands.class).onFirstAttempt(topic, () -> {
+                Throwable unused = catchThrowable(ending);
+                assertThatCode(transaction::begin).doesNotThrowAnyException();
+            });
+            commit(new Errand(topic, "a"), new Errand(topic, "b"));
+            awaitNotes(topic, "a on attempt 2", "b on attempt 1");
+        }
     }
 
     @Test

@@ -34,6 +34,11 @@ public class Readers {
         AFTER_SUCCESS_SEEN.add(event);
     }
 
+    @Transactional
+    public void inTransaction(Runnable work) {
+        work.run();
+    }
+
     @Inline
     @Transactional
     public void inline(@Observes Posted event) {
