@@ -150,8 +150,10 @@ final class PostgresDialect extends Dialect {
         String restore = forEach(settings, name -> copy(SAVED + name, name));
         return switch (sql.access()) {
             case FENCED -> before + ", " + freeIfFrozen(Duration.ZERO) + "; " + statement + "; SELECT " + restore;
+            // Only the commit follows, so there is nothing to save: its triggers get the session's settings.
             case ACKNOWLEDGING ->
-                before + ", " + freeIfFrozen(Duration.ZERO) + "; " + statement + " RETURNING " + restore;
+                "SELECT " + set + ", " + freeIfFrozen(Duration.ZERO) + "; " + statement + " RETURNING "
+                        + forEach(settings, name -> setLocal(name, "NULL"));
             default -> before + "; " + statement + "; SELECT " + restore;
         };
     }
