@@ -149,11 +149,7 @@ final class Watchdog implements Transactions {
             return transaction.apply(watch);
         } finally {
             watch.disarm();
-            if (outer == null) {
-                current.remove();
-            } else {
-                current.set(outer);
-            }
+            current.set(outer);
             endAbandonedSession(watch);
         }
     }
@@ -205,7 +201,12 @@ final class Watchdog implements Transactions {
     /** It has a thread only while there is something to watch. */
     private void keepLooking() {
         if (!armed.isEmpty() && !looking.get() && looking.compareAndSet(false, true)) {
-            requireNonNull(executor).execute(this::look);
+            try {
+                requireNonNull(executor).execute(this::look);
+            } catch (RuntimeException | Error e) {
+                looking.set(false);
+                throw e;
+            }
         }
     }
 
