@@ -93,8 +93,7 @@ final class Jdbc {
             return connections.query(sql, connection -> {
                 if (sql.access() == Sql.Access.REPLANNED) {
                     try (Statement statement = connection.createStatement()) {
-                        dialect.skipToResult(statement, statement.execute(text), sql.access());
-                        return readAll(statement.getResultSet(), reader);
+                        return readAll(statement.executeQuery(text), reader);
                     }
                 }
                 try (PreparedStatement statement = connection.prepareStatement(text)) {

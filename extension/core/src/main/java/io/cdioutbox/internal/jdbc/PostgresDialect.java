@@ -184,8 +184,7 @@ final class PostgresDialect extends Dialect {
     private Map<String, String> settings(Sql.Access access) {
         String lockWait = LOCK_WAIT_SECONDS + "s";
         return switch (access) {
-            case PLAIN, MIGRATING -> Map.of();
-            case REPLANNED -> Map.of("lock_timeout", tableWait);
+            case PLAIN, MIGRATING, REPLANNED -> Map.of();
             case INDEXED ->
                 Map.of("enable_seqscan", "off", "enable_sort", "off", "jit", "off", "lock_timeout", tableWait);
             case SCANNING -> Map.of("plan_cache_mode", "force_custom_plan", "jit", "off", "lock_timeout", tableWait);
@@ -195,7 +194,8 @@ final class PostgresDialect extends Dialect {
 
     @Override
     boolean skipToResult(Statement statement, boolean firstIsRows, Sql.Access access) throws SQLException {
-        boolean travelsAlone = access == Sql.Access.PLAIN || access == Sql.Access.MIGRATING;
+        boolean travelsAlone =
+                access == Sql.Access.PLAIN || access == Sql.Access.MIGRATING || access == Sql.Access.REPLANNED;
         return travelsAlone ? firstIsRows : statement.getMoreResults();
     }
 
