@@ -93,6 +93,9 @@ final class Jdbc {
             return connections.query(sql, connection -> {
                 if (sql.access() == Sql.Access.REPLANNED) {
                     try (Statement statement = connection.createStatement()) {
+                        // It gives up on a locked table before its connection does, and at no cost to an idle node.
+                        statement.setQueryTimeout(
+                                (int) transactions.limit().minusSeconds(2).toSeconds());
                         return readAll(statement.executeQuery(text), reader);
                     }
                 }

@@ -70,11 +70,17 @@ class PostgresTest extends ServerContract {
                 SELECT string_agg(name || setting, ' ' ORDER BY name) FROM pg_settings
                 WHERE name <> 'idle_in_transaction_session_timeout'""";
         JTA.run(() -> {
+            String ofTheSession = node.sql(settings);
             node.sql("SET LOCAL lock_timeout = '77s'");
             String before = node.sql(settings);
+            List<Row> four = node.ordered();
             node.waiting(Filter.all()).count();
-            runHotStatements(node.store, node.ordered());
+            runHotStatementsBeforeTheLast(node.store, four);
             assertThat(node.sql(settings)).isEqualTo(before);
+
+            // Only the commit follows an event's acknowledgement, in a transaction of the outbox's own.
+            node.store.acknowledge(four.subList(3, 4));
+            assertThat(node.sql(settings)).isEqualTo(ofTheSession);
         });
         assertThat(node.sql("SHOW idle_in_transaction_session_timeout")).isEqualTo("0");
     }
@@ -110,7 +116,7 @@ class PostgresTest extends ServerContract {
         node.waiting(Filter.all(), letter -> limits.add(node.sql("SHOW idle_in_transaction_session_timeout")))
                 .setAside();
 
-        assertThat(limits).containsExactly("1min");
+        assertThat(limits).containsExactly("65s");
     }
 
     @Test

@@ -121,6 +121,11 @@ abstract class ServerContract extends DatabaseContract {
 
     /** All that the relay runs for each event or each poll, on four rows of lane 1. */
     static void runHotStatements(Store store, List<Row> four) {
+        runHotStatementsBeforeTheLast(store, four);
+        store.acknowledge(four.subList(3, 4));
+    }
+
+    static void runHotStatementsBeforeTheLast(Store store, List<Row> four) {
         store.survey();
         store.readUnordered(QUEUE, 0, Shards.ALL, Set.of(), 10);
         store.readUnordered(QUEUE, 0, new Shards(Shards.ALL.bits() - 1), Set.of("other"), 10);
@@ -132,7 +137,6 @@ abstract class ServerContract extends DatabaseContract {
         store.markStarted(four, "node");
         store.postpone(four.get(0), FAILURE, NOW);
         store.acknowledge(four.subList(1, 3));
-        store.acknowledge(four.subList(3, 4));
     }
 
     /** A query for the number of statements that wait for a row. */
