@@ -1,6 +1,6 @@
 package io.cdioutbox;
 
-import io.cdioutbox.internal.aggregate.Slot;
+import io.cdioutbox.internal.aggregate.EventsField;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -21,16 +21,16 @@ public interface Aggregate {
 
     /** As {@link AggregateRoot#raise(Object)}. */
     default void raise(Object event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 
     /** As {@link AggregateRoot#raise(Supplier)}. */
     default void raise(Supplier<?> event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 
     /** As {@link AggregateRoot#raise(Function)}. */
     default <A> void raise(Function<A, ?> event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 }

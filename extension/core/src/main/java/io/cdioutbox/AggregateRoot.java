@@ -1,6 +1,6 @@
 package io.cdioutbox;
 
-import io.cdioutbox.internal.aggregate.Slot;
+import io.cdioutbox.internal.aggregate.EventsField;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.MappedSuperclass;
 import java.io.IOException;
@@ -40,7 +40,7 @@ public abstract class AggregateRoot implements Serializable {
 
     /** Has {@code event} fired when this entity is saved. */
     protected void raise(Object event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 
     /**
@@ -48,7 +48,7 @@ public abstract class AggregateRoot implements Serializable {
      * {@code merge}, only its copy gets that id, and the merge fails: use {@link #raise(Function)} there.
      */
     protected void raise(Supplier<?> event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 
     /**
@@ -56,7 +56,7 @@ public abstract class AggregateRoot implements Serializable {
      * raise((Order saved) -> new OrderPlaced(saved.id))}.
      */
     protected <A> void raise(Function<A, ?> event) {
-        Slot.raise(this, event);
+        EventsField.raise(this, event);
     }
 
     private void writeObject(ObjectOutputStream out) throws IOException {

@@ -4,7 +4,7 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
-import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -20,7 +20,7 @@ public class AggregateExtension implements Extension {
     private volatile @Nullable Aggregates aggregates;
 
     void findTransactionalObserver(@Observes @Priority(PLATFORM_AFTER) ProcessObserverMethod<?, ?> event) {
-        Declaration.of(event)
+        ObserverDeclaration.of(event)
                 .filter(observer -> observer.original().getTransactionPhase() != TransactionPhase.IN_PROGRESS)
                 .filter(observer -> !observer.has(Durable.class) && !observer.has(Inline.class))
                 .ifPresent(observer -> hasTransactionalObservers = true);

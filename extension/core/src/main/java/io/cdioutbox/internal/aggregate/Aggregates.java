@@ -21,7 +21,7 @@ final class Aggregates {
 
     /** Drops the events of a state that the provider has overwritten, or has made itself with constructor and setters. */
     static void overwritten(Object entity) {
-        Slot.take(entity);
+        EventsField.take(entity);
     }
 
     /**
@@ -29,10 +29,10 @@ final class Aggregates {
      * transaction fails.
      */
     static void merged(Object original, @Nullable Object idOfOriginal, Object copy) {
-        List<RaisedEvent> events = Slot.take(original).stream()
+        List<RaisedEvent> events = EventsField.take(original).stream()
                 .filter(event -> !event.isCommitted())
                 .toList();
-        Slot.give(original, events);
+        EventsField.give(original, events);
         boolean lacksId = idOfOriginal == null || (idOfOriginal instanceof Number id && id.longValue() == 0);
         if (lacksId && events.stream().anyMatch(RaisedEvent::readsItsOrigin)) {
             Class<?> type = original.getClass();
@@ -40,7 +40,7 @@ final class Aggregates {
                     + " id: merge gives that to a copy. Save it with persist, or raise((" + type.getSimpleName()
                     + " saved) -> ...).");
         }
-        Slot.give(copy, events);
+        EventsField.give(copy, events);
     }
 
     /** A persistence context is at work. Most transactions raise nothing, and are left alone if that is safe. */
@@ -52,7 +52,7 @@ final class Aggregates {
 
     /** An entity has been written or removed, or a flush has found it unchanged. */
     void saved(Object entity, PersistenceContext context) {
-        if (!Slot.hasEvents(entity)) {
+        if (!EventsField.hasEvents(entity)) {
             return;
         }
         if (!context.usesJta() || status() == Status.STATUS_NO_TRANSACTION) {

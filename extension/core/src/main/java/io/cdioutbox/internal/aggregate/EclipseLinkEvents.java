@@ -62,7 +62,7 @@ final class EclipseLinkEvents {
         for (var descriptor : descriptors.entrySet()) {
             Object entityEvents = eclipseLink.get(descriptor.getValue(), "getEventManager");
             UnitListener unit =
-                    Slot.isAggregate((Class<?>) descriptor.getKey()) ? unitOf(eclipseLink, entityEvents) : null;
+                    EventsField.isAggregate((Class<?>) descriptor.getKey()) ? unitOf(eclipseLink, entityEvents) : null;
             if (unit != null) {
                 if (events == null) {
                     events = new EclipseLinkEvents(eclipseLink, unit);
@@ -123,14 +123,14 @@ final class EclipseLinkEvents {
             case "postBuild" -> Aggregates.overwritten(source(event));
             case "postClone" -> {
                 // For the copy of a new entity this comes late, when the merge has given it its events.
-                if (Slot.hasEvents(source(event)) && !isCopyOfNewEntity(event)) {
+                if (EventsField.hasEvents(source(event)) && !isCopyOfNewEntity(event)) {
                     Aggregates.overwritten(source(event));
                 }
                 used(event);
             }
             case "postRefresh" -> refreshed(event);
             case "prePersist" -> {
-                if (Slot.hasEvents(source(event)) && isCopyOfNewEntity(event)) {
+                if (EventsField.hasEvents(source(event)) && isCopyOfNewEntity(event)) {
                     Aggregates.overwritten(source(event));
                 }
                 used(event);
@@ -191,7 +191,7 @@ final class EclipseLinkEvents {
     private void merged(Object event) {
         Object target = source(event);
         Object original = eclipseLink.get(event, "getOriginalObject");
-        if (original == target || !(Slot.hasEvents(original) || Slot.hasEvents(target))) {
+        if (original == target || !(EventsField.hasEvents(original) || EventsField.hasEvents(target))) {
             return;
         }
         UnitOfWork work = unitOfWork(event);

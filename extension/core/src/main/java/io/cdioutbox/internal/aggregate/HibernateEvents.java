@@ -92,7 +92,8 @@ final class HibernateEvents
     @Override
     public void onMerge(MergeEvent event) {
         Object original = event.getEntity();
-        Object copy = original != null && Slot.hasEvents(original) ? Hibernate.unproxy(event.getResult()) : original;
+        Object copy =
+                original != null && EventsField.hasEvents(original) ? Hibernate.unproxy(event.getResult()) : original;
         if (original != null && copy != null && copy != original) {
             Aggregates.merged(original, factory.getPersistenceUnitUtil().getIdentifier(original), copy);
         }
@@ -137,7 +138,7 @@ final class HibernateEvents
     }
 
     private void written(Object entity, AbstractEvent event) {
-        if (Slot.hasEvents(entity)) {
+        if (EventsField.hasEvents(entity)) {
             saved(entity, statefulSessionOf(event));
         }
     }
@@ -158,7 +159,7 @@ final class HibernateEvents
     }
 
     private void saved(@Nullable Object entity, @Nullable EventSource session) {
-        if (entity != null && Slot.hasEvents(entity)) {
+        if (entity != null && EventsField.hasEvents(entity)) {
             aggregates().saved(entity, new Session(factory, session));
         }
     }

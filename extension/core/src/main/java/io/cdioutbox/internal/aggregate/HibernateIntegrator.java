@@ -15,7 +15,7 @@ public final class HibernateIntegrator implements Integrator {
         UnitListener.hibernateIsIntegrated();
         if (metadata.getEntityBindings().stream()
                 .map(PersistentClass::getMappedClass)
-                .anyMatch(type -> type != null && Slot.isAggregate(type))) {
+                .anyMatch(type -> type != null && EventsField.isAggregate(type))) {
             new HibernateEvents(factory).listen();
         }
     }

@@ -62,7 +62,7 @@ final class Saves {
     }
 
     private void claimEventsOf(Object entity) {
-        for (RaisedEvent raised : Slot.take(entity)) {
+        for (RaisedEvent raised : EventsField.take(entity)) {
             if (raised.claim(this, entity)) {
                 var claim = new Claim(raised, entity);
                 unfired.add(claim);
@@ -167,7 +167,7 @@ final class Saves {
             for (Claim claim; (claim = unsettled.poll()) != null; ) {
                 claim.raised().settle(committed);
                 if (!committed) {
-                    Slot.give(claim.entity(), List.of(claim.raised()));
+                    EventsField.give(claim.entity(), List.of(claim.raised()));
                 }
             }
         }

@@ -60,7 +60,7 @@ public abstract class UnitListener {
      */
     protected final void resetIfCopy(Object entity) {
         if (hibernateIntegrated
-                && Slot.hasEvents(entity)
+                && EventsField.hasEvents(entity)
                 && StackWalker.getInstance().walk(UnitListener::isMerging)) {
             Aggregates.overwritten(entity);
         }

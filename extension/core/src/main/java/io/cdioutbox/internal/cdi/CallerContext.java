@@ -3,7 +3,7 @@ package io.cdioutbox.internal.cdi;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
-import io.cdioutbox.internal.relay.Causes;
+import io.cdioutbox.internal.failure.Causes;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.context.spi.AlterableContext;
 import jakarta.enterprise.context.spi.Context;

@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toList;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.payload.EventMember;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Recipient;
-import io.cdioutbox.internal.relay.RetryPolicy;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.store.Envelope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -111,13 +111,13 @@ final class Catalog {
     }
 
     /** The handlers as the relay runs them. A queue's settings win over the annotation, which wins over the rest. */
-    List<Handler> handlers(Settings settings, Function<DurableObserver, Recipient> recipients) {
+    List<Handler> handlers(Settings settings, Function<DurableObserver, HandlerInvoker> recipients) {
         return routes.values().stream()
                 .map(route -> handler(route, new Resolved(settings, route.queue), recipients.apply(route.observer)))
                 .toList();
     }
 
-    private Handler handler(Route route, Resolved settings, Recipient recipient) {
+    private Handler handler(Route route, Resolved settings, HandlerInvoker invoker) {
         Durable durable = route.observer.durable();
         int concurrency = byQueue.getOrDefault(route.queue, List.of()).stream()
                 .mapToInt(member -> member.durable().concurrency())
@@ -142,7 +142,7 @@ final class Catalog {
                         settings.get(Setting.INITIAL_DELAY),
                         settings.get(Setting.MAX_DELAY)),
                 settings.get(Setting.HANDLER_TIMEOUT),
-                recipient);
+                invoker);
     }
 
     /** The settings as one queue sees them. An annotation's member that was left out is 0. */

@@ -67,7 +67,7 @@ final class CdiOutbox implements Outbox {
     @Override
     public Waiting waiting(Filter filter) {
         Waiting waiting = engine.database()
-                .waiting(filter, relay::liveHandlers, engine.notifications()::burying, this::rowsChanged);
+                .waiting(filter, relay::liveHandlers, engine.notifications()::deadLettering, this::rowsChanged);
         return flushingFirst(Waiting.class, waiting);
     }
 

@@ -3,9 +3,9 @@ package io.cdioutbox.internal.cdi;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.inline.InlineContexts;
-import io.cdioutbox.internal.relay.Causes;
-import io.cdioutbox.internal.relay.Headers;
+import io.cdioutbox.internal.store.Headers;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;

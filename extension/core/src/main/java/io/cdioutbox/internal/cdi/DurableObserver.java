@@ -5,8 +5,8 @@ import static java.lang.System.Logger.Level.ERROR;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
-import io.cdioutbox.internal.observer.Declaration;
-import io.cdioutbox.internal.observer.Invoker;
+import io.cdioutbox.internal.observer.ObserverCaller;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
@@ -27,14 +27,14 @@ import java.util.stream.Stream;
 final class DurableObserver {
     private static final System.Logger LOG = System.getLogger(DurableObserver.class.getName());
 
-    private final Declaration declaration;
-    private final Invoker invoker;
+    private final ObserverDeclaration declaration;
+    private final ObserverCaller invoker;
     private final Durable durable;
     private final Class<?> nameClass;
     private final Class<?> queueClass;
     private final Type eventType;
 
-    private DurableObserver(Declaration declaration, Invoker invoker) {
+    private DurableObserver(ObserverDeclaration declaration, ObserverCaller invoker) {
         this.declaration = declaration;
         this.invoker = invoker;
         this.durable = declaration.annotated().getAnnotation(Durable.class);
@@ -50,8 +50,9 @@ final class DurableObserver {
         }
     }
 
-    static Optional<DurableObserver> of(ProcessObserverMethod<?, ?> event, Function<Declaration, Invoker> invokers) {
-        return Declaration.of(event)
+    static Optional<DurableObserver> of(
+            ProcessObserverMethod<?, ?> event, Function<ObserverDeclaration, ObserverCaller> invokers) {
+        return ObserverDeclaration.of(event)
                 .filter(found -> found.has(Durable.class))
                 .map(found -> new DurableObserver(found, invokers.apply(found)));
     }
@@ -61,7 +62,7 @@ final class DurableObserver {
         invoker.invoke(event);
     }
 
-    Declaration declaration() {
+    ObserverDeclaration declaration() {
         return declaration;
     }
 

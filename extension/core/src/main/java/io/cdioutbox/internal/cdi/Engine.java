@@ -8,13 +8,13 @@ import io.cdioutbox.internal.history.ArchiverChoice;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.DatabaseTime;
 import io.cdioutbox.internal.relay.InMemoryLeases;
+import io.cdioutbox.internal.relay.NoWakeSignal;
 import io.cdioutbox.internal.relay.Relay;
-import io.cdioutbox.internal.relay.Silence;
-import io.cdioutbox.internal.relay.Time;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.store.DatabaseTime;
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.telemetry.Telemetry;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.OutboxClock;
@@ -64,7 +64,7 @@ final class Engine {
         var checks = new TransactionChecks(platform, database::ping);
         notifications = new Notifications(beans, contexts, checks, this::joinIntake);
         var handlers = catalog.handlers(
-                settings, observer -> new ObserverRecipient(observer, codec, contexts, platform, checks));
+                settings, observer -> new CdiHandlerInvoker(observer, codec, contexts, platform, checks));
         var telemetry = Telemetry.of(beans, handlers, time, () -> checkup().recentStatistics());
         relay = new Relay(
                 relayOptions(),
@@ -87,7 +87,7 @@ final class Engine {
         intake = new TransactionIntake(
                 platform,
                 lifecycle,
-                telemetry.observe(database.intake(), platform),
+                telemetry.observe(database.writer(), platform),
                 beans,
                 wakes ? relay::committed : hints -> {});
         publisher = new Publisher(catalog, codec, contexts, telemetry, intake, time, beans);
@@ -95,7 +95,7 @@ final class Engine {
         archival = new Archival(settings, database, relay, time);
         archival.schedule(archiver, contexts::inRequest);
         telemetry.observe(archival);
-        var sources = new Checkup.Sources(relay::pulse, database.store(), this::statistics, archival::status, time);
+        var sources = new Checkup.Sources(relay::status, database.store(), this::statistics, archival::status, time);
         checkup = new Checkup(sources, workers, settings.get(Setting.LEASE_DURATION));
     }
 
@@ -124,7 +124,7 @@ final class Engine {
     }
 
     private WakeSignal wakeSignal(Workers workers) {
-        return settings.get(Setting.WAKE).equals("auto") ? database.wakeSignal(workers) : new Silence();
+        return settings.get(Setting.WAKE).equals("auto") ? database.wakeSignal(workers) : new NoWakeSignal();
     }
 
     private void joinIntake() {

@@ -7,11 +7,11 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.DeliveryFailed;
 import io.cdioutbox.QueueDispatched;
-import io.cdioutbox.internal.relay.Causes;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Headers;
-import io.cdioutbox.internal.relay.Listener;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.store.Headers;
+import io.cdioutbox.internal.store.Row;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the application what the relay does, through CDI events whose observers cannot disturb it. */
-final class Notifications implements Listener {
+final class Notifications implements RelayListener {
     private static final System.Logger LOG = System.getLogger(Notifications.class.getName());
 
     private final BeanManager beans;
@@ -46,14 +46,14 @@ final class Notifications implements Listener {
 
     @Override
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
-        var recipient = (ObserverRecipient) handler.recipient();
+        var recipient = (CdiHandlerInvoker) handler.invoker();
         Delivery delivery = recipient.deliveryOf(row);
         tell(new DeliveryFailed(delivery, readable(recipient, delivery), cause, last), delivery::headers);
     }
 
     /** An ordinary {@code fire}, so that durable and transactional observers join the transaction. */
     @Override
-    public void burying(DeadLettered letter, String context) {
+    public void deadLettering(DeadLettered letter, String context) {
         // A handler of dead letters that fails would otherwise be sent its own, without end.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             checks.verifyAtCommit();
@@ -87,7 +87,7 @@ final class Notifications implements Listener {
     }
 
     /** The event is read anew, since the handler may have changed the copy that it got. */
-    private static @Nullable Object readable(ObserverRecipient recipient, Delivery delivery) {
+    private static @Nullable Object readable(CdiHandlerInvoker recipient, Delivery delivery) {
         try {
             return recipient.read(delivery);
         } catch (RuntimeException | Error e) {

@@ -2,7 +2,7 @@ package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
-import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import jakarta.enterprise.event.Reception;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import jakarta.enterprise.inject.spi.ObserverMethod;
@@ -20,7 +20,7 @@ final class ObserverChecks {
 
     private final DurableObserver observer;
     private final Durable durable;
-    private final Declaration declared;
+    private final ObserverDeclaration declared;
     private final List<String> problems = new ArrayList<>();
 
     private ObserverChecks(DurableObserver observer) {

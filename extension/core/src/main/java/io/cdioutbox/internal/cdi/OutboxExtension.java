@@ -6,7 +6,7 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Outbox;
-import io.cdioutbox.internal.observer.Invoker;
+import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.platform.ServerPlatform;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -53,8 +53,8 @@ public class OutboxExtension implements Extension {
         discovery.addType(event.getAnnotatedType().getJavaClass());
     }
 
-    <T> void watch(@Observes @Priority(Invoker.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
-        Invoker.watch(event, Durable.class);
+    <T> void watch(@Observes @Priority(ObserverCaller.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
+        ObserverCaller.watch(event, Durable.class);
     }
 
     void findEnabled(@Observes ProcessBeanAttributes<?> event) {
@@ -87,7 +87,7 @@ public class OutboxExtension implements Extension {
 
     /** It comes first, to see the observer as it was declared. */
     <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
-        DurableObserver.of(event, found -> new Invoker(found, beans, discovery::isSessionBean))
+        DurableObserver.of(event, found -> new ObserverCaller(found, beans, discovery::isSessionBean))
                 .ifPresent(observer -> {
                     discovery.addObserver(observer);
                     if (observer.takesBatches()) {

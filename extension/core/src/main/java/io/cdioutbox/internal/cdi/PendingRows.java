@@ -2,10 +2,10 @@ package io.cdioutbox.internal.cdi;
 
 import static java.lang.System.Logger.Level.ERROR;
 
-import io.cdioutbox.internal.relay.Hint;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.Intake.Claim;
-import io.cdioutbox.internal.relay.NewRow;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.EventWriter.Claim;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.NewRow;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
@@ -31,7 +31,7 @@ final class PendingRows implements Synchronization {
     /** The event whose handlers are being served, one observer after another. */
     Publisher.@Nullable Publication current;
 
-    private final Intake intake;
+    private final EventWriter intake;
     private final TransactionSynchronizationRegistry registry;
     private final Consumer<Collection<Hint>> wake;
     private final RowBuffer buffer = new RowBuffer();
@@ -43,7 +43,7 @@ final class PendingRows implements Synchronization {
     private boolean woken;
 
     /** Joins the transaction at once, so that a data source which cannot take part in it says so at {@code fire}. */
-    PendingRows(Intake intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
+    PendingRows(EventWriter intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
         this.intake = intake;
         this.registry = registry;
         this.wake = wake;

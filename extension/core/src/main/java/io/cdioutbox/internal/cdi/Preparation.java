@@ -4,11 +4,11 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Causes;
 import io.cdioutbox.internal.relay.Relay;
-import io.cdioutbox.internal.relay.StoreException;
+import io.cdioutbox.internal.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

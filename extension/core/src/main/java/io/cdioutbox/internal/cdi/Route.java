@@ -3,7 +3,7 @@ package io.cdioutbox.internal.cdi;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.internal.payload.EventMember;
-import io.cdioutbox.internal.relay.Lanes;
+import io.cdioutbox.internal.store.Lanes;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Optional;

@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.NewRow;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.NewRow;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class RowBuffer {
     private int partsInFile;
 
     /** A row, and the claim of its event's id if that has one. */
-    record Entry(NewRow row, Intake.@Nullable Claim claim) implements Serializable {
+    record Entry(NewRow row, EventWriter.@Nullable Claim claim) implements Serializable {
         private long characters() {
             Envelope envelope = row.envelope();
             return (long) CHARACTERS_PER_ROW

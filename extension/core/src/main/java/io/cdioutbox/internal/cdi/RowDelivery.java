@@ -3,8 +3,8 @@ package io.cdioutbox.internal.cdi;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Delivery;
-import io.cdioutbox.internal.relay.Headers;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Headers;
+import io.cdioutbox.internal.store.Row;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

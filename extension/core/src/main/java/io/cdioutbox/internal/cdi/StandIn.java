@@ -1,10 +1,10 @@
 package io.cdioutbox.internal.cdi;
 
-import io.cdioutbox.internal.observer.Twin;
+import io.cdioutbox.internal.observer.ReplacementObserver;
 import java.util.function.Supplier;
 
 /** Observes in a handler's place, and stores the event. */
-final class StandIn<T> extends Twin<T> {
+final class StandIn<T> extends ReplacementObserver<T> {
     /** Well before plain observers, which may throw or change the event. Weld sorts {@code MIN_VALUE} last. */
     private static final int PRIORITY = -1_000_000;
 

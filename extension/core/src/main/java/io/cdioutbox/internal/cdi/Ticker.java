@@ -2,6 +2,7 @@ package io.cdioutbox.internal.cdi;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.failure.FailureLog;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.relay.Relay;
 import java.util.concurrent.RejectedExecutionException;

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Hint;
-import io.cdioutbox.internal.relay.Intake;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Hint;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.Status;
@@ -16,12 +16,16 @@ import java.util.function.Predicate;
 final class TransactionIntake {
     private final Platform platform;
     private final Lifecycle lifecycle;
-    private final Intake intake;
+    private final EventWriter intake;
     private final Event<PendingRows> stored;
     private final Consumer<Collection<Hint>> wake;
 
     TransactionIntake(
-            Platform platform, Lifecycle lifecycle, Intake intake, BeanManager beans, Consumer<Collection<Hint>> wake) {
+            Platform platform,
+            Lifecycle lifecycle,
+            EventWriter intake,
+            BeanManager beans,
+            Consumer<Collection<Hint>> wake) {
         this.platform = platform;
         this.lifecycle = lifecycle;
         this.intake = intake;

@@ -5,9 +5,9 @@ import io.cdioutbox.Health.Subject;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.health.Probe.Reading;
 import io.cdioutbox.internal.history.ArchivalStatus;
-import io.cdioutbox.internal.relay.Pulse;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.Time;
+import io.cdioutbox.internal.relay.NodeStatus;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -28,14 +28,14 @@ public final class Checkup {
 
     private final Sources sources;
     private final Duration patience;
-    private final Probe<Store.Survey> database;
+    private final Probe<Store.Summary> database;
     private final Probe<Statistics> figures;
     private final Probe<Health.Finding> archival;
     private volatile boolean askedBesideHandlers;
 
     /** Where the facts come from. The pulse and the time must never block. */
     public record Sources(
-            Supplier<Pulse> pulse,
+            Supplier<NodeStatus> pulse,
             Store store,
             Supplier<Statistics> statistics,
             Supplier<Optional<ArchivalStatus>> archival,
@@ -49,17 +49,17 @@ public final class Checkup {
     public Checkup(Sources sources, Executor executor, Duration patience) {
         this.sources = sources;
         this.patience = patience;
-        database = new Probe<>(executor, this::survey, unused -> SHORTEST_REST);
+        database = new Probe<>(executor, this::summary, unused -> SHORTEST_REST);
         figures = new Probe<>(executor, sources.statistics(), Checkup::restAfter);
         archival = new Probe<>(executor, this::judgeArchival, unused -> SHORTEST_REST);
     }
 
     public Health health() {
         long deadline = deadline();
-        Reading<Store.Survey> reached = database.read(deadline);
+        Reading<Store.Summary> reached = database.read(deadline);
         Reading<Statistics> counted = figures.read(deadline);
         Reading<Health.Finding> archived = archival.read(deadline);
-        Pulse now = sources.pulse().get();
+        NodeStatus now = sources.pulse().get();
         return new Health(List.of(
                 Findings.worker(now),
                 Findings.database(reached, patience, askedBesideHandlers || now.running() > 0),
@@ -76,9 +76,9 @@ public final class Checkup {
         return figures.read(deadline()).value();
     }
 
-    private Store.Survey survey() {
+    private Store.Summary summary() {
         askedBesideHandlers = sources.pulse().get().running() > 0;
-        return sources.store().survey();
+        return sources.store().summary();
     }
 
     private Health.Finding judgeArchival() {

@@ -11,8 +11,8 @@ import io.cdioutbox.Health.Subject;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.health.Probe.Reading;
 import io.cdioutbox.internal.history.ArchivalStatus;
-import io.cdioutbox.internal.relay.Pulse;
-import io.cdioutbox.internal.relay.Store;
+import io.cdioutbox.internal.relay.NodeStatus;
+import io.cdioutbox.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -26,7 +26,7 @@ final class Findings {
 
     private Findings() {}
 
-    static Finding worker(Pulse pulse) {
+    static Finding worker(NodeStatus pulse) {
         if (!pulse.worker()) {
             return new Finding(Subject.WORKER, UP, 0, "Off: this node only fires.");
         }
@@ -61,11 +61,11 @@ final class Findings {
                 : new Finding(Subject.DATABASE, DOWN, 0, trouble);
     }
 
-    static Finding stuckHandlers(Pulse pulse) {
+    static Finding stuckHandlers(NodeStatus pulse) {
         return tally(Subject.STUCK_HANDLERS, pulse.stuck().size(), pulse.stuck(), "");
     }
 
-    static Finding progress(Pulse pulse, Optional<Store.Survey> survey, long nowMillis) {
+    static Finding progress(NodeStatus pulse, Optional<Store.Summary> summary, long nowMillis) {
         List<String> stalls = pulse.stalls();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
@@ -75,9 +75,9 @@ final class Findings {
                     stalls.size(),
                     shown + (stalls.size() > NAMES_SHOWN ? " And more." : ""));
         }
-        List<String> held = survey.stream()
+        List<String> held = summary.stream()
                 .flatMap(found -> found.heldUntil().entrySet().stream())
-                .filter(hold -> hold.getValue() > nowMillis && hold.getValue() != Store.Survey.PAUSED)
+                .filter(hold -> hold.getValue() > nowMillis && hold.getValue() != Store.Summary.PAUSED)
                 .map(Map.Entry::getKey)
                 .sorted()
                 .toList();

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.health;
 
 import io.cdioutbox.Durable;
-import io.cdioutbox.internal.observer.Declaration;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.OptionalApi;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
@@ -16,7 +16,7 @@ public class HealthExtension implements Extension {
     private volatile Class<?> host = HealthExtension.class;
 
     void findHost(@Observes ProcessObserverMethod<?, ?> event) {
-        Declaration.of(event)
+        ObserverDeclaration.of(event)
                 .filter(observer -> observer.has(Durable.class))
                 .ifPresent(handler -> host = handler.original().getBeanClass());
     }

@@ -2,9 +2,9 @@ package io.cdioutbox.internal.history;
 
 import io.cdioutbox.Failure;
 import io.cdioutbox.internal.jdbc.EndedRow;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Headers;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Headers;
 import jakarta.json.Json;
 import jakarta.json.stream.JsonGenerator;
 import jakarta.json.stream.JsonGeneratorFactory;

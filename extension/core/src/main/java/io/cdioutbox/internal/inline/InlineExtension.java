@@ -2,9 +2,9 @@ package io.cdioutbox.internal.inline;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
-import io.cdioutbox.internal.observer.Declaration;
-import io.cdioutbox.internal.observer.Invoker;
-import io.cdioutbox.internal.observer.Twin;
+import io.cdioutbox.internal.observer.ObserverCaller;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
+import io.cdioutbox.internal.observer.ReplacementObserver;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
@@ -75,8 +75,8 @@ public class InlineExtension implements Extension {
         }
     }
 
-    <T> void watch(@Observes @Priority(Invoker.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
-        Invoker.watch(event, Inline.class);
+    <T> void watch(@Observes @Priority(ObserverCaller.WATCH_PRIORITY) ProcessInjectionTarget<T> event) {
+        ObserverCaller.watch(event, Inline.class);
     }
 
     void findBean(@Observes ProcessManagedBean<?> event) {
@@ -105,11 +105,11 @@ public class InlineExtension implements Extension {
     }
 
     <T> void takeOver(@Observes ProcessObserverMethod<T, ?> event, BeanManager beans) {
-        Declaration declared = Declaration.of(event).orElse(null);
+        ObserverDeclaration declared = ObserverDeclaration.of(event).orElse(null);
         if (declared == null || !declared.has(Inline.class)) {
             return;
         }
-        var observer = new InlineObserver(declared, new Invoker(declared, beans, sessionBeans::contains));
+        var observer = new InlineObserver(declared, new ObserverCaller(declared, beans, sessionBeans::contains));
         observers.add(observer);
         if (!declared.has(Durable.class)) {
             event.configureObserverMethod()
@@ -123,7 +123,7 @@ public class InlineExtension implements Extension {
     void addObservers(@Observes AfterBeanDiscovery event) {
         for (InlineObserver observer : observers) {
             ObserverMethod<?> original = observer.declared().original();
-            event.addObserverMethod(new Twin<>(
+            event.addObserverMethod(new ReplacementObserver<>(
                     original,
                     original.getObservedType(),
                     GATHERING_PRIORITY + PRIORITY_RANGE + 1,

@@ -3,9 +3,9 @@ package io.cdioutbox.internal.inline;
 import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.Durable;
-import io.cdioutbox.internal.observer.Declaration;
-import io.cdioutbox.internal.observer.Invoker;
-import io.cdioutbox.internal.relay.Causes;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.observer.ObserverCaller;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.event.Reception;
 import jakarta.enterprise.inject.spi.EventMetadata;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** An observer method with {@code @Inline} on it, as the application declared it. */
-record InlineObserver(Declaration declared, Invoker invoker) {
+record InlineObserver(ObserverDeclaration declared, ObserverCaller invoker) {
     private static final System.Logger LOG = System.getLogger(InlineObserver.class.getName());
 
     /** What an observer threw. */

@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Row;
 
 /**
  * Where a delivery is, which one it is, and the revision that it must still have for a change to apply. The id alone

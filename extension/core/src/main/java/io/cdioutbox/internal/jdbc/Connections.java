@@ -3,7 +3,7 @@ package io.cdioutbox.internal.jdbc;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.Transactions;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;

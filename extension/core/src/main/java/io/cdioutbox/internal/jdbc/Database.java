@@ -5,10 +5,10 @@ import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.WakeSignal;
 import java.sql.Connection;
@@ -100,8 +100,8 @@ public final class Database {
         return new JdbcStore(this::jdbc, clock, true);
     }
 
-    public Intake intake() {
-        return new JdbcIntake(this::jdbc, clock);
+    public EventWriter writer() {
+        return new JdbcEventWriter(this::jdbc, clock);
     }
 
     public LeaseProvider leases() {
@@ -160,7 +160,7 @@ public final class Database {
     }
 
     public void pause(String queue) {
-        QueueHolds.hold(jdbc(), queue, Store.Survey.PAUSED);
+        QueueHolds.hold(jdbc(), queue, Store.Summary.PAUSED);
     }
 
     /** Ends a pause or a hold. */

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.relay.Envelope;
+import io.cdioutbox.internal.store.Envelope;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
-import io.cdioutbox.internal.relay.NewRow;
+import io.cdioutbox.internal.store.NewRow;
 import java.time.Instant;
 import java.util.List;
 import java.util.TreeSet;

@@ -5,10 +5,10 @@ import static io.cdioutbox.internal.jdbc.Table.Column.integer;
 import static io.cdioutbox.internal.jdbc.Table.Column.text;
 
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.NewRow;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

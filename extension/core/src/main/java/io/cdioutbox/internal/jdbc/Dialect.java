@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**

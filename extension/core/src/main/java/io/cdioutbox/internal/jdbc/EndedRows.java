@@ -4,7 +4,7 @@ import static io.cdioutbox.internal.jdbc.Table.Column.bigint;
 import static io.cdioutbox.internal.jdbc.Table.Column.integer;
 import static io.cdioutbox.internal.jdbc.Table.Column.text;
 
-import io.cdioutbox.internal.relay.Body;
+import io.cdioutbox.internal.store.Body;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

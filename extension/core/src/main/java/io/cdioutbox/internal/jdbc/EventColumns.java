@@ -6,9 +6,9 @@ import static io.cdioutbox.internal.jdbc.Table.Column.text;
 
 import io.cdioutbox.Failure;
 import io.cdioutbox.StoredEvent;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Headers;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Headers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

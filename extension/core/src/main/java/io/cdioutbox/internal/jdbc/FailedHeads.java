@@ -2,8 +2,8 @@ package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.BlockedLane;
 import io.cdioutbox.WaitingEvent;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Lanes;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Lanes;
 import java.util.List;
 
 /** The blocked lanes among a selection of waiting events. Only the head of a lane has attempts. */

@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Causes;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import io.cdioutbox.internal.store.Transactions;
 import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

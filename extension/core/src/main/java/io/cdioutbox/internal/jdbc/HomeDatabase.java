@@ -2,7 +2,7 @@ package io.cdioutbox.internal.jdbc;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.cdioutbox.internal.relay.StoreException;
+import io.cdioutbox.internal.store.StoreException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

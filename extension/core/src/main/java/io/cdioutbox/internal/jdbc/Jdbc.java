@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.internal.jdbc.Connections.Work;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -5,13 +5,13 @@ import static io.cdioutbox.internal.jdbc.DeliveryTable.FIRST_ROWS;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Filing;
-import io.cdioutbox.internal.relay.Lanes;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.StoreException;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,7 +54,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public Survey survey() {
+    public Summary summary() {
         Jdbc jdbc = prepared.get();
         try {
             jdbc.dialect().noteServer(jdbc);
@@ -138,7 +138,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public boolean bury(Row row, Failure failure, DeadLetter.Reason reason) {
+    public boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
         Jdbc jdbc = prepared.get();
         Body body = Optional.ofNullable(row.body()).or(() -> body(row)).orElse(null);
         if (body == null) {
@@ -171,15 +171,15 @@ final class JdbcStore implements Store {
 
     @Override
     public void hold(String queue, long until) {
-        QueueHolds.hold(prepared.get(), queue, Math.min(until, Survey.PAUSED - 1));
+        QueueHolds.hold(prepared.get(), queue, Math.min(until, Summary.PAUSED - 1));
     }
 
     @Override
-    public Set<Filing> census() {
+    public Set<HandlerPlacement> placements() {
         return Set.copyOf(prepared.get().query(CENSUS, row -> {
             int sign = row.getInt(3);
             Ordering ordering = sign < 0 ? Ordering.NONE : sign == 0 ? Ordering.FIFO : Ordering.PER_KEY;
-            return new Filing(StoredText.read(row, 1), StoredText.read(row, 2), ordering);
+            return new HandlerPlacement(StoredText.read(row, 1), StoredText.read(row, 2), ordering);
         }));
     }
 

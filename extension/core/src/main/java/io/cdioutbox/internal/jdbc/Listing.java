@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.util.Optional;
 

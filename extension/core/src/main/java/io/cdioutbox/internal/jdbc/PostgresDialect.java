@@ -2,9 +2,9 @@ package io.cdioutbox.internal.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.relay.Store.Survey;
+import io.cdioutbox.internal.store.Store.Summary;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -69,7 +69,7 @@ final class QueueFigures {
 
     private Statistics.Queue toStatistics(String name, long now) {
         Duration age = Duration.ofMillis(oldest < now ? now - oldest : 0);
-        boolean paused = holdEnd == Survey.PAUSED;
+        boolean paused = holdEnd == Summary.PAUSED;
         Instant heldUntil = paused || holdEnd == 0 ? null : Instant.ofEpochMilli(holdEnd);
         return new Statistics.Queue(
                 name, waiting, retrying, delayed, orphaned, blockedLanes, dead, age, paused, heldUntil);

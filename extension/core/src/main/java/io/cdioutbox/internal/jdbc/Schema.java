@@ -2,8 +2,8 @@ package io.cdioutbox.internal.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.util.UUID;
 
 /**

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;

@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Store.Survey;
+import io.cdioutbox.internal.store.Store.Summary;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Optional;
@@ -21,7 +21,7 @@ final class Surveys {
 
     private Surveys() {}
 
-    static Survey take(Jdbc jdbc) {
+    static Summary take(Jdbc jdbc) {
         record Finding(@Nullable String queue, long number, boolean hasNumber) {}
         Optional<Sql> whole = jdbc.dialect().wholeSurvey();
         long time = 0;
@@ -43,6 +43,6 @@ final class Surveys {
                 heldUntil.put(queue, finding.number());
             }
         }
-        return new Survey(time, occupied, heldUntil);
+        return new Summary(time, occupied, heldUntil);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.cdioutbox.Page;
-import io.cdioutbox.internal.relay.Lanes;
+import io.cdioutbox.internal.store.Lanes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

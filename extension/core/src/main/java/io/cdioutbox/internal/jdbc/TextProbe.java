@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 
 import io.cdioutbox.DeadLetter;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.StoreException;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.StoreException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 

@@ -10,9 +10,9 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.WaitingEvent.State;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Lanes;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Lanes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,12 +114,12 @@ final class WaitingEvents extends Listing<WaitingEvent> implements Outbox.Waitin
             List<WaitingRow> whole = chunk.stream()
                     .flatMap(row -> DeliveryTable.body(jdbc, row).map(body -> withBody(row, body)).stream())
                     .toList();
-            bulk.commit(() -> bury(whole)).forEach(row -> moved.add(row.address()));
+            bulk.commit(() -> deadLetter(whole)).forEach(row -> moved.add(row.address()));
         }
         return moved;
     }
 
-    private List<WaitingRow> bury(List<WaitingRow> rows) {
+    private List<WaitingRow> deadLetter(List<WaitingRow> rows) {
         long now = clock.getAsLong();
         return DeliveryTable.move(
                 prepared.get(),

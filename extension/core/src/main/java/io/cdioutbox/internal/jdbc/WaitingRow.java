@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.relay.Envelope;
+import io.cdioutbox.internal.store.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package io.cdioutbox.internal.jdbc;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
-import io.cdioutbox.internal.relay.Causes;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

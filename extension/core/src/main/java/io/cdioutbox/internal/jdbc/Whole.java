@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.relay.Body;
+import io.cdioutbox.internal.store.Body;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

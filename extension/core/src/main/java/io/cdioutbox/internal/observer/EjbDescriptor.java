@@ -40,7 +40,7 @@ record EjbDescriptor(String file, Descriptor xml, Set<String> ejbNames, Method m
         Stream<String> annotated = Stream.of(beanClass.getAnnotations())
                 .filter(annotation ->
                         annotation.annotationType().getName().matches("jakarta\\.ejb\\.(Stateless|Stateful|Singleton)"))
-                .map(annotation -> Declaration.member(annotation, "name"))
+                .map(annotation -> ObserverDeclaration.member(annotation, "name"))
                 .map(name -> name.isEmpty() ? beanClass.getSimpleName() : name);
         Stream<String> declared = xml.all("session").stream()
                 .filter(session -> session.text("ejb-class").equals(beanClass.getName()))

@@ -4,6 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,7 +38,7 @@ final class Agenda {
     final List<Dispatch> dispatches = new ArrayList<>();
 
     private final Relay.Parts parts;
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Tenure tenure;
     private final Moves moves;
     private final Courier courier;
@@ -45,7 +50,13 @@ final class Agenda {
     private int reads;
     private int reports;
 
-    Agenda(Relay.Options options, Relay.Parts parts, Handlers handlers, Tenure tenure, Outage outage, Moves moves) {
+    Agenda(
+            Relay.Options options,
+            Relay.Parts parts,
+            HandlerRegistry handlers,
+            Tenure tenure,
+            Outage outage,
+            Moves moves) {
         this.parts = parts;
         this.handlers = handlers;
         this.tenure = tenure;

@@ -2,6 +2,9 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,6 +2,9 @@ package io.cdioutbox.internal.relay;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,8 +15,8 @@ import java.util.function.Function;
 /** Finds the events that made a batch fail, and delivers the others. The job's worker uses it, once. */
 final class BatchSplitter {
     private final Job job;
-    private final Function<List<Row>, Optional<Recipient.Failed>> attempt;
-    private final BiConsumer<Row, Recipient.Failed> postpone;
+    private final Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt;
+    private final BiConsumer<Row, HandlerInvoker.Failed> postpone;
 
     /**
      * @param attempt calls the handler and returns its failure. It settles the rows, unless there are several and it failed.
@@ -21,8 +24,8 @@ final class BatchSplitter {
      */
     BatchSplitter(
             Job job,
-            Function<List<Row>, Optional<Recipient.Failed>> attempt,
-            BiConsumer<Row, Recipient.Failed> postpone) {
+            Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt,
+            BiConsumer<Row, HandlerInvoker.Failed> postpone) {
         this.job = job;
         this.attempt = attempt;
         this.postpone = postpone;
@@ -32,14 +35,14 @@ final class BatchSplitter {
      * Tries up to three events alone. If they all fail, the receiver is taken to be down, and the rest back off with no
      * further call. Otherwise the rest is split in halves, until each failing event stands alone.
      */
-    void split(List<Row> batch, Recipient.Failed failure) {
+    void split(List<Row> batch, HandlerInvoker.Failed failure) {
         var rest = new ArrayList<>(batch);
         boolean down = mayBeAnOutage(failure);
         boolean found = false;
         for (Row sample : samples(batch)) {
             if (down && !job.stillRunnable(List.of(sample)).isEmpty()) {
                 rest.remove(sample);
-                Optional<Recipient.Failed> alone = attempt.apply(List.of(sample));
+                Optional<HandlerInvoker.Failed> alone = attempt.apply(List.of(sample));
                 found |= alone.isPresent();
                 // A call that was excused, for a lost connection say, is no sign that the receiver works.
                 down = alone.map(BatchSplitter::mayBeAnOutage)
@@ -79,7 +82,7 @@ final class BatchSplitter {
         return List.copyOf(heads.values());
     }
 
-    private static boolean mayBeAnOutage(Recipient.Failed failure) {
+    private static boolean mayBeAnOutage(HandlerInvoker.Failed failure) {
         return (failure.reason() == DeadLetter.Reason.HANDLER_FAILED
                         || failure.reason() == DeadLetter.Reason.COMMIT_FAILED)
                 && Causes.find(failure, PermanentFailure.class).isEmpty();

@@ -7,6 +7,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.store.Transactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -89,7 +98,7 @@ final class Courier {
             job.settle(rows, failedAttempts.record(job, first, failure(new NodeCrashed())));
             return;
         }
-        Optional<Recipient.Failed> failure = attempt(job, rows);
+        Optional<HandlerInvoker.Failed> failure = attempt(job, rows);
         if (failure.isPresent() && rows.size() > 1) {
             new BatchSplitter(
                             job,
@@ -100,7 +109,7 @@ final class Courier {
     }
 
     /** Calls the handler once, and returns a failure that is the events' own. Only a failed batch stays unsettled. */
-    private Optional<Recipient.Failed> attempt(Job job, List<Row> rows) {
+    private Optional<HandlerInvoker.Failed> attempt(Job job, List<Row> rows) {
         if (!tenure.mayStartWork() || job.isWithdrawn() || (job.announced && !store.markStarted(rows, node))) {
             job.settle(rows, new Outcome.Excused());
             return Optional.empty();
@@ -113,7 +122,7 @@ final class Courier {
             thrown = e;
         }
         Optional<Outcome> excuse = excuse(job, rows, thrown);
-        Recipient.Failed failure = failure(thrown);
+        HandlerInvoker.Failed failure = failure(thrown);
         if (excuse.isEmpty() && rows.size() == 1) {
             job.settle(rows, failedAttempts.record(job, rows.get(0), failure));
         } else if (job.announced) {
@@ -127,10 +136,10 @@ final class Courier {
         Handler handler = job.handler;
         job.called = true;
         if (handler.transactional()) {
-            handler.recipient().receive(rows, call -> callInTransaction(job, rows, call));
+            handler.invoker().invoke(rows, call -> callInTransaction(job, rows, call));
             return new Outcome.Delivered();
         }
-        handler.recipient().receive(rows, call -> callInTime(job, call));
+        handler.invoker().invoke(rows, call -> callInTime(job, call));
         return job.sharesAcknowledgement() ? new Outcome.Handled() : acknowledgeAlone(rows);
     }
 
@@ -231,14 +240,14 @@ final class Courier {
                 && Causes.find(thrown, PermanentFailure.class).isEmpty();
     }
 
-    private static Recipient.Failed failure(Throwable thrown) {
-        if (thrown instanceof Recipient.Failed failed) {
+    private static HandlerInvoker.Failed failure(Throwable thrown) {
+        if (thrown instanceof HandlerInvoker.Failed failed) {
             return failed;
         }
         if (thrown instanceof Transactions.CommitFailed && thrown.getCause() != null) {
-            return new Recipient.Failed(thrown.getCause(), COMMIT_FAILED, false);
+            return new HandlerInvoker.Failed(thrown.getCause(), COMMIT_FAILED, false);
         }
-        return new Recipient.Failed(
+        return new HandlerInvoker.Failed(
                 thrown,
                 thrown instanceof StoreException || thrown instanceof EventChanged ? COMMIT_FAILED : HANDLER_FAILED,
                 false);

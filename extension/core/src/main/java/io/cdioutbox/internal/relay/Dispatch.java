@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.relay;
 
 import io.cdioutbox.DispatchResult;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -3,6 +3,8 @@ package io.cdioutbox.internal.relay;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -7,6 +7,15 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
 import org.jspecify.annotations.Nullable;
 
 /** Counts a failed attempt: the row is postponed, or becomes a dead letter. Any thread may call it. */
@@ -21,16 +30,16 @@ final class FailedAttempts {
         this.throttle = new LogThrottle(parts.time());
     }
 
-    Outcome record(Job job, Row row, Recipient.Failed failed) {
+    Outcome record(Job job, Row row, HandlerInvoker.Failed failed) {
         return record(job, row, failed, isLast(job.handler, row, failed));
     }
 
     /** Counts the failure of a batch for one of its rows. That is never its last, since it may not be at fault. */
-    Outcome recordShared(Job job, Row row, Recipient.Failed failed) {
+    Outcome recordShared(Job job, Row row, HandlerInvoker.Failed failed) {
         return record(job, row, failed, false);
     }
 
-    private Outcome record(Job job, Row row, Recipient.Failed failed, boolean givesUp) {
+    private Outcome record(Job job, Row row, HandlerInvoker.Failed failed, boolean givesUp) {
         Throwable cause = requireNonNull(failed.getCause());
         Failure failure = cause instanceof NodeCrashed crash ? crash.asStored() : Causes.describe(cause);
         Outcome outcome = store(job.handler, row, failure, givesUp ? failed.reason() : null);
@@ -48,7 +57,7 @@ final class FailedAttempts {
     private Outcome store(Handler handler, Row row, Failure failure, DeadLetter.@Nullable Reason reason) {
         if (reason != null) {
             try {
-                return bury(row, failure, reason) ? new Outcome.Buried() : new Outcome.Unsettled();
+                return deadLetter(row, failure, reason) ? new Outcome.Buried() : new Outcome.Unsettled();
             } catch (Transactions.CommitFailed | StoreException e) {
                 // An observer may have doomed the transaction, or the letter was refused. Then the row backs off.
                 if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
@@ -61,7 +70,7 @@ final class FailedAttempts {
         return parts.store().postpone(row, failure, dueAt) ? new Outcome.Postponed(dueAt) : new Outcome.Unsettled();
     }
 
-    private static boolean isLast(Handler handler, Row row, Recipient.Failed failed) {
+    private static boolean isLast(Handler handler, Row row, HandlerInvoker.Failed failed) {
         if (failed.getCause() instanceof NodeCrashed && !NodeCrashed.suspects(row)) {
             return false; // It may only have run beside the culprit. From now on it runs apart from other suspects.
         }
@@ -70,7 +79,7 @@ final class FailedAttempts {
                 || handler.retry().isLast(row.attempts() + 1, row.lane());
     }
 
-    private boolean bury(Row row, Failure failure, DeadLetter.Reason reason) {
+    private boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
         Envelope envelope = row.envelope();
         var letter = new DeadLettered(
                 envelope.deliveryId(),
@@ -82,11 +91,11 @@ final class FailedAttempts {
                 reason,
                 failure.exception());
         return parts.transactions().inAny(() -> {
-            boolean buried = parts.store().bury(row, failure, reason);
-            if (buried) {
-                parts.listener().burying(letter, envelope.context());
+            boolean deadLettered = parts.store().deadLetter(row, failure, reason);
+            if (deadLettered) {
+                parts.listener().deadLettering(letter, envelope.context());
             }
-            return buried;
+            return deadLettered;
         });
     }
 

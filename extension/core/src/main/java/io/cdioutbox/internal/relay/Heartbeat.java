@@ -2,6 +2,8 @@ package io.cdioutbox.internal.relay;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Shards;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -18,14 +20,14 @@ final class Heartbeat {
     private static final int ROUNDS = 3;
 
     private final Relay.Options options;
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Set<Terms.Declared> declared;
     private final NodeLease lease;
     private final Tenure tenure;
     private final Moves moves;
     private final Agenda agenda;
     private final Dispatcher dispatcher;
-    private final Listener listener;
+    private final RelayListener listener;
     private final Map<String, Terms.Need> needs = new HashMap<>();
     private final Set<String> orphansReported = new HashSet<>();
 
@@ -48,13 +50,13 @@ final class Heartbeat {
 
     Heartbeat(
             Relay.Options options,
-            Handlers handlers,
+            HandlerRegistry handlers,
             NodeLease lease,
             Tenure tenure,
             Moves moves,
             Agenda agenda,
             Dispatcher dispatcher,
-            Listener listener) {
+            RelayListener listener) {
         this.options = options;
         this.handlers = handlers;
         this.lease = lease;

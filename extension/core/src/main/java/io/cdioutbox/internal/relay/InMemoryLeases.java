@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.Collection;

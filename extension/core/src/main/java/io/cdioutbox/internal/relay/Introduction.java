@@ -5,6 +5,9 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Time;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

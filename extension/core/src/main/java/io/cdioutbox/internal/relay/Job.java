@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

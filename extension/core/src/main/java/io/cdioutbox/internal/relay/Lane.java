@@ -1,5 +1,8 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
 import java.util.ArrayDeque;
 
 /** The rows in memory that must run one after another: a prefix of an ordered lane, or one unordered row. */

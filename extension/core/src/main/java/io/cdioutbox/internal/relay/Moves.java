@@ -3,6 +3,12 @@ package io.cdioutbox.internal.relay;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Store;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +29,7 @@ final class Moves {
     /** Everywhere that the rows of one of this node's queues may be, and all the names that they may bear. */
     private record Places(Set<String> queues, Set<String> handlers) {}
 
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Store store;
     private final AtomicBoolean progress = new AtomicBoolean();
 
@@ -31,10 +37,10 @@ final class Moves {
     private final Set<Terms.Declared> declared = new HashSet<>();
 
     private Set<Terms.Declared> declaredNow = Set.of();
-    private volatile Set<Filing> counted = Set.of();
+    private volatile Set<HandlerPlacement> counted = Set.of();
     private volatile Map<String, Places> unsettled = Map.of();
 
-    Moves(Handlers handlers, Store store) {
+    Moves(HandlerRegistry handlers, Store store) {
         this.handlers = handlers;
         this.store = store;
     }
@@ -54,7 +60,7 @@ final class Moves {
             gone = new HashSet<>(declared);
             gone.removeAll(declaredNow);
         }
-        Set<Filing> filings = store.census();
+        Set<HandlerPlacement> filings = store.placements();
         synchronized (this) {
             counted = filings;
             declared.removeAll(gone);
@@ -137,7 +143,7 @@ final class Moves {
                     Handler handler = handlers.named(filing.handler());
                     return handler != null && queues.contains(handler.queue());
                 })
-                .map(Filing::queue)
+                .map(HandlerPlacement::queue)
                 .collect(Collectors.toSet());
     }
 
@@ -153,7 +159,7 @@ final class Moves {
     }
 
     /** The rows that the last census found for handlers which this node lacks. */
-    List<Filing> strangers() {
+    List<HandlerPlacement> strangers() {
         return counted.stream()
                 .filter(filing -> handlers.named(filing.handler()) == null)
                 .toList();

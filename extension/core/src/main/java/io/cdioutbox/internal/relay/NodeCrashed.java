@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.relay;
 
 import io.cdioutbox.Failure;
+import io.cdioutbox.internal.store.Row;
 
 /** Stands for an attempt that was announced and never ended. As the last failure of a row, it marks a suspect. */
 final class NodeCrashed extends Exception {

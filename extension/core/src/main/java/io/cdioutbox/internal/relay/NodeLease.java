@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.time.Duration;

@@ -3,6 +3,9 @@ package io.cdioutbox.internal.relay;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
 import java.util.Map;
 
 /** Knows whether the outbox's own storage is failing, and logs once each way. Any thread may call it. */

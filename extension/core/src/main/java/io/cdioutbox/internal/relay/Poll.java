@@ -2,6 +2,9 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -19,9 +22,9 @@ final class Poll {
     private static final int REST_PER_CENSUS = 20;
 
     private final Store store;
-    private final Listener listener;
+    private final RelayListener listener;
     private final Time time;
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Moves moves;
     private final Agenda agenda;
     private final Dispatcher dispatcher;
@@ -32,9 +35,9 @@ final class Poll {
     private long countedAt;
     private long censusCost;
 
-    private record Surveyed(Store.Survey survey, long askedAt) {}
+    private record Surveyed(Store.Summary summary, long askedAt) {}
 
-    Poll(Relay.Parts parts, Handlers handlers, Moves moves, Agenda agenda, Dispatcher dispatcher) {
+    Poll(Relay.Parts parts, HandlerRegistry handlers, Moves moves, Agenda agenda, Dispatcher dispatcher) {
         this.store = parts.store();
         this.listener = parts.listener();
         this.time = parts.time();
@@ -53,30 +56,30 @@ final class Poll {
     boolean run() {
         boolean urged = urgent.getAndSet(false);
         long askedAt = time.nanos();
-        Store.Survey survey = survey();
-        latest = new Surveyed(survey, askedAt);
-        time.calibrate(survey.databaseTime(), askedAt);
-        listener.polled(Collections.disjoint(survey.occupied(), handlers.queues()));
-        boolean counted = takeCensusIfDue(survey.occupied());
+        Store.Summary summary = summary();
+        latest = new Surveyed(summary, askedAt);
+        time.calibrate(summary.databaseTime(), askedAt);
+        listener.polled(Collections.disjoint(summary.occupied(), handlers.queues()));
+        boolean counted = takeCensusIfDue(summary.occupied());
         dispatcher.change(() -> {
             handlers.queues().forEach(agenda::queue);
             for (QueueState queue : agenda.queues()) {
-                queue.surveyedHold(survey.heldUntil().getOrDefault(queue.name, 0L), askedAt);
-                queue.polled(survey.occupied().contains(queue.name), urged);
+                queue.surveyedHold(summary.heldUntil().getOrDefault(queue.name, 0L), askedAt);
+                queue.polled(summary.occupied().contains(queue.name), urged);
             }
         });
         return counted;
     }
 
-    /** What the last poll found, or if that is too old a new survey. Any thread may call this one. */
-    Store.Survey surveyNoOlderThan(Duration age) {
+    /** What the last poll found, or if that is too old a new summary. Any thread may call this one. */
+    Store.Summary surveyNoOlderThan(Duration age) {
         Surveyed last = latest;
-        return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.survey() : store.survey();
+        return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.summary() : store.summary();
     }
 
-    private Store.Survey survey() {
+    private Store.Summary summary() {
         try {
-            return store.survey();
+            return store.summary();
         } catch (RuntimeException e) {
             listener.pollFailed();
             throw e;

@@ -5,6 +5,11 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,7 +34,7 @@ final class ProgressWatch {
 
     /** The parts of the relay that it looks at. */
     record Sources(
-            Handlers handlers,
+            HandlerRegistry handlers,
             Moves moves,
             Agenda agenda,
             Dispatcher dispatcher,
@@ -72,7 +77,7 @@ final class ProgressWatch {
     }
 
     void check() {
-        Store.Survey survey = relay.poll().surveyNoOlderThan(interval);
+        Store.Summary survey = relay.poll().surveyNoOlderThan(interval);
         long now = time.nanos();
         if (lockFailures != relay.outage().lockFailures()) {
             lockFailures = relay.outage().lockFailures();
@@ -109,7 +114,7 @@ final class ProgressWatch {
             return Optional.of("nodes that lack each other's handlers keep handing it over. If they are of different"
                     + " applications, give each its own outbox.table-prefix");
         }
-        Shards ofOthers = heldUntil == Store.Survey.PAUSED ? Shards.NONE : others.claimsIn(queue);
+        Shards ofOthers = heldUntil == Store.Summary.PAUSED ? Shards.NONE : others.claimsIn(queue);
         return watch.overdueRow(activity, ofOthers, now, time.millis())
                 .map(row -> causeOf(row, activity, others, heldUntil, now));
     }
@@ -125,7 +130,7 @@ final class ProgressWatch {
     }
 
     private String causeOf(Row row, QueueWatch.Activity activity, Roster others, long heldUntil, long now) {
-        if (heldUntil == Store.Survey.PAUSED) {
+        if (heldUntil == Store.Summary.PAUSED) {
             return "it is paused";
         }
         if (heldUntil > time.millis() - interval.toMillis()) {

@@ -1,5 +1,12 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.Time;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +22,7 @@ final class QueueReader {
 
     private final ReadPlan plan;
     private final Backlog backlog;
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Time time;
     private final UnrecordedCalls unrecorded;
     private final YieldingEvents yielding;
@@ -32,7 +39,7 @@ final class QueueReader {
     QueueReader(
             ReadPlan plan,
             Backlog backlog,
-            Handlers handlers,
+            HandlerRegistry handlers,
             Time time,
             UnrecordedCalls unrecorded,
             YieldingEvents yielding) {

@@ -3,6 +3,13 @@ package io.cdioutbox.internal.relay;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Time;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,7 +38,7 @@ final class QueueState {
     /** The deliveries and failed attempts so far. */
     long outcomes;
 
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Time time;
     private final ReadPlan plan;
     private final Backlog backlog;
@@ -49,7 +56,7 @@ final class QueueState {
     private long announceUntilLap;
 
     /** Its limits come from {@code own}: its handlers, or those that have left it for another queue. */
-    QueueState(String name, List<Handler> own, Handlers handlers, Time time, UnrecordedCalls unrecorded) {
+    QueueState(String name, List<Handler> own, HandlerRegistry handlers, Time time, UnrecordedCalls unrecorded) {
         this.name = name;
         this.handlers = handlers;
         this.time = time;

@@ -1,5 +1,8 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
 import java.util.List;
 import java.util.Set;
 

@@ -2,6 +2,8 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -4,6 +4,12 @@ import static java.lang.System.Logger.Level.INFO;
 
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.WakeSignal;
 import java.time.Duration;
@@ -55,14 +61,14 @@ public final class Relay {
             Transactions transactions,
             LeaseProvider leases,
             WakeSignal wakeSignal,
-            Listener listener,
+            RelayListener listener,
             Executor executor,
             Time time,
             RandomGenerator random) {}
 
     private final Options options;
     private final Time time;
-    private final Handlers handlers;
+    private final HandlerRegistry handlers;
     private final Outage outage = new Outage();
     private final Tenure tenure;
     private final Moves moves;
@@ -83,7 +89,7 @@ public final class Relay {
     public Relay(Options options, Collection<Handler> handlerList, Parts parts) {
         this.options = options;
         time = parts.time();
-        handlers = new Handlers(handlerList);
+        handlers = new HandlerRegistry(handlerList);
         tenure = new Tenure(time);
         moves = new Moves(handlers, parts.store());
         agenda = new Agenda(options, parts, handlers, tenure, outage, moves);
@@ -170,19 +176,19 @@ public final class Relay {
 
     /** Tells that an operator has paused or resumed a queue. */
     public void pauseChanged(String queue, boolean paused) {
-        dispatcher.change(() -> agenda.queue(queue).holdUntil(paused ? Store.Survey.PAUSED : 0));
+        dispatcher.change(() -> agenda.queue(queue).holdUntil(paused ? Store.Summary.PAUSED : 0));
         rowsChanged();
     }
 
     /** The state of this node. It never blocks. */
-    public Pulse pulse() {
+    public NodeStatus status() {
         List<Job> jobs = dispatcher.apply(() -> List.copyOf(agenda.slots.running()));
         List<String> stuck = jobs.stream()
                 .filter(Job::isStuck)
                 .map(job -> job.handler.name())
                 .toList();
         boolean atCeiling = dispatcher.apply(agenda::shutsAQueueOut);
-        return new Pulse(
+        return new NodeStatus(
                 options.worker(),
                 tenure.mayStartWork(),
                 tenure.isSuspended(),

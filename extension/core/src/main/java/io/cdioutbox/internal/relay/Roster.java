@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.store.Shards;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -2,6 +2,8 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.internal.store.Shards;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Set;

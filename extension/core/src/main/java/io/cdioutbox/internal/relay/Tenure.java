@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.store.Time;
+
 /** Whether this node may start a handler. It is checked before every call, from any thread. */
 final class Tenure {
     private final Time time;

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.store.Shards;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;

@@ -4,6 +4,10 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Time;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.spi.WakeSignal;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.store.Row;
 import java.util.List;
 import java.util.Map;
 

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.NewRow;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Time;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Time;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.MeterProvider;

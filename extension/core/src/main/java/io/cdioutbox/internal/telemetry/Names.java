@@ -2,7 +2,7 @@ package io.cdioutbox.internal.telemetry;
 
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
 
-import io.cdioutbox.internal.relay.Handler;
+import io.cdioutbox.internal.handler.Handler;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 

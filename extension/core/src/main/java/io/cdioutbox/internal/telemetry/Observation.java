@@ -1,13 +1,13 @@
 package io.cdioutbox.internal.telemetry;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.history.Archival;
 import io.cdioutbox.internal.history.ArchivalListener;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.Listener;
-import io.cdioutbox.internal.relay.Time;
+import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -30,17 +30,17 @@ final class Observation implements Telemetry {
 
     @Override
     public Handler observe(Handler handler) {
-        return handler.with(new ObservedRecipient(handler, tracing, metrics));
+        return handler.with(new ObservedInvoker(handler, tracing, metrics));
     }
 
     @Override
-    public Listener observe(Listener listener) {
+    public RelayListener observe(RelayListener listener) {
         return new ObservedListener(listener, metrics);
     }
 
     @Override
-    public Intake observe(Intake intake, Platform platform) {
-        return new ObservedIntake(intake, platform, metrics);
+    public EventWriter observe(EventWriter intake, Platform platform) {
+        return new ObservedEventWriter(intake, platform, metrics);
     }
 
     @Override

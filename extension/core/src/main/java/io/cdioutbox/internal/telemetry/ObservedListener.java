@@ -1,12 +1,12 @@
 package io.cdioutbox.internal.telemetry;
 
 import io.cdioutbox.DeadLettered;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Listener;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.store.Row;
 
 /** Counts what the relay tells, and passes it on. */
-record ObservedListener(Listener next, Signal<Metrics> metrics) implements Listener {
+record ObservedListener(RelayListener next, Signal<Metrics> metrics) implements RelayListener {
 
     @Override
     public void dispatched(String queue, int count) {
@@ -17,12 +17,12 @@ record ObservedListener(Listener next, Signal<Metrics> metrics) implements Liste
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
         metrics.use(meters -> meters.failed(handler, last));
         // The next listener knows the handler with its own recipient.
-        next.failed(((ObservedRecipient) handler.recipient()).handler(), row, cause, last);
+        next.failed(((ObservedInvoker) handler.invoker()).handler(), row, cause, last);
     }
 
     @Override
-    public void burying(DeadLettered letter, String context) {
-        next.burying(letter, context);
+    public void deadLettering(DeadLettered letter, String context) {
+        next.deadLettering(letter, context);
     }
 
     @Override

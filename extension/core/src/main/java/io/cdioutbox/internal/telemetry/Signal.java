@@ -4,7 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.cdioutbox.internal.relay.Causes;
+import io.cdioutbox.internal.failure.Causes;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;

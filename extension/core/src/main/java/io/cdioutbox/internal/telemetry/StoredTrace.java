@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.telemetry;
 
-import io.cdioutbox.internal.relay.Headers;
+import io.cdioutbox.internal.store.Headers;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;

@@ -1,13 +1,13 @@
 package io.cdioutbox.internal.telemetry;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.history.Archival;
 import io.cdioutbox.internal.platform.OptionalApi;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.Listener;
-import io.cdioutbox.internal.relay.Time;
+import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Time;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.List;
 import java.util.Optional;
@@ -37,11 +37,11 @@ public interface Telemetry {
     }
 
     /** For a relay whose handlers are all observed. */
-    default Listener observe(Listener listener) {
+    default RelayListener observe(RelayListener listener) {
         return listener;
     }
 
-    default Intake observe(Intake intake, Platform platform) {
+    default EventWriter observe(EventWriter intake, Platform platform) {
         return intake;
     }
 

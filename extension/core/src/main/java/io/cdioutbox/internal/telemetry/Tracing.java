@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.relay.Causes;
-import io.cdioutbox.internal.relay.Handler;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.Row;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.trace.Span;

@@ -2,10 +2,10 @@ package io.cdioutbox.internal.cdi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Envelope;
-import io.cdioutbox.internal.relay.Intake.Claim;
-import io.cdioutbox.internal.relay.NewRow;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.EventWriter.Claim;
+import io.cdioutbox.internal.store.NewRow;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;

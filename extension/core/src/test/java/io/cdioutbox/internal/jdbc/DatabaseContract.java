@@ -45,7 +45,7 @@ abstract class DatabaseContract {
     }
 
     @Nested
-    class Firing extends IntakeContract {
+    class Firing extends EventWriterContract {
         Firing() {
             super(DatabaseContract.this.node);
         }

@@ -9,7 +9,7 @@ import static io.cdioutbox.internal.jdbc.Rows.allPages;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,10 +22,10 @@ import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.internal.jdbc.ArchivalProgress.Times;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.NewRow;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Store;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Store;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -137,7 +137,7 @@ abstract class HistoryContract {
     @Test
     void movesDeliveredEventsAndDeadLettersToTheArchiveOnce() {
         deliver(NOW - 1, many(300, i -> row(FIFO, "delivered")));
-        bury("dead");
+        deadLetter("dead");
         List<EndedRow> expired = delivered.before(NOW, 1000);
 
         assertThat(delivered.moveToArchive(expired)).isEqualTo(300);
@@ -169,14 +169,14 @@ abstract class HistoryContract {
 
     @Test
     void sparesALetterThatWasReplayedAndHasDiedAgain() {
-        bury("twice");
+        deadLetter("twice");
         List<EndedRow> expired = dead.before(NOW + 1, 10);
         assertThat(expired)
                 .extracting(EndedRow::reason, EndedRow::attempts, EndedRow::failure)
                 .containsExactly(tuple("HANDLER_FAILED", 1, FAILURE));
         node.dead(Filter.all()).replay();
         node.clock.set(NOW + 5);
-        store.bury(node.ordered().get(0), FAILURE, Reason.HANDLER_FAILED);
+        store.deadLetter(node.ordered().get(0), FAILURE, Reason.HANDLER_FAILED);
 
         assertThat(dead.delete(expired)).isZero();
 
@@ -200,9 +200,9 @@ abstract class HistoryContract {
         assertThat(store.acknowledge(node.ordered())).isTrue();
     }
 
-    private void bury(String payload) {
+    private void deadLetter(String payload) {
         node.fire(row(FIFO, payload));
-        store.bury(node.ordered().get(0), FAILURE, Reason.HANDLER_FAILED);
+        store.deadLetter(node.ordered().get(0), FAILURE, Reason.HANDLER_FAILED);
     }
 
     private Outbox.Selection<DeliveredEvent> history(Filter filter) {

@@ -9,8 +9,8 @@ import static io.cdioutbox.internal.jdbc.Rows.allPages;
 import static io.cdioutbox.internal.jdbc.Rows.delayed;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
-import static io.cdioutbox.internal.relay.Lanes.UNORDERED;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
@@ -24,8 +24,8 @@ import io.cdioutbox.Page;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.WaitingEvent.State;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Row;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,7 @@ abstract class ListingContract {
     void tellsEachEventsStateAlikeInListsFiltersAndStatistics() {
         node.fire(row(1, "RETRYING"), row(2, "dead"));
         node.store.postpone(node.ordered().get(0), FAILURE, NOW + 7);
-        node.store.bury(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
+        node.store.deadLetter(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
         node.fire(delayed(FIFO, "DELAYED", NOW + 9), row(1, "READY"));
         node.fire(row(QUEUE, "gone", UNORDERED, NOW - 60_000, new Body(null, "ORPHANED")));
         node.database.pause(QUEUE);
@@ -229,7 +229,7 @@ abstract class ListingContract {
         List<Row> rows = node.ordered();
         for (int i = 0; i < rows.size(); i++) {
             String trace = "Refused: " + messages.get(i) + "\n\tat Mail." + "m".repeat(i) + "(Mail.java)\n";
-            node.store.bury(rows.get(i), new Failure("Refused", trace), Reason.HANDLER_FAILED);
+            node.store.deadLetter(rows.get(i), new Failure("Refused", trace), Reason.HANDLER_FAILED);
         }
     }
 

@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
-import io.cdioutbox.internal.relay.Intake;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Row;
 import java.util.List;
 import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,7 @@ abstract class MySqlContract extends ServerContract {
         node.sql("INSERT INTO account VALUES (1, 0), (2, 0)");
         var bothLocked = new Phaser(2);
         try (Node peer = node.peer(2)) {
-            Intake intake = peer.database.intake();
+            EventWriter intake = peer.database.writer();
             List<Boolean> held = atOnce(
                     2,
                     i -> JTA.inAny(() -> {
@@ -74,7 +74,7 @@ abstract class MySqlContract extends ServerContract {
             JTA.run(() -> {
                 node.store.markStarted(rows, "node");
                 node.store.acknowledge(rows);
-                elsewhere(() -> producer.database.intake().insert(row(3, "meanwhile")))
+                elsewhere(() -> producer.database.writer().insert(row(3, "meanwhile")))
                         .join();
             });
         }
@@ -99,7 +99,7 @@ abstract class MySqlContract extends ServerContract {
 
                 assertThat(setsAside ? all.setAside() : all.retryNow()).isEqualTo(3);
 
-                elsewhere(() -> worker.database.intake().insert(row(9, "meanwhile")))
+                elsewhere(() -> worker.database.writer().insert(row(9, "meanwhile")))
                         .join();
             });
         }

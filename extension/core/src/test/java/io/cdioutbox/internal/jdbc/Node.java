@@ -10,11 +10,11 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.databases.TestDatabase;
-import io.cdioutbox.internal.relay.Lanes;
-import io.cdioutbox.internal.relay.NewRow;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.Store;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -123,7 +123,7 @@ final class Node implements AutoCloseable {
     }
 
     void fire(List<NewRow> rows) {
-        JTA.run(() -> database.intake().insertAll(rows));
+        JTA.run(() -> database.writer().insertAll(rows));
     }
 
     List<Row> unordered() {

@@ -8,8 +8,8 @@ import static io.cdioutbox.internal.jdbc.Rows.delayed;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
-import static io.cdioutbox.internal.relay.Lanes.UNORDERED;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -20,8 +20,8 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -131,7 +131,7 @@ abstract class OperatorContract {
     @Test
     void eachChangeRollsBackWhenItsProgressRefusesTheCommit() {
         node.fire(row(1, "x".repeat(Body.INLINE_SIZE + 1)), row(2, "dead"));
-        node.store.bury(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
+        node.store.deadLetter(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
         node.store.postpone(node.ordered().get(0), FAILURE, NOW + 9);
         Outbox.Waiting waiting = node.waiting(Filter.all());
         Outbox.DeadLetters dead = node.dead(Filter.all());
@@ -183,7 +183,7 @@ abstract class OperatorContract {
         List<String> payloads = many(600, i -> i % 250 == 7 ? "x".repeat(700_000) + i : "" + i);
         node.fire(many(600, i -> row(QUEUE, HANDLER, FIFO, NOW - i, new Body(null, payloads.get(i)))));
         List<Row> before = node.ordered();
-        node.store.bury(before.get(300), FAILURE, Reason.HANDLER_FAILED);
+        node.store.deadLetter(before.get(300), FAILURE, Reason.HANDLER_FAILED);
         node.waiting(Filter.all()).setAside();
         node.fire(row(FIFO, "meanwhile"));
 

@@ -5,7 +5,7 @@ import static io.cdioutbox.internal.jdbc.Node.elsewhere;
 import static io.cdioutbox.internal.jdbc.Rows.QUEUE;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,9 +13,9 @@ import io.agroal.api.AgroalDataSource;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.StoreException.Kind;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import io.cdioutbox.internal.store.Transactions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -127,7 +127,7 @@ class PostgresTest extends ServerContract {
             JTA.run(() -> {
                 node.sql("LOCK TABLE outbox_delivery");
 
-                assertThat(elsewhere(() -> Rows.kindOf(brisk.store::survey)).join())
+                assertThat(elsewhere(() -> Rows.kindOf(brisk.store::summary)).join())
                         .isEqualTo(Kind.CONTENDED);
                 assertThat(node.sql(countLockWaits())).isEqualTo("0");
             });
@@ -167,7 +167,7 @@ class PostgresTest extends ServerContract {
         try (Node entities = node.peer(1)) {
             JTA.rolledBack(() -> {
                 entities.sql("SELECT 1");
-                assertThatThrownBy(() -> node.database.intake().insert(row(FIFO, "")))
+                assertThatThrownBy(() -> node.database.writer().insert(row(FIFO, "")))
                         .hasMessageContainingAll("XA", "outbox.datasource");
             });
         }
@@ -183,12 +183,12 @@ class PostgresTest extends ServerContract {
             Database beside = SchemaContract.prepare(other, Node.options(node.prefix, true));
 
             JTA.run(() -> {
-                beside.intake().insert(row(FIFO, "written"));
+                beside.writer().insert(row(FIFO, "written"));
                 assertThat(outbox.store().acknowledge(rows)).isTrue();
             });
 
             assertThat(node.ordered()).isEmpty();
-            assertThat(beside.store().survey().occupied()).containsExactly(QUEUE);
+            assertThat(beside.store().summary().occupied()).containsExactly(QUEUE);
         }
     }
 

@@ -4,14 +4,14 @@ import static io.cdioutbox.internal.jdbc.Rows.FAILURE;
 import static io.cdioutbox.internal.jdbc.Rows.NOW;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.ReplicatedPostgres;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Row;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -77,7 +77,7 @@ class ReusedIdTest {
         }
         assertThat(node.store.body(old)).isEmpty();
         assertThat(node.store.postpone(old, FAILURE, NOW)).isFalse();
-        assertThat(node.store.bury(old, FAILURE, DeadLetter.Reason.HANDLER_FAILED))
+        assertThat(node.store.deadLetter(old, FAILURE, DeadLetter.Reason.HANDLER_FAILED))
                 .isFalse();
         assertThat(node.ordered()).isEqualTo(fresh);
         assertThat(node.store.acknowledge(fresh)).isTrue();

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.agroal.api.AgroalDataSource;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -3,7 +3,7 @@ package io.cdioutbox.internal.jdbc;
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,8 +13,8 @@ import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.ReplicatedPostgres;
 import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Transactions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,7 +39,7 @@ class ServerChangeTest {
                                         (ROUTE.get() == null ? home.pool : ROUTE.get()).getConnection()),
                         Node.options(home.prefix, true));
                 routed.watchedTransactions(task -> new Thread(task).start());
-                Runnable fire = () -> JTA.run(() -> routed.intake().insert(row(FIFO, "routed")));
+                Runnable fire = () -> JTA.run(() -> routed.writer().insert(row(FIFO, "routed")));
 
                 ROUTE.set(clone);
                 assertThatThrownBy(fire::run).hasMessageContaining("another database");

@@ -8,7 +8,7 @@ import static io.cdioutbox.internal.jdbc.Rows.NOW;
 import static io.cdioutbox.internal.jdbc.Rows.QUEUE;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -17,13 +17,13 @@ import static org.awaitility.Awaitility.await;
 import io.agroal.api.AgroalDataSource;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
-import io.cdioutbox.internal.relay.Intake.Claim;
-import io.cdioutbox.internal.relay.NewRow;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.EventWriter.Claim;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,11 +43,11 @@ abstract class ServerContract extends DatabaseContract {
         var server = (DatabaseServer) databases;
         try (var late = new Node(node.address, Node.options(node.prefix, true), 1)) {
             server.dropConnections();
-            assertThat(Rows.kindOf(node.store::survey)).isEqualTo(Kind.UNREACHABLE);
+            assertThat(Rows.kindOf(node.store::summary)).isEqualTo(Kind.UNREACHABLE);
             server.crash();
             try {
                 assertThat(Rows.kindOf(late.database::prepare)).isEqualTo(Kind.UNREACHABLE);
-                assertThat(Rows.kindOf(late.store::survey)).isEqualTo(Kind.UNREACHABLE);
+                assertThat(Rows.kindOf(late.store::summary)).isEqualTo(Kind.UNREACHABLE);
             } finally {
                 server.restart();
                 node.pool.flush(AgroalDataSource.FlushMode.ALL);
@@ -55,7 +55,7 @@ abstract class ServerContract extends DatabaseContract {
 
             late.database.prepare();
 
-            assertThat(late.store.survey().occupied()).isEmpty();
+            assertThat(late.store.summary().occupied()).isEmpty();
         }
     }
 
@@ -81,9 +81,9 @@ abstract class ServerContract extends DatabaseContract {
         var second = new ArrayList<CompletableFuture<Boolean>>();
         try (Node peer = node.peer(2)) {
             JTA.rolledBack(() -> {
-                node.database.intake().claimEventId(new Claim(List.of("Old"), "id", 0));
+                node.database.writer().claimEventId(new Claim(List.of("Old"), "id", 0));
                 second.add(elsewhere(() -> JTA.inAny(
-                        () -> peer.database.intake().claimEventId(new Claim(List.of("New", "Old"), "id", 0)))));
+                        () -> peer.database.writer().claimEventId(new Claim(List.of("New", "Old"), "id", 0)))));
                 await().until(() -> !peer.sql(countLockWaits()).equals("0"));
             });
             assertThat(second.get(0).join()).isTrue();
@@ -97,7 +97,7 @@ abstract class ServerContract extends DatabaseContract {
             NewRow secret = row(FIFO, "secret");
 
             for (Runnable fire : List.<Runnable>of(
-                    () -> strict.database.intake().insert(secret), () -> strict.fire(secret, secret))) {
+                    () -> strict.database.writer().insert(secret), () -> strict.fire(secret, secret))) {
                 StoreException fault = catchThrowableOfType(StoreException.class, fire::run);
                 assertThat(fault.kind()).isEqualTo(Kind.REFUSED);
                 assertThat(Rows.printed(fault)).contains("SQLState").doesNotContain("secret");
@@ -126,7 +126,7 @@ abstract class ServerContract extends DatabaseContract {
     }
 
     static void runHotStatementsBeforeTheLast(Store store, List<Row> four) {
-        store.survey();
+        store.summary();
         store.readUnordered(QUEUE, 0, Shards.ALL, Set.of(), 10);
         store.readUnordered(QUEUE, 0, new Shards(Shards.ALL.bits() - 1), Set.of("other"), 10);
         store.readRange(QUEUE, FIFO, Long.MAX_VALUE, 10);

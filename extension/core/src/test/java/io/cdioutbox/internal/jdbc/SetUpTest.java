@@ -6,7 +6,7 @@ import static io.cdioutbox.internal.jdbc.Rows.QUEUE;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -18,8 +18,8 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Row;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -116,7 +116,7 @@ class SetUpTest {
             node.fire(row(FIFO, "a"));
 
             assertThat(node.store.acknowledge(node.ordered())).isTrue();
-            assertThat(node.store.survey().occupied()).isEmpty();
+            assertThat(node.store.summary().occupied()).isEmpty();
         }
     }
 
@@ -132,7 +132,7 @@ class SetUpTest {
                     SchemaContract.proxy(DataSource.class, (self, method, none) -> route.get()
                             .getConnection()),
                     Node.options(home.prefix, true));
-            Runnable fire = () -> JTA.run(() -> routed.intake().insert(row(FIFO, "routed")));
+            Runnable fire = () -> JTA.run(() -> routed.writer().insert(row(FIFO, "routed")));
 
             route.set(beside);
             fire.run();
@@ -144,7 +144,7 @@ class SetUpTest {
             assertThat(elsewhere.ordered()).isEmpty();
 
             // The workers are led there too, as after a failover.
-            routed.store().survey();
+            routed.store().summary();
             fire.run();
             assertThat(payloads(elsewhere.ordered())).containsExactly("routed");
         }
@@ -223,7 +223,7 @@ class SetUpTest {
             List<Row> rows = node.store.readRange(TEXT, FIFO, FIFO, 5);
             assertThat(rows).hasSize(5).extracting(Row::body).containsOnly(body);
             assertThat(node.store.postpone(rows.get(0), failure, NOW)).isTrue();
-            assertThat(node.store.bury(rows.get(1), failure, DeadLetter.Reason.HANDLER_FAILED))
+            assertThat(node.store.deadLetter(rows.get(1), failure, DeadLetter.Reason.HANDLER_FAILED))
                     .isTrue();
             assertThat(node.dead(Filter.all().key(TEXT)).list())
                     .extracting(DeadLetter::lastFailure)

@@ -3,7 +3,7 @@ package io.cdioutbox.internal.jdbc;
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertAll;
@@ -11,10 +11,10 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
-import io.cdioutbox.internal.relay.Transactions;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.io.Serializable;
@@ -158,7 +158,7 @@ final class SilenceContract {
         Node node = setup.node();
         Runnable handler = () -> {
             setup.book();
-            node.database.intake().insert(row(FIFO, "b"));
+            node.database.writer().insert(row(FIFO, "b"));
         };
         var unused = setup.network().silenceAt("INSERT");
 

@@ -12,8 +12,8 @@ import static io.cdioutbox.internal.jdbc.Rows.delayed;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
-import static io.cdioutbox.internal.relay.Lanes.FIFO;
-import static io.cdioutbox.internal.relay.Lanes.UNORDERED;
+import static io.cdioutbox.internal.store.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -23,13 +23,13 @@ import io.cdioutbox.Failure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.StoredEvent;
-import io.cdioutbox.internal.relay.Body;
-import io.cdioutbox.internal.relay.Filing;
-import io.cdioutbox.internal.relay.Row;
-import io.cdioutbox.internal.relay.Shards;
-import io.cdioutbox.internal.relay.Store;
-import io.cdioutbox.internal.relay.StoreException;
-import io.cdioutbox.internal.relay.StoreException.Kind;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ abstract class StoreContract {
 
     @Test
     void surveysTheQueuesThatHaveRowsOrHoldsAndTheTimeInUtc() {
-        assertThat(store.survey().occupied()).isEmpty();
+        assertThat(store.summary().occupied()).isEmpty();
         List<String> queues = List.of("a", "A", "a ", "a\t", "\u00e1", "ab", "\ud83d\ude00");
         queues.forEach(queue -> node.fire(many(3, i -> row(queue, HANDLER, i - 1, NOW, new Body(null, "")))));
         node.fire(delayed(FIFO, "parked", NOW));
@@ -67,10 +67,10 @@ abstract class StoreContract {
         node.database.pause("d");
         node.database.resume("d");
 
-        Store.Survey survey = store.survey();
+        Store.Summary survey = store.summary();
 
         assertThat(survey.occupied()).containsAll(queues).contains(QUEUE).hasSize(queues.size() + 1);
-        assertThat(survey.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", Store.Survey.PAUSED));
+        assertThat(survey.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", Store.Summary.PAUSED));
         assertThat(Math.abs(survey.databaseTime() - System.currentTimeMillis())).isLessThan(600_000);
     }
 
@@ -140,7 +140,7 @@ abstract class StoreContract {
         assertThat(store.acknowledge(List.of(stale))).isFalse();
         assertThat(store.markStarted(rows, "node")).isFalse();
         assertThat(store.postpone(stale, FAILURE, NOW + 1)).isFalse();
-        assertThat(store.bury(stale, FAILURE, Reason.HANDLER_FAILED)).isFalse();
+        assertThat(store.deadLetter(stale, FAILURE, Reason.HANDLER_FAILED)).isFalse();
         assertThat(store.acknowledge(rows)).isFalse();
         assertThat(node.ordered()).containsExactly(current);
         assertThat(node.dead(Filter.all()).count()).isZero();
@@ -221,8 +221,8 @@ abstract class StoreContract {
         node.fire(row(QUEUE, HANDLER, 7, NOW - 1, new Body(HOSTILE, HOSTILE)));
         Row row = node.ordered().get(0);
 
-        JTA.rolledBack(() -> store.bury(row, FAILURE, Reason.HANDLER_FAILED));
-        assertThat(store.bury(row, FAILURE, Reason.COMMIT_FAILED)).isTrue();
+        JTA.rolledBack(() -> store.deadLetter(row, FAILURE, Reason.HANDLER_FAILED));
+        assertThat(store.deadLetter(row, FAILURE, Reason.COMMIT_FAILED)).isTrue();
 
         String id = row.envelope().deliveryId();
         var event = new StoredEvent(
@@ -236,11 +236,11 @@ abstract class StoreContract {
     void takesACensusThatIncludesParkedRows() {
         node.fire(row(UNORDERED, ""), row(1, ""), row(Long.MAX_VALUE, ""), delayed(FIFO, "", NOW));
 
-        assertThat(store.census())
+        assertThat(store.placements())
                 .containsExactlyInAnyOrder(
-                        new Filing(HANDLER, QUEUE, Ordering.NONE),
-                        new Filing(HANDLER, QUEUE, Ordering.PER_KEY),
-                        new Filing(HANDLER, QUEUE, Ordering.FIFO));
+                        new HandlerPlacement(HANDLER, QUEUE, Ordering.NONE),
+                        new HandlerPlacement(HANDLER, QUEUE, Ordering.PER_KEY),
+                        new HandlerPlacement(HANDLER, QUEUE, Ordering.FIFO));
     }
 
     @Test
@@ -280,7 +280,7 @@ abstract class StoreContract {
             atOnce(19, thread -> {
                 try {
                     for (int i = 0; thread < 16 && i < each; i++) {
-                        JTA.run(() -> many(2, n -> peer.database.intake().insert(row(n - 1, ""))));
+                        JTA.run(() -> many(2, n -> peer.database.writer().insert(row(n - 1, ""))));
                     }
                     while (thread >= 16 && delivered.get() < 16 * each * 2 && !failed.get()) {
                         delivered.addAndGet(unlessContended(() -> consume(peer, thread)));

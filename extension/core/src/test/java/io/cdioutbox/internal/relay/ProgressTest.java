@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.RetryLater;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,7 +123,7 @@ class ProgressTest {
 
     @Test
     void aForgottenPauseIsSeen() {
-        world.database.holds.put("fifo", Store.Survey.PAUSED);
+        world.database.holds.put("fifo", Store.Summary.PAUSED);
         pass(2);
         world.commit(node, "fifo", "k");
 
@@ -208,7 +211,7 @@ class ProgressTest {
 
     private static void failIf(boolean fails, RuntimeException cause) {
         if (fails) {
-            throw new Recipient.Failed(cause, DeadLetter.Reason.HANDLER_FAILED, false);
+            throw new HandlerInvoker.Failed(cause, DeadLetter.Reason.HANDLER_FAILED, false);
         }
     }
 
@@ -224,7 +227,7 @@ class ProgressTest {
     }
 
     private List<String> stalls() {
-        return node.relay.pulse().stalls();
+        return node.relay.status().stalls();
     }
 
     /** Other threads have no part in the transaction of the one that waits. */

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay;
 
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

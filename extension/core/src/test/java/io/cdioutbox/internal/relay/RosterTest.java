@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.store.Shards;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;

@@ -3,6 +3,14 @@ package io.cdioutbox.internal.relay;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -131,10 +139,10 @@ final class SimulatedDatabase implements Store {
     }
 
     @Override
-    public Survey survey() {
+    public Summary summary() {
         Set<String> occupied =
                 rows.values().stream().map(stored -> stored.row().queue()).collect(Collectors.toSet());
-        return new Survey(clock.getAsLong(), occupied, Map.copyOf(holds));
+        return new Summary(clock.getAsLong(), occupied, Map.copyOf(holds));
     }
 
     @Override
@@ -210,7 +218,7 @@ final class SimulatedDatabase implements Store {
     }
 
     @Override
-    public boolean bury(Row row, Failure failure, DeadLetter.Reason reason) {
+    public boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
         boolean unchanged = isUnchanged(row);
         if (unchanged) {
             promises.spentAttempt(row, failure);
@@ -253,10 +261,10 @@ final class SimulatedDatabase implements Store {
     }
 
     @Override
-    public Set<Filing> census() {
+    public Set<HandlerPlacement> placements() {
         return rows.values().stream()
                 .map(Stored::row)
-                .map(row -> new Filing(
+                .map(row -> new HandlerPlacement(
                         row.envelope().handler(),
                         row.queue(),
                         row.lane() == Lanes.FIFO ? Ordering.FIFO : Ordering.PER_KEY))

@@ -5,6 +5,14 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.WakeSignal;
 import java.lang.reflect.InvocationTargetException;
@@ -17,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A real relay, with handlers that fail at random and a connection at which the simulation can step in. */
-final class SimulatedNode implements Transactions, Listener, WakeSignal {
+final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     private static final int CALLS_THAT_CHANGE_THEIR_ROW = 8;
     private final StoreException unreachable = new StoreException(StoreException.Kind.UNREACHABLE, "Gone", null);
 
@@ -78,7 +86,7 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
     private void handler(
             String name, String queue, Ordering ordering, boolean transactional, boolean batches, int concurrency) {
         var retry = new RetryPolicy(RetryPolicy.ENDLESS, 3, Duration.ofMillis(50), Duration.ofMillis(400));
-        Recipient recipient = (rows, caller) -> caller.accept(() -> handle(rows));
+        HandlerInvoker invoker = (rows, caller) -> caller.accept(() -> handle(rows));
         handlers.add(new Handler(
                 name,
                 Set.of(name),
@@ -90,7 +98,7 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
                 5,
                 retry,
                 world.handlerTimeout,
-                recipient));
+                invoker));
     }
 
     /** A thread may die with the task, or fail to take it. */
@@ -172,8 +180,8 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
         }
     }
 
-    private static Recipient.Failed failed(Throwable cause) {
-        return new Recipient.Failed(cause, DeadLetter.Reason.HANDLER_FAILED, false);
+    private static HandlerInvoker.Failed failed(Throwable cause) {
+        return new HandlerInvoker.Failed(cause, DeadLetter.Reason.HANDLER_FAILED, false);
     }
 
     /** Anything may happen while a request or its answer is on the way. */
@@ -257,5 +265,5 @@ final class SimulatedNode implements Transactions, Listener, WakeSignal {
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {}
 
     @Override
-    public void burying(DeadLettered letter, String context) {}
+    public void deadLettering(DeadLettered letter, String context) {}
 }

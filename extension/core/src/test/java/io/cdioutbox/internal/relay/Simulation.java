@@ -4,6 +4,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,7 +70,7 @@ final class Simulation {
             step();
         }
         troubled = false;
-        database.holds.values().removeIf(until -> until == Store.Survey.PAUSED);
+        database.holds.values().removeIf(until -> until == Store.Summary.PAUSED);
         nodes.forEach(node -> node.stepsToError = 0);
         nodes.forEach(node -> node.relay.setSuspended(false));
         List.copyOf(producers).forEach(producer -> end(producer, true));
@@ -122,7 +129,7 @@ final class Simulation {
         }
         pass(300);
         pass(300);
-        surviving(() -> promises.running(node.relay.pulse().running(), node.concurrency));
+        surviving(() -> promises.running(node.relay.status().running(), node.concurrency));
         slowCalls = first ? 0 : slowCalls;
     }
 
@@ -187,7 +194,7 @@ final class Simulation {
         String queue = any(node.handlers).queue();
         switch (random.nextInt(6)) {
             case 0 -> {
-                database.holds.put(queue, Store.Survey.PAUSED);
+                database.holds.put(queue, Store.Summary.PAUSED);
                 node.relay.pauseChanged(queue, true);
             }
             case 1 -> {

@@ -3,6 +3,9 @@ package io.cdioutbox.internal.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.store.Headers;
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Shards;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -1,0 +1,148 @@
+package io.cdioutbox.internal.aggregate;
+
+import io.cdioutbox.RaisedEvents;
+import jakarta.persistence.EntityListeners;
+import jakarta.persistence.ExcludeSuperclassListeners;
+import jakarta.persistence.Transient;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The field in which the entities of one class hold their raised events. It is null while they have none. Changes are
+ * synchronized, because a transaction that times out gives events back on the transaction manager's thread.
+ */
+public final class EventsField {
+    private static final ClassValue<Optional<EventsField>> SLOTS = new ClassValue<>() {
+        @Override
+        protected Optional<EventsField> computeValue(Class<?> type) {
+            return hierarchy(type)
+                    .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
+                    .filter(EventsField::holdsEvents)
+                    .findFirst()
+                    .map(field -> new EventsField(field, hasListener(type)));
+        }
+    };
+
+    private final Field field;
+    private final boolean listenedTo;
+
+    /** It names its owner, because EclipseLink copies the field when it clones an entity. */
+    private static final class Held implements RaisedEvents {
+        private static final long serialVersionUID = 1L;
+
+        @SuppressWarnings("serial") // It is serialized only as a part of its owner.
+        private final Object owner;
+
+        private final TreeSet<RaisedEvent> events = new TreeSet<>();
+
+        Held(Object owner) {
+            this.owner = owner;
+        }
+    }
+
+    private EventsField(Field field, boolean listenedTo) {
+        this.field = field;
+        this.listenedTo = listenedTo;
+        field.setAccessible(true);
+    }
+
+    /** Adds an event, or a supplier or function of one, to an entity. */
+    public static void raise(Object entity, Object event) {
+        Class<?> type = entity.getClass();
+        EventsField slot = SLOTS.get(type)
+                .orElseThrow(() -> new IllegalStateException(type.getName()
+                        + " has nowhere to hold its events. Add the field: @Transient private RaisedEvents raised;"));
+        if (!slot.listenedTo) {
+            throw new IllegalStateException(type.getName() + " would be saved without its events."
+                    + " Put @EntityListeners(AggregateListener.class) on it.");
+        }
+        slot.add(entity, List.of(new RaisedEvent(event)));
+    }
+
+    static boolean isAggregate(Class<?> type) {
+        return SLOTS.get(type).isPresent();
+    }
+
+    static boolean hasEvents(Object entity) {
+        EventsField slot = SLOTS.get(entity.getClass()).orElse(null);
+        return slot != null && slot.held(entity) != null;
+    }
+
+    /** Empties an entity, and returns its events in the order raised. */
+    static Collection<RaisedEvent> take(Object entity) {
+        return hasEvents(entity) ? of(entity).remove(entity) : List.of();
+    }
+
+    static void give(Object aggregate, Collection<RaisedEvent> events) {
+        if (!events.isEmpty()) {
+            of(aggregate).add(aggregate, events);
+        }
+    }
+
+    private static EventsField of(Object aggregate) {
+        return SLOTS.get(aggregate.getClass()).orElseThrow();
+    }
+
+    private synchronized void add(Object entity, Collection<RaisedEvent> events) {
+        Held held = held(entity);
+        if (held == null) {
+            held = new Held(entity);
+            write(entity, held);
+        }
+        held.events.addAll(events);
+    }
+
+    private synchronized Collection<RaisedEvent> remove(Object entity) {
+        Held held = held(entity);
+        write(entity, null);
+        return held == null ? List.of() : held.events;
+    }
+
+    private @Nullable Held held(Object entity) {
+        try {
+            return field.get(entity) instanceof Held held && held.owner == entity ? held : null;
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void write(Object entity, @Nullable Held held) {
+        try {
+            field.set(entity, held);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static boolean holdsEvents(Field field) {
+        int modifiers = field.getModifiers();
+        return field.getType() == RaisedEvents.class
+                && !Modifier.isStatic(modifiers)
+                && (Modifier.isTransient(modifiers) || field.isAnnotationPresent(Transient.class));
+    }
+
+    private static boolean hasListener(Class<?> entity) {
+        for (Class<?> type : hierarchy(entity).toList()) {
+            EntityListeners listeners = type.getDeclaredAnnotation(EntityListeners.class);
+            if (listeners != null && Arrays.stream(listeners.value()).anyMatch(UnitListener.class::isAssignableFrom)) {
+                return true;
+            }
+            if (type.isAnnotationPresent(ExcludeSuperclassListeners.class)) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    private static Stream<Class<?>> hierarchy(Class<?> type) {
+        return Stream.iterate(type, Objects::nonNull, Class::getSuperclass);
+    }
+}

@@ -1,0 +1,95 @@
+package io.cdioutbox.internal.cdi;
+
+import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
+
+import io.cdioutbox.Batch;
+import io.cdioutbox.Delivery;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.payload.EventCodec;
+import io.cdioutbox.internal.payload.Payload;
+import io.cdioutbox.internal.payload.UnreadableEvent;
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.store.Row;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Calls the application's own observer method, through CDI, with events read back from their rows. */
+final class CdiHandlerInvoker implements HandlerInvoker {
+    private final DurableObserver observer;
+    private final String name;
+    private final String queue;
+    private final boolean takesBatches;
+    private final boolean transactional;
+    private final EventCodec codec;
+    private final Contexts contexts;
+    private final Platform platform;
+    private final TransactionChecks checks;
+
+    private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
+
+    CdiHandlerInvoker(
+            DurableObserver observer,
+            EventCodec codec,
+            Contexts contexts,
+            Platform platform,
+            TransactionChecks checks) {
+        this.observer = observer;
+        this.name = observer.name();
+        this.queue = observer.queue();
+        this.takesBatches = observer.takesBatches();
+        this.transactional = observer.durable().transactional();
+        this.codec = codec;
+        this.contexts = contexts;
+        this.platform = platform;
+        this.checks = checks;
+    }
+
+    @Override
+    public void invoke(List<Row> rows, Consumer<Runnable> caller) {
+        platform.runInModuleOf(observer.beanClass(), () -> receiveInRequest(rows, caller));
+    }
+
+    private void receiveInRequest(List<Row> rows, Consumer<Runnable> caller) {
+        Delivery first = deliveryOf(rows.get(0));
+        contexts.inRequest(first::headers, () -> {
+            if (takesBatches) {
+                List<Delivery> deliveries = rows.stream().map(this::deliveryOf).toList();
+                var batch = new Events(deliveries.stream().map(this::read).toList(), deliveries);
+                caller.accept(() -> call(batch));
+            } else {
+                Object event = read(first);
+                CurrentDelivery.during(first, () -> caller.accept(() -> call(event)));
+            }
+        });
+    }
+
+    Delivery deliveryOf(Row row) {
+        return new RowDelivery(row, name, queue);
+    }
+
+    Object read(Delivery delivery) {
+        try {
+            return codec.read(
+                    new Payload(delivery.type(), delivery.version(), delivery.payload()), observer.eventType());
+        } catch (UnreadableEvent e) {
+            throw new Failed(e, e.reason(), e.hopeless());
+        }
+    }
+
+    private void call(Object event) {
+        if (transactional) {
+            notifyObserver(event);
+        } else {
+            checks.leavingNoneOpen(() -> notifyObserver(event));
+        }
+    }
+
+    private void notifyObserver(Object event) {
+        try {
+            observer.invoke(event);
+        } catch (Throwable thrown) {
+            throw new Failed(Causes.unwrapped(thrown), HANDLER_FAILED, false);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.cdioutbox.internal.handler;
+
+import io.cdioutbox.Ordering;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * A durable observer with all of its settings resolved.
+ *
+ * @param names its name and its aliases
+ * @param ordering never {@code AUTO}
+ * @param concurrency the queue's
+ */
+public record Handler(
+        String name,
+        Set<String> names,
+        String queue,
+        Ordering ordering,
+        boolean transactional,
+        boolean takesBatches,
+        int concurrency,
+        int batchSize,
+        RetryPolicy retry,
+        Duration timeout,
+        HandlerInvoker invoker) {
+
+    public Handler with(HandlerInvoker other) {
+        return new Handler(
+                name,
+                names,
+                queue,
+                ordering,
+                transactional,
+                takesBatches,
+                concurrency,
+                batchSize,
+                retry,
+                timeout,
+                other);
+    }
+}

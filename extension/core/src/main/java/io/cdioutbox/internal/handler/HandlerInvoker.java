@@ -1,0 +1,41 @@
+package io.cdioutbox.internal.handler;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.internal.store.Row;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The application's side of a handler. */
+public interface HandlerInvoker {
+
+    /**
+     * Reads the events of rows that have their bodies, sets up the context that the handler runs in, and within it
+     * hands the call itself to {@code caller}, which wraps it in a transaction if need be.
+     *
+     * @throws Failed if an event cannot be read; the call throws it if the handler throws
+     */
+    void invoke(List<Row> rows, Consumer<Runnable> caller);
+
+    /** Carries the cause of a failed attempt, which may be a checked exception. */
+    final class Failed extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final DeadLetter.Reason reason;
+        private final boolean hopeless;
+
+        /** A failure is {@code hopeless} if neither a retry nor another version of the application could mend it. */
+        public Failed(Throwable cause, DeadLetter.Reason reason, boolean hopeless) {
+            super(null, cause, false, false);
+            this.reason = reason;
+            this.hopeless = hopeless;
+        }
+
+        public DeadLetter.Reason reason() {
+            return reason;
+        }
+
+        public boolean hopeless() {
+            return hopeless;
+        }
+    }
+}

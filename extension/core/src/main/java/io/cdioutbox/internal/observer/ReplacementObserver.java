@@ -1,0 +1,66 @@
+package io.cdioutbox.internal.observer;
+
+import jakarta.enterprise.event.Reception;
+import jakarta.enterprise.event.TransactionPhase;
+import jakarta.enterprise.inject.spi.EventContext;
+import jakarta.enterprise.inject.spi.ObserverMethod;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Observes during {@code fire}, with the qualifiers of another observer. Weld wraps whatever a configured observer
+ * throws, and the caller of {@code fire} should get the exception itself.
+ *
+ * @param <T> the type of the events
+ */
+public class ReplacementObserver<T> implements ObserverMethod<T> {
+    private final ObserverMethod<?> original;
+    private final Type observedType;
+    private final int priority;
+    private final Consumer<EventContext<T>> action;
+
+    public ReplacementObserver(
+            ObserverMethod<?> original, Type observedType, int priority, Consumer<EventContext<T>> action) {
+        this.original = original;
+        this.observedType = observedType;
+        this.priority = priority;
+        this.action = action;
+    }
+
+    @Override
+    public void notify(EventContext<T> context) {
+        action.accept(context);
+    }
+
+    @Override
+    public int getPriority() {
+        return priority;
+    }
+
+    @Override
+    public Class<?> getBeanClass() {
+        return original.getBeanClass();
+    }
+
+    @Override
+    public Type getObservedType() {
+        return observedType;
+    }
+
+    @Override
+    public Set<Annotation> getObservedQualifiers() {
+        return original.getObservedQualifiers();
+    }
+
+    @Override
+    public Reception getReception() {
+        return Reception.ALWAYS;
+    }
+
+    @Override
+    public TransactionPhase getTransactionPhase() {
+        return TransactionPhase.IN_PROGRESS;
+    }
+}

@@ -1,0 +1,44 @@
+package io.cdioutbox.internal.store;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** The store as {@code fire} needs it. Each method runs in the firing transaction, and throws {@link StoreException}. */
+public interface EventWriter {
+
+    /**
+     * Enlists the store's connection. Some databases undo a transaction after a deadlock and let the connection go on
+     * in a new one, so there this sets a {@link #mark}. Elsewhere neither this nor its result costs a statement.
+     */
+    BooleanSupplier join();
+
+    /** The result tells whether the transaction still holds all that it has written so far. Ask it once, and always. */
+    BooleanSupplier mark();
+
+    /** Inserts a row and returns its id, which is above that of every row inserted before, on any connection. */
+    long insert(NewRow row);
+
+    /** Inserts rows with ascending ids, in as few round trips as the database allows. */
+    void insertAll(List<NewRow> rows);
+
+    /**
+     * Records an event id under each of its type's names, unless any of them has it. Waits for a concurrent
+     * transaction with the same id, and leaves this one usable.
+     *
+     * @return false for a duplicate
+     */
+    boolean claimEventId(Claim claim);
+
+    /** Those of the transaction's successful claims that a rollback to a savepoint has undone. */
+    Set<Claim> undone(Collection<Claim> claims);
+
+    /**
+     * A transaction's claim of an event id.
+     *
+     * @param time in milliseconds since the epoch; it also tells this claim from another of the same id
+     */
+    record Claim(List<String> typeNames, String eventId, long time) implements Serializable {}
+}

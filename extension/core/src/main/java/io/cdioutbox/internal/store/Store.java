@@ -1,0 +1,88 @@
+package io.cdioutbox.internal.store;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.Failure;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows, as the relay needs them. Each method joins the calling thread's transaction if there is one, is atomic
+ * otherwise, and throws {@link StoreException}. A change applies only to a row that still has the revision that was
+ * read, and tells whether it did. Times are milliseconds since the epoch.
+ */
+public interface Store {
+
+    /** All that a poll needs, at a cost that does not grow with the backlog: one statement while the table is empty. */
+    Summary summary();
+
+    /** The unordered rows of these shards from an id on, lowest id first, without those of the skipped handlers. */
+    List<Row> readUnordered(String queue, long firstId, Shards shards, Set<String> skippedHandlers, int limit);
+
+    /** The first rows of a range of ordered lanes, by lane and then id, from one snapshot. */
+    List<Row> readRange(String queue, long firstLane, long lastLane, int limit);
+
+    /** The first rows of the given ordered lanes, which ascend, by lane and then id; each lane from one snapshot. */
+    List<Row> readLanes(String queue, List<Long> lanes, int limit);
+
+    /** The body of a row, unless the row is gone. */
+    Optional<Body> body(Row row);
+
+    /**
+     * Marks the calling thread's transaction. The result, asked once, tells whether that is still the same one: after a
+     * deadlock some databases undo a transaction and go on in a new one, and whoever catches the error cannot tell.
+     */
+    BooleanSupplier markTransaction();
+
+    /** Deletes those rows of one queue that are unchanged, and tells whether all were. */
+    boolean acknowledge(List<Row> rows);
+
+    /** Sets or clears {@link Row#startedBy()} in rows of one queue, keeping their revisions. */
+    boolean markStarted(List<Row> rows, @Nullable String node);
+
+    /**
+     * Records a failed attempt: raises the attempts and the revision, and clears {@code startedBy}. An ordered row
+     * stays in its lane, and an unordered one is parked.
+     */
+    boolean postpone(Row row, Failure failure, long dueAt);
+
+    /** Records a last failed attempt, and makes the row, which has its body, a dead letter. */
+    boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason);
+
+    /**
+     * Moves up to {@code limit} parked rows that are due to the ends of their home lanes, earliest first, with new ids.
+     * Several nodes may try at once: each row moves once.
+     */
+    Promotion promote(String queue, long now, int limit);
+
+    /** Holds a queue until the given time, unless it is held for longer already. */
+    void hold(String queue, long until);
+
+    /** Every way in which rows are filed, parked ones included. It may read the whole table. */
+    Set<HandlerPlacement> placements();
+
+    /** Whether an ordered lane has a row for one of these handlers with an id below {@code id}. */
+    boolean hasEarlier(String queue, long lane, Set<String> handlers, long id);
+
+    /**
+     * What a poll finds.
+     *
+     * @param databaseTime the database's clock
+     * @param occupied the queues that have any row
+     * @param heldUntil the end of each queue's hold: {@link #PAUSED} for a paused one
+     */
+    record Summary(long databaseTime, Set<String> occupied, Map<String, Long> heldUntil) {
+        public static final long PAUSED = Long.MAX_VALUE;
+    }
+
+    /**
+     * What a promotion did.
+     *
+     * @param moved the rows that this call moved
+     * @param nextDue when the earliest row that is still parked is due, or {@link Long#MAX_VALUE}
+     */
+    record Promotion(int moved, long nextDue) {}
+}
