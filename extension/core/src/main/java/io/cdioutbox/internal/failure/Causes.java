@@ -5,9 +5,6 @@ import io.cdioutbox.internal.store.StoreException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLRecoverableException;
-import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -81,30 +78,13 @@ public final class Causes {
         return chain(thrown).stream()
                 .flatMap(t -> Stream.concat(
                         Stream.of(t), Arrays.stream(t.getSuppressed()).flatMap(s -> chain(s).stream())))
-                .anyMatch(Causes::isLostConnection);
+                .anyMatch(StoreException::isLostConnection);
     }
 
     /** A pool that fails to enlist a dead connection throws an exception of its own, with no SQLState and no cause. */
     private static boolean cameInPlaceOfAConnection(Throwable t) {
         return t instanceof SQLException
                 && framesOf(t).stream().anyMatch(frame -> frame.getMethodName().equals("getConnection"));
-    }
-
-    private static boolean isLostConnection(Throwable t) {
-        if (t instanceof StoreException store) {
-            return store.kind() == StoreException.Kind.UNREACHABLE;
-        }
-        if (!(t instanceof SQLException sql)) {
-            return false;
-        }
-        // Class 08 is the standard's "connection exception"; with 57P and 25P03 PostgreSQL ends a session.
-        String state = String.valueOf(sql.getSQLState());
-        return state.startsWith("08")
-                || state.startsWith("57P")
-                || state.equals("25P03")
-                || sql instanceof SQLTransientConnectionException
-                || sql instanceof SQLNonTransientConnectionException
-                || sql instanceof SQLRecoverableException;
     }
 
     /** A trace that is too long loses frames, and then the ends of messages, so that it keeps its root cause. */

@@ -6,9 +6,9 @@ import io.cdioutbox.internal.jdbc.EndedRow;
 import io.cdioutbox.internal.jdbc.EndedRows;
 import io.cdioutbox.spi.ArchiveBatch;
 import io.cdioutbox.spi.ArchiveSink;
+import io.cdioutbox.internal.store.Sha256;
 import java.io.IOException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -35,7 +35,7 @@ final class SinkArchiver implements Archiver {
     public Taken take(EndedRows table, List<EndedRow> expired) throws IOException {
         var rows = new ArrayList<EndedRow>();
         var lines = new ArrayList<String>();
-        MessageDigest hash = sha256();
+        MessageDigest hash = Sha256.newDigest();
         long bytes = 0;
         int covered = 0;
         // A line is no shorter than its body, so most rows that cannot fit are never fetched.
@@ -63,13 +63,5 @@ final class SinkArchiver implements Archiver {
         String name = "outbox-" + oldest + '-' + HexFormat.of().formatHex(hash.digest(), 0, HASH_BYTES);
         sink.write(new ArchiveBatch(name, lines));
         return new Taken(covered, table.delete(rows), bytes);
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
-        }
     }
 }

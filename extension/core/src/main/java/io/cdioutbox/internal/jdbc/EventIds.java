@@ -1,8 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.store.Sha256;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.UUID;
 
@@ -17,11 +16,7 @@ final class EventIds {
     static byte[] hash(String typeName, String eventId) {
         var bytes = ByteBuffer.allocate(Integer.BYTES + (typeName.length() + eventId.length()) * Character.BYTES);
         bytes.putInt(typeName.length()).asCharBuffer().put(typeName).put(eventId);
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes.array());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
-        }
+        return Sha256.newDigest().digest(bytes.array());
     }
 
     /** A hash that no event has, for a write whose only use is to show what becomes of its transaction. */

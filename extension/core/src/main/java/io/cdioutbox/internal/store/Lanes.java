@@ -1,8 +1,6 @@
 package io.cdioutbox.internal.store;
 
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,12 +26,7 @@ public final class Lanes {
         }
         var units = ByteBuffer.allocate(key.length() * Character.BYTES);
         units.asCharBuffer().put(key);
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(units.array());
-            return ByteBuffer.wrap(digest).getLong() >>> 1;
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
-        }
+        return ByteBuffer.wrap(Sha256.newDigest().digest(units.array())).getLong() >>> 1;
     }
 
     /** Where a delayed row, or an unordered one that awaits a retry, stays out of the way until it is due. */

@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.store;
 
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
 import org.jspecify.annotations.Nullable;
 
 /** The store could not do what was asked. */
@@ -15,6 +19,21 @@ public final class StoreException extends RuntimeException {
 
     public Kind kind() {
         return kind;
+    }
+
+    /** Whether this one exception, the store's or a driver's, reports a lost connection. Its causes are not read. */
+    public static boolean isLostConnection(Throwable thrown) {
+        if (thrown instanceof SQLException sql) {
+            // Class 08 is the standard's "connection exception". PostgreSQL ends a session with 57P or 25P03.
+            String state = String.valueOf(sql.getSQLState());
+            return state.startsWith("08")
+                    || state.startsWith("57P")
+                    || state.equals("25P03")
+                    || sql instanceof SQLTransientConnectionException
+                    || sql instanceof SQLNonTransientConnectionException
+                    || sql instanceof SQLRecoverableException;
+        }
+        return thrown instanceof StoreException store && store.kind == Kind.UNREACHABLE;
     }
 
     public enum Kind {
