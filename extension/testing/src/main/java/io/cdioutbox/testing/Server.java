@@ -1,6 +1,6 @@
 package io.cdioutbox.testing;
 
-import io.cdioutbox.internal.cdi.UndiscoveredClasses;
+import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.annotation.Priority;

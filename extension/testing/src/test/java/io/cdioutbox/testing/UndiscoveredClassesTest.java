@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
-import io.cdioutbox.internal.cdi.UndiscoveredClasses;
+import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.spi.OutboxClock;
 import jakarta.enterprise.context.ApplicationScoped;

@@ -6,10 +6,13 @@ import static java.util.stream.Collectors.toList;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.validation.ObserverChecks;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.payload.EventMember;
+import io.cdioutbox.internal.publish.Route;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.Envelope;
@@ -26,7 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The application's handlers taken together: their names and queues, checked against each other, and their settings. */
-final class Catalog {
+public final class Catalog {
     private final Map<DurableObserver, Route> routes = new LinkedHashMap<>();
     private final Map<String, DurableObserver> byName = new HashMap<>();
     private final Map<String, List<DurableObserver>> byQueue;
@@ -102,11 +105,11 @@ final class Catalog {
         return byQueue.keySet();
     }
 
-    Route route(DurableObserver observer) {
+    public Route route(DurableObserver observer) {
         return Optional.ofNullable(routes.get(observer)).orElseThrow();
     }
 
-    Optional<Route> named(String nameOrAlias) {
+    public Optional<Route> named(String nameOrAlias) {
         return Optional.ofNullable(byName.get(nameOrAlias)).map(this::route);
     }
 

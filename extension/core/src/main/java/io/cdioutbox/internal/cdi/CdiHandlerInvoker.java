@@ -4,6 +4,8 @@ import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
 
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.context.WorkerContexts;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -22,7 +24,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private final boolean takesBatches;
     private final boolean transactional;
     private final EventCodec codec;
-    private final Contexts contexts;
+    private final WorkerContexts contexts;
     private final Platform platform;
     private final TransactionChecks checks;
 
@@ -31,7 +33,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     CdiHandlerInvoker(
             DurableObserver observer,
             EventCodec codec,
-            Contexts contexts,
+            WorkerContexts contexts,
             Platform platform,
             TransactionChecks checks) {
         this.observer = observer;

@@ -3,12 +3,17 @@ package io.cdioutbox.internal.cdi;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
-import io.cdioutbox.internal.cdi.Lifecycle.TableMaker;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.validation.ModuleChecks;
+import io.cdioutbox.internal.cdi.validation.ObserverChecks;
+import io.cdioutbox.internal.context.WorkerContexts;
 import io.cdioutbox.internal.history.ArchiverChoice;
 import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.platform.ServerPlatform;
+import io.cdioutbox.internal.runtime.OutboxRuntime.TableMaker;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.ArchiveSink;
@@ -61,7 +66,7 @@ final class Deployment {
                 .assemble(
                         platform,
                         settings,
-                        () -> new Contexts(discovery.all(ContextPropagator.class, beans), beans),
+                        () -> new WorkerContexts(discovery.all(ContextPropagator.class, beans), beans),
                         beans));
         beans.getExtension(AggregateExtension.class).assemble(platform, beans);
         // Advice on a data source would mislead where the runtime cannot run the outbox at all.

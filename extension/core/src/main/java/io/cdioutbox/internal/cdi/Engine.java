@@ -2,20 +2,27 @@ package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.health.Checkup;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.context.WorkerContexts;
+import io.cdioutbox.internal.health.HealthReporter;
 import io.cdioutbox.internal.history.Archival;
 import io.cdioutbox.internal.history.ArchiverChoice;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.TransactionalWriter;
 import io.cdioutbox.internal.relay.InMemoryLeases;
 import io.cdioutbox.internal.relay.NoWakeSignal;
 import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.runtime.OutboxRuntime;
+import io.cdioutbox.internal.runtime.Workers;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.DatabaseTime;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.telemetry.Telemetry;
+import io.cdioutbox.internal.transaction.JtaTransactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.OutboxClock;
 import io.cdioutbox.spi.WakeSignal;
@@ -37,13 +44,13 @@ final class Engine {
     private final Time time;
     private final JtaTransactions transactions;
     private final Database database;
-    private final Notifications notifications;
+    private final OutboxEvents notifications;
     private final Relay relay;
-    private final Lifecycle lifecycle;
-    private final TransactionIntake intake;
+    private final OutboxRuntime lifecycle;
+    private final TransactionalWriter intake;
     private final Publisher publisher;
     private final Archival archival;
-    private final Checkup checkup;
+    private final HealthReporter checkup;
 
     Engine(
             Platform platform,
@@ -59,10 +66,10 @@ final class Engine {
         transactions = new JtaTransactions(platform);
         database = new Database(platform::dataSource, transactions, time::millis, databaseOptions());
 
-        var contexts = new Contexts(found.all(ContextPropagator.class, beans), beans);
+        var contexts = new WorkerContexts(found.all(ContextPropagator.class, beans), beans);
         var workers = new Workers(platform);
         var checks = new TransactionChecks(platform, database::ping);
-        notifications = new Notifications(beans, contexts, checks, this::joinIntake);
+        notifications = new OutboxEvents(beans, contexts, checks, this::joinIntake);
         var handlers = catalog.handlers(
                 settings, observer -> new CdiHandlerInvoker(observer, codec, contexts, platform, checks));
         var telemetry = Telemetry.of(beans, handlers, time, () -> checkup().recentStatistics());
@@ -78,13 +85,13 @@ final class Engine {
                         workers,
                         time,
                         new Random()));
-        lifecycle = new Lifecycle(platform, database, relay, workers, catalog.queues(), () -> {
+        lifecycle = new OutboxRuntime(platform, database, relay, workers, catalog.queues(), () -> {
             telemetry.close();
             codec.close();
         });
 
         boolean wakes = !settings.get(Setting.WAKE).equals("poll");
-        intake = new TransactionIntake(
+        intake = new TransactionalWriter(
                 platform,
                 lifecycle,
                 telemetry.observe(database.writer(), platform),
@@ -95,8 +102,9 @@ final class Engine {
         archival = new Archival(settings, database, relay, time);
         archival.schedule(archiver, contexts::inRequest);
         telemetry.observe(archival);
-        var sources = new Checkup.Sources(relay::status, database.store(), this::statistics, archival::status, time);
-        checkup = new Checkup(sources, workers, settings.get(Setting.LEASE_DURATION));
+        var sources =
+                new HealthReporter.Sources(relay::status, database.store(), this::statistics, archival::status, time);
+        checkup = new HealthReporter(sources, workers, settings.get(Setting.LEASE_DURATION));
     }
 
     private Database.Options databaseOptions() {
@@ -166,11 +174,11 @@ final class Engine {
         return new Statistics(database().statistics(catalog.queues(), relay.liveHandlers()), relay.nodes());
     }
 
-    Checkup checkup() {
+    HealthReporter checkup() {
         return checkup;
     }
 
-    Notifications notifications() {
+    OutboxEvents notifications() {
         return notifications;
     }
 
@@ -178,7 +186,7 @@ final class Engine {
         return relay;
     }
 
-    Lifecycle lifecycle() {
+    OutboxRuntime lifecycle() {
         return lifecycle;
     }
 

@@ -6,8 +6,13 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.platform.ServerPlatform;
+import io.cdioutbox.internal.publish.PendingRows;
+import io.cdioutbox.internal.runtime.OutboxRuntime;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -136,30 +141,30 @@ public class OutboxExtension implements Extension {
     }
 
     void beginStartup(@Observes @Priority(Integer.MIN_VALUE) Startup event) {
-        lifecycle().ifPresent(Lifecycle::startupBegins);
+        lifecycle().ifPresent(OutboxRuntime::startupBegins);
     }
 
     /** It comes last, so that the application's own observers may take their time. */
     void expectStartup(@Observes @Priority(Integer.MAX_VALUE) @Initialized(ApplicationScoped.class) Object event) {
-        lifecycle().ifPresent(Lifecycle::expectStartup);
+        lifecycle().ifPresent(OutboxRuntime::expectStartup);
     }
 
     void start(@Observes @Priority(PLATFORM_AFTER + 1000) Startup event) {
-        lifecycle().ifPresent(Lifecycle::start);
+        lifecycle().ifPresent(OutboxRuntime::start);
     }
 
     /** A WAR's own resources may be there only now, and only for this thread. */
     void startModule(@Observes @Initialized(ApplicationScoped.class) Object event) {
-        lifecycle().ifPresent(Lifecycle::resolve);
+        lifecycle().ifPresent(OutboxRuntime::resolve);
     }
 
     void stop(@Observes @Priority(PLATFORM_BEFORE) Shutdown event) {
-        lifecycle().ifPresent(Lifecycle::stop);
+        lifecycle().ifPresent(OutboxRuntime::stop);
     }
 
     /** A deployment that fails halfway gets no {@code Shutdown}. */
     void stopAtLast(@Observes BeforeShutdown event) {
-        lifecycle().ifPresent(Lifecycle::stop);
+        lifecycle().ifPresent(OutboxRuntime::stop);
     }
 
     /** An EAR's class loader sees nothing of a WAR that brings this jar itself. */
@@ -168,7 +173,7 @@ public class OutboxExtension implements Extension {
         return ModuleChecks.seesThisJar(context) ? context : OutboxExtension.class.getClassLoader();
     }
 
-    private Optional<Lifecycle> lifecycle() {
+    private Optional<OutboxRuntime> lifecycle() {
         return Optional.ofNullable(engine).map(Engine::lifecycle);
     }
 

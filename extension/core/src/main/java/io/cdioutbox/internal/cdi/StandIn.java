@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.observer.ReplacementObserver;
 import java.util.function.Supplier;
 

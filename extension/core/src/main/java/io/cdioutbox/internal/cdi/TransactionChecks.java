@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.transaction.BeforeCommitSteps;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
@@ -23,7 +24,7 @@ final class TransactionChecks {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         if (registry.getTransactionStatus() == Status.STATUS_ACTIVE && registry.getResource(this) == null) {
             registry.putResource(this, true);
-            LastSteps.of(registry).add(statement);
+            BeforeCommitSteps.of(registry).add(statement);
         }
     }
 

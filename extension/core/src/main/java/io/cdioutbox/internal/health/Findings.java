@@ -9,7 +9,7 @@ import static java.util.stream.Collectors.joining;
 import io.cdioutbox.Health.Finding;
 import io.cdioutbox.Health.Subject;
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.health.Probe.Reading;
+import io.cdioutbox.internal.health.CachedQuery.Reading;
 import io.cdioutbox.internal.history.ArchivalStatus;
 import io.cdioutbox.internal.relay.NodeStatus;
 import io.cdioutbox.internal.store.Store;

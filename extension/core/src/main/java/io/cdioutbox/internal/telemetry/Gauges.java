@@ -45,7 +45,7 @@ final class Gauges {
     }
 
     private void observe(Statistics.Queue queue) {
-        Attributes attributes = Names.ofQueue(queue.name());
+        Attributes attributes = AttributeKeys.ofQueue(queue.name());
         backlog.record(queue.waiting(), attributes);
         age.record(queue.oldest().toMillis() / 1e3, attributes);
         blockedLanes.record(queue.blockedLanes(), attributes);

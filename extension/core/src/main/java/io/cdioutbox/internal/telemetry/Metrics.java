@@ -29,7 +29,7 @@ final class Metrics {
     private Metrics(Meter meter, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
         this.time = time;
         instruments = new Instruments(meter);
-        byHandler = handlers.stream().collect(toMap(Handler::name, Names::of));
+        byHandler = handlers.stream().collect(toMap(Handler::name, AttributeKeys::of));
         // An alert on a counter's increase misses the first, unless the series has begun at zero.
         instruments.failedPolls.add(0);
         instruments.archivalFailures.add(0);
@@ -41,11 +41,11 @@ final class Metrics {
     }
 
     static Optional<Metrics> open(
-            Sdk sdk, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
+            OpenTelemetryBean sdk, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
         MeterProvider provider = sdk.get().getMeterProvider();
         return provider.equals(MeterProvider.noop())
                 ? Optional.empty()
-                : Optional.of(new Metrics(provider.get(Sdk.SCOPE), handlers, time, statistics));
+                : Optional.of(new Metrics(provider.get(OpenTelemetryBean.SCOPE), handlers, time, statistics));
     }
 
     void stored(NewRow row) {
@@ -72,7 +72,7 @@ final class Metrics {
             String type = cause.getClass().getName();
             instruments.duration.record(
                     nanos / 1e9,
-                    attributes.toBuilder().put(Names.ERROR_TYPE, type).build());
+                    attributes.toBuilder().put(AttributeKeys.ERROR_TYPE, type).build());
             return;
         }
         instruments.duration.record(nanos / 1e9, attributes);
@@ -105,7 +105,7 @@ final class Metrics {
     }
 
     void contended(String queue) {
-        instruments.contention.add(1, Names.ofQueue(queue));
+        instruments.contention.add(1, AttributeKeys.ofQueue(queue));
     }
 
     void archived(int rows, long bytes, Duration took) {

@@ -15,12 +15,12 @@ import java.util.function.Supplier;
 
 /** The telemetry of an application that has OpenTelemetry. Spans and metrics come and fail apart from each other. */
 final class Observation implements Telemetry {
-    private final Signal<Tracing> tracing;
-    private final Signal<Metrics> metrics;
+    private final GuardedSignal<Tracing> tracing;
+    private final GuardedSignal<Metrics> metrics;
 
-    Observation(Sdk sdk, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
-        tracing = new Signal<>("tracing", () -> Tracing.open(sdk, handlers));
-        metrics = new Signal<>("metrics", () -> Metrics.open(sdk, handlers, time, statistics));
+    Observation(OpenTelemetryBean sdk, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
+        tracing = new GuardedSignal<>("tracing", () -> Tracing.open(sdk, handlers));
+        metrics = new GuardedSignal<>("metrics", () -> Metrics.open(sdk, handlers, time, statistics));
     }
 
     @Override
@@ -30,17 +30,17 @@ final class Observation implements Telemetry {
 
     @Override
     public Handler observe(Handler handler) {
-        return handler.with(new ObservedInvoker(handler, tracing, metrics));
+        return handler.with(new InstrumentedInvoker(handler, tracing, metrics));
     }
 
     @Override
     public RelayListener observe(RelayListener listener) {
-        return new ObservedListener(listener, metrics);
+        return new MetricsListener(listener, metrics);
     }
 
     @Override
     public EventWriter observe(EventWriter intake, Platform platform) {
-        return new ObservedEventWriter(intake, platform, metrics);
+        return new MeasuredEventWriter(intake, platform, metrics);
     }
 
     @Override

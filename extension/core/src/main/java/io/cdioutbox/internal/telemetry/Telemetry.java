@@ -23,7 +23,8 @@ public interface Telemetry {
      */
     static Telemetry of(
             BeanManager beans, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
-        Optional<Sdk> sdk = OptionalApi.OPEN_TELEMETRY.isPresent() ? Sdk.find(beans) : Optional.empty();
+        Optional<OpenTelemetryBean> sdk =
+                OptionalApi.OPEN_TELEMETRY.isPresent() ? OpenTelemetryBean.find(beans) : Optional.empty();
         return sdk.isEmpty() ? new Telemetry() {} : new Observation(sdk.get(), handlers, time, statistics);
     }
 

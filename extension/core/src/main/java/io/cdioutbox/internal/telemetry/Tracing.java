@@ -42,8 +42,8 @@ final class Tracing {
         templates = handlers.stream().collect(toMap(Handler::name, Tracing::template));
     }
 
-    static Optional<Tracing> open(Sdk sdk, List<Handler> handlers) {
-        return Optional.of(new Tracing(sdk.get().getTracer(Sdk.SCOPE), handlers));
+    static Optional<Tracing> open(OpenTelemetryBean sdk, List<Handler> handlers) {
+        return Optional.of(new Tracing(sdk.get().getTracer(OpenTelemetryBean.SCOPE), handlers));
     }
 
     private static Template template(Handler handler) {
@@ -54,7 +54,7 @@ final class Tracing {
                         .put("messaging.operation.name", "process")
                         .put("messaging.operation.type", "process")
                         .put("messaging.destination.name", handler.queue())
-                        .put(Names.HANDLER, handler.name())
+                        .put(AttributeKeys.HANDLER, handler.name())
                         .build());
     }
 
@@ -99,7 +99,7 @@ final class Tracing {
                     // Span.recordException would print a trace of any size, and trusts getMessage() not to throw.
                     Failure failure = Causes.describe(cause);
                     span.setStatus(StatusCode.ERROR)
-                            .setAttribute(Names.ERROR_TYPE, failure.exception())
+                            .setAttribute(AttributeKeys.ERROR_TYPE, failure.exception())
                             .addEvent(
                                     "exception",
                                     Attributes.of(

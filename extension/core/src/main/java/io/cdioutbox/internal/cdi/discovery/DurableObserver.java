@@ -1,0 +1,176 @@
+package io.cdioutbox.internal.cdi.discovery;
+
+import static java.lang.System.Logger.Level.ERROR;
+
+import io.cdioutbox.Batch;
+import io.cdioutbox.Durable;
+import io.cdioutbox.EventType;
+import io.cdioutbox.internal.observer.ObserverCaller;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
+import jakarta.enterprise.inject.Specializes;
+import jakarta.enterprise.inject.spi.ObserverMethod;
+import jakarta.enterprise.inject.spi.ProcessObserverMethod;
+import jakarta.enterprise.inject.spi.configurator.ObserverMethodConfigurator;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.lang.reflect.WildcardType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** An observer method with {@link Durable} on it, as the application declared it. */
+public final class DurableObserver {
+    private static final System.Logger LOG = System.getLogger(DurableObserver.class.getName());
+
+    private final ObserverDeclaration declaration;
+    private final ObserverCaller invoker;
+    private final Durable durable;
+    private final Class<?> nameClass;
+    private final Class<?> queueClass;
+    private final Type eventType;
+
+    private DurableObserver(ObserverDeclaration declaration, ObserverCaller invoker) {
+        this.declaration = declaration;
+        this.invoker = invoker;
+        this.durable = declaration.annotated().getAnnotation(Durable.class);
+        this.nameClass = firstToHave(method -> DurableMethods.isOrOverrides(declaration.method(), method));
+        this.queueClass = firstToHave(method -> true);
+        Type observed = original().getObservedType();
+        if (!takesBatches()) {
+            eventType = observed;
+        } else {
+            eventType = observed instanceof ParameterizedType batch
+                    ? bound(batch.getActualTypeArguments()[0])
+                    : Object.class;
+        }
+    }
+
+    public static Optional<DurableObserver> of(
+            ProcessObserverMethod<?, ?> event, Function<ObserverDeclaration, ObserverCaller> invokers) {
+        return ObserverDeclaration.of(event)
+                .filter(found -> found.has(Durable.class))
+                .map(found -> new DurableObserver(found, invokers.apply(found)));
+    }
+
+    /** Returns only if the method was called, and has returned. */
+    public void invoke(Object event) {
+        invoker.invoke(event);
+    }
+
+    public ObserverDeclaration declaration() {
+        return declaration;
+    }
+
+    public ObserverMethod<?> original() {
+        return declaration.original();
+    }
+
+    public Durable durable() {
+        return durable;
+    }
+
+    public Class<?> beanClass() {
+        return original().getBeanClass();
+    }
+
+    public boolean takesBatches() {
+        return rawClass(original().getObservedType()) == Batch.class;
+    }
+
+    /** The observed type, or that of the events in an observed batch. */
+    public Type eventType() {
+        return eventType;
+    }
+
+    public Class<?> eventClass() {
+        return rawClass(eventType);
+    }
+
+    public String name() {
+        return durable.name().isEmpty() ? defaultName(eventClass().getSimpleName()) : durable.name();
+    }
+
+    /** The default names that it had while its event class had the names that {@link EventType} remembers. */
+    public List<String> namesBeforeEventWasRenamed() {
+        EventType type = eventClass().getAnnotation(EventType.class);
+        if (type == null || !durable.name().isEmpty()) {
+            return List.of();
+        }
+        return Stream.concat(Stream.of(type.name()), Arrays.stream(type.aliases()))
+                .filter(former -> former.contains("."))
+                .map(former -> defaultName(former.replaceAll(".*[.$]", "")))
+                .toList();
+    }
+
+    public boolean hasNamedQueue() {
+        return !durable.queue().isEmpty();
+    }
+
+    public String queue() {
+        return hasNamedQueue() ? durable.queue() : queueClass.getName();
+    }
+
+    /** Its place in the source, for messages. */
+    @Override
+    public String toString() {
+        return signature(beanClass(), eventClass().getSimpleName());
+    }
+
+    private String defaultName(String eventName) {
+        return signature(nameClass, eventName);
+    }
+
+    private String signature(Class<?> owner, String eventName) {
+        return owner.getName() + '#' + declaration.method().getName() + '(' + eventName + ')';
+    }
+
+    /**
+     * The most general of the bean and those that it specializes to have such a handler. Names and queues follow that
+     * one, so that a backlog outlives the coming and going of a specializing bean.
+     */
+    private Class<?> firstToHave(Predicate<Method> handler) {
+        Class<?> type = beanClass();
+        while (type.isAnnotationPresent(Specializes.class)
+                && DurableMethods.of(type.getSuperclass()).stream().anyMatch(handler)) {
+            type = type.getSuperclass();
+        }
+        return type;
+    }
+
+    /** Makes an asynchronous observer of the same events, whose only job is to object. */
+    public void refuseAsync(ObserverMethodConfigurator<?> observer) {
+        observer.beanClass(beanClass())
+                .observedType(eventType)
+                .qualifiers(original().getObservedQualifiers())
+                .async(true)
+                .notifyWith(unused -> object());
+    }
+
+    /** Logs as well as throws, since few callers look at the result of {@code fireAsync}. */
+    private void object() {
+        String problem = this + " is @Durable, and gets no event that is fired with fireAsync, which has no"
+                + " transaction. Use fire: the handler runs on another thread anyway.";
+        LOG.log(ERROR, problem);
+        throw new IllegalStateException(problem);
+    }
+
+    private static Type bound(Type type) {
+        if (type instanceof WildcardType wildcard) {
+            return bound(wildcard.getUpperBounds()[0]);
+        }
+        return type instanceof TypeVariable<?> variable ? bound(variable.getBounds()[0]) : type;
+    }
+
+    private static Class<?> rawClass(Type type) {
+        Type bound = bound(type);
+        if (bound instanceof ParameterizedType generic) {
+            return rawClass(generic.getRawType());
+        }
+        return bound instanceof Class<?> plain ? plain : Object[].class;
+    }
+}

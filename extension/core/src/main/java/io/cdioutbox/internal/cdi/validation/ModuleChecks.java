@@ -1,0 +1,68 @@
+package io.cdioutbox.internal.cdi.validation;
+
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.platform.ServerPlatform;
+import io.cdioutbox.internal.settings.Settings;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds what the modules of an application declare in vain. */
+public record ModuleChecks(ClassLoader application, ServerPlatform server, Discovery discovery) {
+    public List<String> problems(Settings settings) {
+        return Stream.of(ignoredSettings(settings), unreachedHandlers(), unseenUnits(), undiscoveredClasses())
+                .flatMap(Stream::distinct)
+                .toList();
+    }
+
+    /** False for a WAR that brings a copy of its own, and so has its own outbox. */
+    public static boolean seesThisJar(ClassLoader loader) {
+        try {
+            return Class.forName(ModuleChecks.class.getName(), false, loader) == ModuleChecks.class;
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+
+    private Stream<String> ignoredSettings(Settings settings) {
+        return discovery.loaders().stream()
+                .filter(module -> module != application && seesThisJar(module))
+                .flatMap(module -> settings.problemsOfModule(module).stream())
+                .sorted();
+    }
+
+    /** Whoever brings a platform has chosen the beans as well, from a class path that is not the application's alone. */
+    private Stream<String> undiscoveredClasses() {
+        if (discovery.has(Platform.class)) {
+            return Stream.empty();
+        }
+        List<ClassLoader> modules = Stream.concat(Stream.of(application), discovery.loaders().stream())
+                .filter(ModuleChecks::seesThisJar)
+                .distinct()
+                .toList();
+        return UndiscoveredClasses.problemsIn(modules, discovery).stream();
+    }
+
+    private Stream<String> unreachedHandlers() {
+        List<String> handlers = discovery.observers().stream()
+                .filter(ModuleChecks::observesOtherModules)
+                .map(DurableObserver::toString)
+                .toList();
+        return server.problemsOfReach(handlers).stream();
+    }
+
+    /** A handler beside this jar is in every module's reach, and only its own module can fire that module's classes. */
+    private static boolean observesOtherModules(DurableObserver observer) {
+        ClassLoader module = observer.beanClass().getClassLoader();
+        return module != ModuleChecks.class.getClassLoader()
+                && !(observer.eventType() instanceof Class<?> event && event.getClassLoader() == module);
+    }
+
+    private Stream<String> unseenUnits() {
+        return discovery.observers().stream()
+                .<Class<?>>map(DurableObserver::beanClass)
+                .filter(beanClass -> !discovery.isSessionBean(beanClass))
+                .flatMap(beanClass -> server.problemOfUnit(beanClass).stream());
+    }
+}

@@ -1,0 +1,171 @@
+package io.cdioutbox.internal.cdi.validation;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.cdioutbox.Durable;
+import io.cdioutbox.Inline;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.classpath.BeanRules;
+import io.cdioutbox.internal.classpath.Scan;
+import jakarta.enterprise.inject.Produces;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds the handlers, inline observers and plug-ins that CDI passes over in silence, since their class is no bean. */
+public final class UndiscoveredClasses {
+    private static final System.Logger LOG = System.getLogger(UndiscoveredClasses.class.getName());
+
+    /** Not {@code JsonbConfig}, which an application may have for other ends. */
+    private static final List<Class<?>> PLUG_INS = Discovery.PLUG_INS.stream()
+            .filter(type -> type.getName().startsWith("io.cdioutbox."))
+            .toList();
+
+    private final Collection<Class<?>> classes;
+    private final Set<String> beanClasses;
+    private final Predicate<Class<?>> isConstructed;
+    private final Predicate<Class<?>> isUnseen;
+    private final Function<Class<?>, BeanRules> rulesOf;
+
+    private UndiscoveredClasses(
+            Collection<Class<?>> classes,
+            Set<String> beanClasses,
+            Predicate<Class<?>> isConstructed,
+            Predicate<Class<?>> isUnseen,
+            Function<Class<?>, BeanRules> rulesOf) {
+        this.classes = classes;
+        this.beanClasses = beanClasses;
+        this.isConstructed = isConstructed;
+        this.isUnseen = isUnseen;
+        this.rulesOf = rulesOf;
+    }
+
+    /** Searches the modules of a deployment, given what CDI has found in them. */
+    static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery) {
+        try (var scan = new Scan(List.of(Durable.class, Inline.class, Produces.class))) {
+            scan.read(modules, ModuleChecks::seesThisJar);
+            // Another WAR of the EAR may have a container of its own.
+            Predicate<Class<?>> isUnseen = type -> modules.contains(type.getClassLoader()) && !discovery.hasSeen(type);
+            Predicate<Class<?>> isConstructed = type -> scan.isConstructed(type) || discovery.has(type);
+            return new UndiscoveredClasses(
+                            scan.classes(PLUG_INS),
+                            discovery.beanClassNames(),
+                            isConstructed,
+                            isUnseen,
+                            type -> new BeanRules(type, List.of()))
+                    .problems();
+        }
+    }
+
+    /** For a container that is handed its classes: what a server would have against them. */
+    public static List<String> problemsOf(Collection<Class<?>> classes, Function<Class<?>, BeanRules> rulesOf) {
+        Predicate<Class<?>> isProduced =
+                type -> classes.stream().anyMatch(other -> productsOf(other).contains(type));
+        return new UndiscoveredClasses(classes, Set.of(), isProduced, type -> false, rulesOf).problems();
+    }
+
+    private List<String> problems() {
+        return classes.stream()
+                .filter(type -> !isBean(type) && !isOutboxsOwn(type))
+                .flatMap(type -> problemOf(type).stream())
+                .sorted()
+                .toList();
+    }
+
+    private boolean isBean(Class<?> type) {
+        return beanClasses.contains(type.getName());
+    }
+
+    private static boolean isOutboxsOwn(Class<?> type) {
+        return type.getName().matches("io\\.cdioutbox\\.(internal|spi)\\..*");
+    }
+
+    private Optional<String> problemOf(Class<?> type) {
+        try {
+            return roleOf(type).flatMap(role -> whyNoBean(type)
+                    .map(why -> type.getName() + ": " + role + ", but a server makes no bean of it, so it would never"
+                            + " be called. " + why + " If it is meant to be no bean, put @Vetoed on it."));
+        } catch (LinkageError e) {
+            LOG.log(WARNING, type.getName() + " uses the outbox, but lacks a class, and so takes no part: " + e);
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> whyNoBean(Class<?> type) {
+        var rules = rulesOf.apply(type);
+        if (rules.isLeftOut() || isBaseClass(type)) {
+            return Optional.empty();
+        }
+        if (!rules.isDiscovered()) {
+            return Optional.of("Put @ApplicationScoped or @Dependent on the class itself;"
+                    + " jakarta.inject.Singleton is not enough.");
+        }
+        if (!rules.hasBeansXml() && isUnseen.test(type)) {
+            return Optional.of("Add a beans.xml to its archive. One that has a CDI extension needs that, and some"
+                    + " servers are set to ask it of all.");
+        }
+        return rules.canBeInstantiated()
+                ? Optional.empty()
+                : Optional.of("Give it a constructor with @Inject or with no parameters, and if it is nested make it"
+                        + " static.");
+    }
+
+    private boolean isBaseClass(Class<?> type) {
+        return classes.stream()
+                .filter(other -> other != type && type.isAssignableFrom(other))
+                .anyMatch(
+                        subclass -> isBean(subclass) || !rulesOf.apply(subclass).isLeftOut());
+    }
+
+    private Optional<String> roleOf(Class<?> type) {
+        return Stream.of(Durable.class, Inline.class)
+                .flatMap(annotation -> methodsOf(type)
+                        .filter(method -> method.isAnnotationPresent(annotation))
+                        .map(method -> "its method " + method.getName() + " is @" + annotation.getSimpleName()))
+                .findFirst()
+                .or(() -> plugInAmong(productsOf(type)).map(plugIn -> "it has a producer of " + plugIn))
+                .or(() -> plugInAmong(List.of(type))
+                        .filter(unused -> isMeantAsPlugIn(type))
+                        .map(plugIn -> "it implements " + plugIn));
+    }
+
+    /** One that a producer or another plug-in makes need be no bean. */
+    private boolean isMeantAsPlugIn(Class<?> type) {
+        var rules = rulesOf.apply(type);
+        return !isConstructed.test(type) && (rules.canBeInstantiated() || rules.hasBeanDefiningAnnotation());
+    }
+
+    private static Optional<String> plugInAmong(List<Class<?>> types) {
+        return PLUG_INS.stream()
+                .filter(plugIn -> types.stream().anyMatch(plugIn::isAssignableFrom))
+                .map(Class::getSimpleName)
+                .sorted()
+                .findFirst();
+    }
+
+    /** A static observer is not inherited. */
+    private static Stream<Method> methodsOf(Class<?> type) {
+        return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                .flatMap(owner -> Stream.of(owner.getDeclaredMethods()))
+                .filter(method -> method.getDeclaringClass() == type || !Modifier.isStatic(method.getModifiers()));
+    }
+
+    private static List<Class<?>> productsOf(Class<?> type) {
+        return Stream.<Class<?>>concat(
+                        Stream.of(type.getDeclaredMethods())
+                                .filter(method -> method.isAnnotationPresent(Produces.class))
+                                .map(Method::getReturnType),
+                        Stream.of(type.getDeclaredFields())
+                                .filter(field -> field.isAnnotationPresent(Produces.class))
+                                .map(Field::getType))
+                .toList();
+    }
+}

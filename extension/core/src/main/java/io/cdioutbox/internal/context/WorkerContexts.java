@@ -1,0 +1,127 @@
+package io.cdioutbox.internal.context;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.inline.InlineContexts;
+import io.cdioutbox.internal.store.Headers;
+import jakarta.enterprise.context.control.RequestContextController;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
+
+/** The context that application code runs in on a worker: a fresh request context, and what was propagated. */
+public final class WorkerContexts implements InlineContexts {
+    private static final System.Logger LOG = System.getLogger(WorkerContexts.class.getName());
+
+    private static final ThreadLocal<String> GIVEN = new ThreadLocal<>();
+
+    private final List<ContextPropagator> propagators;
+    private final BeanManager beans;
+    private final Bean<?> controllers;
+
+    /** Making a controller costs more than a quick handler does. Each serves one thread at a time. */
+    private final Deque<RequestContextController> spareControllers = new ConcurrentLinkedDeque<>();
+
+    public WorkerContexts(List<ContextPropagator> propagators, BeanManager beans) {
+        this.propagators = propagators;
+        this.beans = beans;
+        this.controllers = beans.resolve(beans.getBeans(RequestContextController.class));
+    }
+
+    public List<ContextPropagator> propagators() {
+        return propagators;
+    }
+
+    /** Runs work in which each {@link #capture} gives this stored context, whatever the thread's own is. */
+    public void capturing(String context, Runnable work) {
+        String outer = GIVEN.get();
+        GIVEN.set(context);
+        try {
+            work.run();
+        } finally {
+            GIVEN.set(outer);
+        }
+    }
+
+    /** The calling thread's context, as it is stored. */
+    public String capture() {
+        if (propagators.isEmpty()) {
+            return "";
+        }
+        String given = GIVEN.get();
+        if (given != null) {
+            return given;
+        }
+        var headers = new HashMap<String, String>();
+        for (ContextPropagator propagator : propagators) {
+            propagator.capture().forEach((name, value) -> {
+                String other = value == null ? null : headers.put(name, value);
+                if (other != null && !other.equals(value)) {
+                    throw new IllegalStateException("Two ContextPropagators give the header \"" + name
+                            + "\" different values. Give each names of its own.");
+                }
+            });
+        }
+        String stored = Headers.write(headers);
+        if (stored.length() > Headers.MAX_LENGTH || !Headers.read(stored).equals(headers)) {
+            throw new IllegalArgumentException("The headers " + headers.keySet() + " take " + stored.length()
+                    + " characters when URL-encoded. They must be well-formed Unicode, and take at most "
+                    + Headers.MAX_LENGTH + ". Put anything else in the event.");
+        }
+        return stored;
+    }
+
+    @Override
+    public Runnable carry(Runnable work) {
+        String captured = capture();
+        return () -> inRequest(() -> Headers.read(captured), work);
+    }
+
+    @Override
+    public void inRequest(Runnable work) {
+        RequestContextController request = Objects.requireNonNullElseGet(
+                spareControllers.poll(), () -> Discovery.reference(controllers, RequestContextController.class, beans));
+        boolean activated = request.activate();
+        try {
+            work.run();
+        } finally {
+            if (activated) {
+                closeQuietly(request::deactivate);
+            }
+            spareControllers.push(request);
+        }
+    }
+
+    public void inRequest(Supplier<Map<String, String>> headers, Runnable work) {
+        inRequest(propagators.isEmpty() ? work : () -> restored(headers.get(), work));
+    }
+
+    private void restored(Map<String, String> headers, Runnable work) {
+        var restored = new ArrayDeque<ContextPropagator.Restored>();
+        try {
+            propagators.forEach(propagator -> restored.push(propagator.restore(headers)));
+            work.run();
+        } finally {
+            restored.forEach(WorkerContexts::closeQuietly);
+        }
+    }
+
+    /** The work may have committed by now, so a failure to tidy up must not pass for its own. */
+    private static void closeQuietly(ContextPropagator.Restored context) {
+        try {
+            context.close();
+        } catch (RuntimeException e) {
+            LOG.log(WARNING, "A context could not be closed after a delivery:" + Causes.forLog(e));
+        }
+    }
+}

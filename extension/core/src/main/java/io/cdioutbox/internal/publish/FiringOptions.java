@@ -1,0 +1,132 @@
+package io.cdioutbox.internal.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cdioutbox.Outbox;
+import io.cdioutbox.internal.payload.EventMember;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.spi.EventContext;
+import java.lang.annotation.Annotation;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** An event and what its caller has asked for. One thread owns it. */
+public final class FiringOptions implements Outbox.Firing {
+    private static final Instant FARTHEST = Instant.parse("9999-12-31T00:00:00Z");
+    private static final Annotation[] NO_QUALIFIERS = {};
+
+    private final Object event;
+    private final Predicate<FiringOptions> firing;
+    private @Nullable Object id;
+    private boolean hasKey;
+    private @Nullable Object key;
+    private @Nullable Instant occurredAt;
+    private Instant notBefore = Instant.EPOCH;
+    private @Nullable String onlyFor;
+    private Annotation[] qualifiers = NO_QUALIFIERS;
+
+    public FiringOptions(Object event, Predicate<FiringOptions> firing) {
+        this.event = requireNonNull(event, "event");
+        this.firing = firing;
+    }
+
+    /** The options of an event that is being fired through a plain {@code Event}. */
+    static FiringOptions of(Object event) {
+        return new FiringOptions(event, unused -> false);
+    }
+
+    @Override
+    public Outbox.Firing id(@Nullable Object id) {
+        this.id = id;
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing key(@Nullable Object key) {
+        this.hasKey = true;
+        this.key = key;
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing occurredAt(Instant time) {
+        this.occurredAt = requireNonNull(time, "occurredAt");
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing notBefore(Instant time) {
+        this.notBefore = time.isAfter(FARTHEST) ? FARTHEST : time;
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing onlyFor(String handler) {
+        this.onlyFor = requireNonNull(handler, "onlyFor");
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing qualifiers(Annotation... qualifiers) {
+        this.qualifiers = qualifiers.clone();
+        return this;
+    }
+
+    @Override
+    public boolean fire() {
+        return firing.test(this);
+    }
+
+    /** Whether this is the firing that CDI tells of. An observer may pass the same object on under other qualifiers. */
+    boolean describes(EventContext<?> fired) {
+        return fired.getEvent() == event
+                && explicit(fired.getMetadata().getQualifiers()).equals(explicit(Arrays.asList(qualifiers)));
+    }
+
+    private static Set<Annotation> explicit(Collection<Annotation> qualifiers) {
+        var explicit = new HashSet<>(qualifiers);
+        explicit.removeIf(qualifier -> qualifier instanceof Any || qualifier instanceof Default);
+        return explicit;
+    }
+
+    Object event() {
+        return event;
+    }
+
+    @Nullable
+    Object id() {
+        return id;
+    }
+
+    Optional<Route.Key> keyText() {
+        return hasKey ? Optional.of(new Route.Key(EventMember.text(key))) : Optional.empty();
+    }
+
+    @Nullable
+    Instant occurredAt() {
+        return occurredAt;
+    }
+
+    /** The end of the delay in whole milliseconds, never early, or 0 if it is over. */
+    long delayedUntil(long nowMillis) {
+        return notBefore.isAfter(Instant.ofEpochMilli(nowMillis))
+                ? notBefore.plusNanos(999_999).toEpochMilli()
+                : 0;
+    }
+
+    @Nullable
+    String onlyFor() {
+        return onlyFor;
+    }
+
+    Annotation[] qualifierArray() {
+        return qualifiers;
+    }
+}

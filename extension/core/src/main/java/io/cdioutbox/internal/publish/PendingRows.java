@@ -1,0 +1,156 @@
+package io.cdioutbox.internal.publish;
+
+import static java.lang.System.Logger.Level.ERROR;
+
+import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.EventWriter.Claim;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.transaction.BeforeCommitSteps;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one transaction, whose thread owns them. They are inserted among its {@link BeforeCommitSteps}. By then no
+ * savepoint can undo them, and the transaction holds the lock of every row that it changes: so of two that change the
+ * same row, the one that commits first has the lower ids.
+ */
+public final class PendingRows implements Synchronization {
+    private static final System.Logger LOG = System.getLogger(PendingRows.class.getName());
+    private static final int MAX_HINTS = 1000;
+
+    /** The event whose handlers are being served, one observer after another. */
+    Publisher.@Nullable Publication current;
+
+    private final EventWriter intake;
+    private final TransactionSynchronizationRegistry registry;
+    private final Consumer<Collection<Hint>> wake;
+    private final SpillingBuffer buffer = new SpillingBuffer();
+    private final Set<Hint> hints = new HashSet<>();
+    private BooleanSupplier intact;
+    private long lastClaimTime = Long.MIN_VALUE;
+    private long firstId;
+    private boolean completed;
+    private boolean woken;
+
+    /** Joins the transaction at once, so that a data source which cannot take part in it says so at {@code fire}. */
+    PendingRows(EventWriter intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
+        this.intake = intake;
+        this.registry = registry;
+        this.wake = wake;
+        intact = intake.join();
+    }
+
+    /** Empty for a duplicate. After a rollback to a savepoint an id may be claimed again, so no two share a time. */
+    Optional<Claim> claimEventId(List<String> typeNames, String id, long now) {
+        lastClaimTime = Math.max(now, lastClaimTime + 1);
+        var claim = new Claim(typeNames, id, lastClaimTime);
+        return intake.claimEventId(claim) ? Optional.of(claim) : Optional.empty();
+    }
+
+    void add(NewRow row, @Nullable Claim claim) {
+        if (completed) {
+            insert(List.of(row));
+        } else {
+            buffer.add(new SpillingBuffer.Entry(row, claim));
+        }
+    }
+
+    /** Inserts the rows early, for a statement that must see them. A mark shows later whether they have stayed. */
+    void flush() {
+        if (!buffer.isEmpty()) {
+            write();
+            intact = intake.mark();
+        }
+    }
+
+    /** The last step. A synchronization that comes even later has its events inserted at once. */
+    void complete() {
+        write();
+        completed = true;
+    }
+
+    private void write() {
+        if (!intact.getAsBoolean()) {
+            throw new IllegalStateException("The database undid a part of this transaction in which the outbox had"
+                    + " written. If a deadlock's exception was caught, let it roll the transaction back. If that was"
+                    + " a rollback to a savepoint, fire events and call the Outbox only where no savepoint is open.");
+        }
+        buffer.drain(entries -> insert(withoutUndone(entries)));
+    }
+
+    /** An event whose id went with a savepoint goes too: it would be stored a second time under that id. */
+    private List<NewRow> withoutUndone(List<SpillingBuffer.Entry> entries) {
+        var claims = new HashSet<Claim>();
+        for (SpillingBuffer.Entry entry : entries) {
+            if (entry.claim() != null) {
+                claims.add(entry.claim());
+            }
+        }
+        Set<Claim> undone = claims.isEmpty() ? Set.of() : intake.undone(claims);
+        var rows = new ArrayList<NewRow>(entries.size());
+        for (SpillingBuffer.Entry entry : entries) {
+            if (entry.claim() == null || !undone.contains(entry.claim())) {
+                rows.add(entry.row());
+            }
+        }
+        return rows;
+    }
+
+    private void insert(List<NewRow> rows) {
+        List<NewRow> rest = rows;
+        if (hints.isEmpty() && !rows.isEmpty()) {
+            // The first goes alone, since the hints need its id.
+            firstId = intake.insert(rows.get(0));
+            rest = rows.subList(1, rows.size());
+        }
+        if (!rest.isEmpty()) {
+            intake.insertAll(rest);
+        }
+        for (NewRow row : rows) {
+            hints.add(
+                    hints.size() < MAX_HINTS
+                            ? Hint.of(row, firstId)
+                            : Hint.anywhere(row.envelope().queue()));
+        }
+    }
+
+    @Override
+    public void beforeCompletion() {}
+
+    /** The {@code AFTER_SUCCESS} observer's call, which a server may make too early, or not at all. */
+    public void afterSuccess() {
+        if (completed && registry.getTransactionStatus() != Status.STATUS_ACTIVE) {
+            wakeOnce();
+        }
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+        buffer.close();
+        if (status != Status.STATUS_COMMITTED) {
+            return;
+        }
+        if (!buffer.isEmpty()) {
+            LOG.log(ERROR, "The transaction manager committed without calling beforeCompletion: events are lost");
+        }
+        wakeOnce();
+    }
+
+    private void wakeOnce() {
+        if (!woken && !hints.isEmpty()) {
+            woken = true;
+            wake.accept(hints);
+        }
+    }
+}

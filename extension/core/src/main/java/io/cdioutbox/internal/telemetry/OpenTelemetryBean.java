@@ -1,0 +1,30 @@
+package io.cdioutbox.internal.telemetry;
+
+import io.opentelemetry.api.OpenTelemetry;
+import jakarta.enterprise.inject.AmbiguousResolutionException;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.util.Optional;
+
+/** The application's {@link OpenTelemetry} bean. The global instance is left alone: to read it is to set it. */
+record OpenTelemetryBean(BeanManager beans, Bean<?> bean) {
+    static final String SCOPE = "io.cdioutbox";
+
+    static Optional<OpenTelemetryBean> find(BeanManager beans) {
+        try {
+            return Optional.ofNullable(beans.resolve(beans.getBeans(OpenTelemetry.class)))
+                    .map(bean -> new OpenTelemetryBean(beans, bean));
+        } catch (AmbiguousResolutionException e) {
+            System.getLogger(OpenTelemetryBean.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "The outbox gives no spans or metrics, since there are several OpenTelemetry beans."
+                                    + " Make one of them an @Alternative with a @Priority.");
+            return Optional.empty();
+        }
+    }
+
+    OpenTelemetry get() {
+        return (OpenTelemetry) beans.getReference(bean, OpenTelemetry.class, beans.createCreationalContext(bean));
+    }
+}

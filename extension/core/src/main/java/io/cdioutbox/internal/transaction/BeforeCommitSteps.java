@@ -1,0 +1,91 @@
+package io.cdioutbox.internal.transaction;
+
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the outbox does just before a transaction commits: after the JPA flush, and after the application's
+ * synchronizations and transactional observers. The transaction's thread owns it.
+ *
+ * <p>JTA has no last place. But servers call interposed synchronizations after the others, in the order in which they
+ * were registered, and take new ones meanwhile. So this one registers itself anew when its turn comes, which puts it
+ * behind all that are there by then. Nothing tells whether any is left, and Liberty fails a commit at the fifth such
+ * round, so their number is fixed.
+ */
+public final class BeforeCommitSteps implements Synchronization {
+    /** A transaction's first event may itself be fired two rounds deep, by an entity that the commit's flush found. */
+    private static final int ROUNDS = 2;
+
+    /** For a transaction that has yet to begin its commit. It leaves a round for the pool to enlist a connection. */
+    private static final int ROUNDS_FROM_THE_START = 3;
+
+    private final TransactionSynchronizationRegistry registry;
+    private final Queue<Runnable> steps = new ArrayDeque<>(2);
+    private @Nullable Runnable end;
+    private int roundsLeft = ROUNDS;
+    private boolean done;
+
+    private BeforeCommitSteps(TransactionSynchronizationRegistry registry) {
+        this.registry = registry;
+    }
+
+    /** Those of the calling thread's transaction, which must be active. */
+    public static BeforeCommitSteps of(TransactionSynchronizationRegistry registry) {
+        if (registry.getResource(BeforeCommitSteps.class) instanceof BeforeCommitSteps known) {
+            return known;
+        }
+        var created = new BeforeCommitSteps(registry);
+        registry.registerInterposedSynchronization(created);
+        registry.putResource(BeforeCommitSteps.class, created);
+        return created;
+    }
+
+    /** Adds a step, which rolls the transaction back if it throws. If the others have run, it runs at once. */
+    public void add(Runnable step) {
+        if (done) {
+            step.run();
+        } else {
+            steps.add(step);
+        }
+    }
+
+    /** Sets the step that follows all others, even those that are added later. Call it before the commit begins. */
+    void endWith(Runnable step) {
+        end = step;
+        roundsLeft = ROUNDS_FROM_THE_START;
+    }
+
+    @Override
+    public void beforeCompletion() {
+        // Payara calls a synchronization twice if it is registered after the commit has enlisted the first XA resource.
+        if (done || registry.getRollbackOnly()) {
+            return;
+        }
+        try {
+            if (roundsLeft-- > 0) {
+                registry.registerInterposedSynchronization(this);
+            } else {
+                run();
+            }
+        } catch (RuntimeException | Error e) {
+            registry.setRollbackOnly();
+            throw e;
+        }
+    }
+
+    private void run() {
+        for (Runnable step; (step = steps.poll()) != null; ) {
+            step.run();
+        }
+        done = true;
+        if (end != null) {
+            end.run();
+        }
+    }
+
+    @Override
+    public void afterCompletion(int status) {}
+}

@@ -1,0 +1,170 @@
+package io.cdioutbox.internal.transaction;
+
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
+import jakarta.transaction.HeuristicMixedException;
+import jakarta.transaction.HeuristicRollbackException;
+import jakarta.transaction.NotSupportedException;
+import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.UserTransaction;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The relay's transactions, on JTA. */
+public final class JtaTransactions implements Transactions {
+    private final Platform platform;
+
+    public JtaTransactions(Platform platform) {
+        this.platform = platform;
+    }
+
+    @Override
+    public <T> T inNew(Duration timeout, Supplier<T> work) {
+        UserTransaction transaction = platform.userTransaction();
+        begin(transaction, timeout);
+        T result;
+        try {
+            result = work.get();
+        } catch (RuntimeException | Error e) {
+            rollBack(transaction, e);
+            throw e;
+        }
+        try {
+            transaction.commit();
+            return result;
+        } catch (RollbackException
+                | HeuristicMixedException
+                | HeuristicRollbackException
+                | SystemException
+                | RuntimeException e) {
+            rollBack(transaction, e);
+            throw new CommitFailed(e);
+        }
+    }
+
+    @Override
+    public void inNew(Duration timeout, Runnable work, Runnable last) {
+        var step = new LastStep(last);
+        try {
+            inNew(timeout, () -> {
+                TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+                if (new HandlerTransactionGuard(registry).survives(work)) {
+                    BeforeCommitSteps.of(registry).endWith(step);
+                }
+                return true;
+            });
+        } catch (CommitFailed e) {
+            step.rethrow();
+            throw e;
+        }
+        step.rethrow();
+        if (!step.ran) {
+            throw new CommitFailed(
+                    new IllegalStateException(
+                            "The transaction manager ended a transaction without"
+                                    + " calling a synchronization that was registered during beforeCompletion. The outbox needs that."));
+        }
+    }
+
+    @Override
+    public boolean isActive() {
+        return status() != Status.STATUS_NO_TRANSACTION;
+    }
+
+    @Override
+    public boolean isDoomed() {
+        return status() != Status.STATUS_ACTIVE;
+    }
+
+    /** Runs {@code step} just before the calling thread's transaction commits, if it has one. */
+    public void beforeCommit(Runnable step) {
+        if (status() == Status.STATUS_ACTIVE) {
+            BeforeCommitSteps.of(platform.transactionRegistry()).add(step);
+        }
+    }
+
+    /** Runs {@code action} once the calling thread's transaction has committed, or now if it has none. */
+    public void afterCommit(Runnable action) {
+        if (status() != Status.STATUS_ACTIVE) {
+            action.run();
+            return;
+        }
+        platform.transactionRegistry().registerInterposedSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {}
+
+            @Override
+            public void afterCompletion(int status) {
+                if (status == Status.STATUS_COMMITTED) {
+                    action.run();
+                }
+            }
+        });
+    }
+
+    private int status() {
+        return platform.transactionRegistry().getTransactionStatus();
+    }
+
+    private static void begin(UserTransaction transaction, Duration timeout) {
+        try {
+            transaction.setTransactionTimeout(
+                    (int) Math.min(Integer.MAX_VALUE, timeout.plusMillis(999).toSeconds()));
+            try {
+                transaction.begin();
+            } finally {
+                // The timeout sticks to the thread, which may be the application's.
+                transaction.setTransactionTimeout(0);
+            }
+        } catch (NotSupportedException | SystemException e) {
+            throw new StoreException(StoreException.Kind.UNREACHABLE, "No transaction could be begun", e);
+        }
+    }
+
+    private void rollBack(UserTransaction transaction, Throwable cause) {
+        try {
+            if (isActive()) {
+                transaction.rollback();
+            }
+        } catch (SystemException | RuntimeException e) {
+            cause.addSuppressed(e);
+        }
+    }
+
+    /** Keeps what a step throws from the transaction manager, which would log it, and wrap or drop it. */
+    private final class LastStep implements Runnable {
+        private final Runnable step;
+        private boolean ran;
+        private @Nullable Throwable thrown;
+
+        LastStep(Runnable step) {
+            this.step = step;
+        }
+
+        @Override
+        public void run() {
+            ran = true;
+            try {
+                step.run();
+            } catch (RuntimeException | Error e) {
+                thrown = e;
+                platform.transactionRegistry().setRollbackOnly();
+            }
+        }
+
+        void rethrow() {
+            if (thrown instanceof RuntimeException e) {
+                throw e;
+            }
+            if (thrown instanceof Error e) {
+                throw e;
+            }
+        }
+    }
+}
