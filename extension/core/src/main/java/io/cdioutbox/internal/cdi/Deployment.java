@@ -11,6 +11,7 @@ import io.cdioutbox.internal.context.WorkerContexts;
 import io.cdioutbox.internal.history.ArchiverChoice;
 import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
+import io.cdioutbox.internal.payload.EventProblem;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.platform.ServerPlatform;
 import io.cdioutbox.internal.runtime.OutboxRuntime.TableMaker;
@@ -50,7 +51,7 @@ final class Deployment {
         var problems = new ArrayList<>(catalog.problems());
         problems.addAll(ObserverChecks.problemsOfLostMethods(discovery.durableMethods(), observers));
         codec.problems(observers.stream().map(DurableObserver::eventType).collect(Collectors.toSet()))
-                .forEach(problem -> problems.add(problem + handlersOf(problem, observers)));
+                .forEach(problem -> problems.add(problem.message() + handlersOf(problem, observers)));
         problems.addAll(settings.problems(catalog.queues()));
         server.selectModules(discovery.loaders());
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
@@ -96,10 +97,10 @@ final class Deployment {
                 : TableMaker.START_UP;
     }
 
-    /** A problem begins with its event type, which does not tell where {@code Object} or {@code String} is observed. */
-    private static String handlersOf(String problem, List<DurableObserver> observers) {
+    /** The event type alone does not show where {@code Object} or {@code String} is observed. */
+    private static String handlersOf(EventProblem problem, List<DurableObserver> observers) {
         return observers.stream()
-                .filter(observer -> problem.startsWith(observer.eventType().getTypeName() + ':'))
+                .filter(observer -> observer.eventType().equals(problem.eventType()))
                 .map(observer -> " It is observed by " + observer + '.')
                 .collect(Collectors.joining());
     }

@@ -64,7 +64,7 @@ public final class EventCodec implements AutoCloseable {
     }
 
     /** Everything wrong that the classes show at deployment, each with its place and remedy. */
-    public List<String> problems(Set<Type> observedTypes) {
+    public List<EventProblem> problems(Set<Type> observedTypes) {
         return Survey.of(observedTypes, eventTypes, upcasters, serializer == null ? shapes : null);
     }
 

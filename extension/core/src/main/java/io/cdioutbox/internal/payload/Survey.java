@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One walk at deployment over every class that the handlers are known to receive, to find all problems at once. */
 final class Survey {
-    private record Visit(String place, Shape shape) {}
+    private record Visit(Class<?> event, String place, Shape shape) {}
 
-    private final Set<String> problems = new LinkedHashSet<>();
+    private final Set<EventProblem> problems = new LinkedHashSet<>();
     private final Set<Class<?>> namedClasses = new LinkedHashSet<>();
     private final Set<Visit> visited = new HashSet<>();
 
     private Survey() {}
 
     /** Shapes are null where the application has its own serializer. */
-    static List<String> of(
+    static List<EventProblem> of(
             Set<Type> observedTypes, EventTypes eventTypes, Upcasters upcasters, @Nullable Shapes shapes) {
         Survey survey = new Survey();
         survey.namedClasses.addAll(eventTypes.known());
@@ -28,7 +28,7 @@ final class Survey {
         observedTypes.stream()
                 .sorted(Comparator.comparing(Type::getTypeName))
                 .forEach(observed -> survey.observed(observed, eventTypes, shapes));
-        List<String> problems = new ArrayList<>(survey.problems);
+        List<EventProblem> problems = new ArrayList<>(survey.problems);
         problems.addAll(EventTypes.problems(survey.namedClasses));
         problems.addAll(upcasters.problems());
         return problems;
@@ -37,30 +37,30 @@ final class Survey {
     private void observed(Type type, EventTypes eventTypes, @Nullable Shapes shapes) {
         DeclaredType observed = DeclaredType.of(type);
         if (DeclaredType.isJdk(observed.raw())) {
-            problems.add(type.getTypeName() + ": a durable observer cannot observe Object or a JDK type, since a row"
-                    + " could then name any class. Observe a record or an interface of your own.");
+            problems.add(EventProblem.in(type, "a durable observer cannot observe Object or a JDK type, since a row"
+                    + " could then name any class. Observe a record or an interface of your own."));
             return;
         }
         namedClasses.add(observed.raw());
         for (Class<?> event : eventTypes.concreteSubtypes(observed.raw())) {
             namedClasses.add(event);
             if (shapes != null) {
-                visit(event.getName() + ": it", event, shapes.exact(observed.narrowTo(event)));
+                visit("it", event, shapes.exact(observed.narrowTo(event)));
             }
         }
     }
 
     private void visit(String place, Class<?> event, Shape shape) {
-        if (!visited.add(new Visit(place, shape))) {
+        if (!visited.add(new Visit(event, place, shape))) {
             return;
         }
         if (shape instanceof Shape.Refused refused) {
-            problems.add(place + " " + refused.problem());
+            problems.add(EventProblem.in(event, place + " " + refused.problem()));
         } else if (shape instanceof Shape.ReadOnly readOnly) {
-            readOnly.problems().forEach(problem -> problems.add(place + " " + problem));
+            readOnly.problems().forEach(problem -> problems.add(EventProblem.in(event, place + " " + problem)));
         } else if (shape instanceof ObjectShape object) {
             for (Member member : object.members()) {
-                visit(event.getName() + ": " + Member.placeOf(member.field()), event, member.shape());
+                visit( Member.placeOf(member.field()), event, member.shape());
             }
         } else if (shape instanceof HierarchyShape hierarchy) {
             namedClasses.addAll(hierarchy.classes());

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 /** The application's upcasters, as one chain for each class. */
 final class Upcasters {
     private final Map<Class<?>, NavigableMap<Integer, Upcaster>> chains = new LinkedHashMap<>();
-    private final List<String> problems = new ArrayList<>();
+    private final List<EventProblem> problems = new ArrayList<>();
 
     Upcasters(List<Upcaster> upcasters) {
         upcasters.forEach(this::add);
@@ -25,7 +25,7 @@ final class Upcasters {
         return chains.keySet();
     }
 
-    List<String> problems() {
+    List<EventProblem> problems() {
         return problems;
     }
 
@@ -65,19 +65,23 @@ final class Upcasters {
         Class<?> type = upcaster.type();
         int from = upcaster.fromVersion();
         if (type == null) {
-            problems.add(nameOf(upcaster) + ": type() is null. Return the event's class.");
+            report(upcaster, " type() is null. Return the event's class.");
         } else if (from < 1 || from >= EventTypes.version(type)) {
-            problems.add(nameOf(upcaster) + ": it reads version " + from + " of " + type.getName() + ", which is at "
+            report(upcaster, " it reads version " + from + " of " + type.getName() + ", which is at "
                     + EventTypes.version(type) + ", so it would never run. Raise the version in @EventType, or correct"
                     + " fromVersion().");
         } else {
             Upcaster rival =
                     chains.computeIfAbsent(type, key -> new TreeMap<>()).putIfAbsent(from, upcaster);
             if (rival != null) {
-                problems.add(nameOf(upcaster) + ": " + nameOf(rival) + " also reads version " + from + " of "
+                report(upcaster,  nameOf(rival) + " also reads version " + from + " of "
                         + type.getName() + ". Keep one of them.");
             }
         }
+    }
+
+    private void report(Upcaster upcaster, String problem) {
+        problems.add(new EventProblem(null, nameOf(upcaster) + ": " + problem));
     }
 
     /** The oldest upcasters may be retired, but those that remain must lead to today's version. */
@@ -87,8 +91,8 @@ final class Upcasters {
             next++;
         }
         if (next < EventTypes.version(type)) {
-            problems.add(type.getName() + ": no Upcaster reads version " + next + ", so version " + chain.firstKey()
-                    + " cannot reach version " + EventTypes.version(type) + ". Add one.");
+            problems.add(EventProblem.in(type, " no Upcaster reads version " + next + ", so version " + chain.firstKey()
+                    + " cannot reach version " + EventTypes.version(type) + ". Add one."));
         }
     }
 
