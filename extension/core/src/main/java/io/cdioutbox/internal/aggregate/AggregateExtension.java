@@ -14,10 +14,10 @@ import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import org.jspecify.annotations.Nullable;
 
-/** Where a persistence unit finds the {@link Aggregates} of its own application. */
+/** Where a persistence unit finds the {@link AggregateTracker} of its own application. */
 public class AggregateExtension implements Extension {
     private volatile boolean hasTransactionalObservers;
-    private volatile @Nullable Aggregates aggregates;
+    private volatile @Nullable AggregateTracker aggregates;
 
     void findTransactionalObserver(@Observes @Priority(PLATFORM_AFTER) ProcessObserverMethod<?, ?> event) {
         ObserverDeclaration.of(event)
@@ -28,11 +28,11 @@ public class AggregateExtension implements Extension {
 
     /** Called once, when the deployment is validated. */
     public void assemble(Platform platform, BeanManager beans) {
-        aggregates = new Aggregates(platform, beans, hasTransactionalObservers);
+        aggregates = new AggregateTracker(platform, beans, hasTransactionalObservers);
     }
 
-    Aggregates aggregates() {
-        Aggregates current = aggregates;
+    AggregateTracker aggregates() {
+        AggregateTracker current = aggregates;
         if (current == null) {
             throw new IllegalStateException(
                     "The application is not deployed yet: use its aggregates from its Startup event on.");

@@ -16,7 +16,7 @@ public final class HibernateIntegrator implements Integrator {
         if (metadata.getEntityBindings().stream()
                 .map(PersistentClass::getMappedClass)
                 .anyMatch(type -> type != null && EventsField.isAggregate(type))) {
-            new HibernateEvents(factory).listen();
+            new HibernateListener(factory).listen();
         }
     }
 

@@ -30,7 +30,7 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
 
     private transient long position = POSITIONS.incrementAndGet();
     private State state = State.FREE;
-    private transient @Nullable Saves claimant;
+    private transient @Nullable TransactionEvents claimant;
 
     RaisedEvent(Object source) {
         this.source = requireNonNull(source, "raise needs an event, and was given null");
@@ -53,7 +53,7 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
     }
 
     /** False if this transaction has it already, or an earlier one has fired it. */
-    synchronized boolean claim(Saves transaction, Object saved) {
+    synchronized boolean claim(TransactionEvents transaction, Object saved) {
         if (state == State.FREE) {
             state = State.CLAIMED;
             claimant = transaction;

@@ -24,7 +24,7 @@ public abstract class UnitListener {
     @Nullable
     BeanManager beans;
 
-    private volatile @Nullable Aggregates aggregates;
+    private volatile @Nullable AggregateTracker aggregates;
     private volatile boolean connected;
 
     /** Called by the subclass. */
@@ -46,7 +46,7 @@ public abstract class UnitListener {
                 .orElseThrow(() -> new IllegalStateException(entity.getClass().getName() + " is an aggregate, which"
                         + " needs Hibernate or EclipseLink. With another provider, fire its events from a bean."));
         if (isEclipseLink(caller)) {
-            EclipseLinkEvents.install(caller.getClassLoader(), entity.getClass());
+            EclipseLinkListener.install(caller.getClassLoader(), entity.getClass());
         } else if (!hibernateIntegrated) {
             throw new IllegalStateException(entity.getClass().getName() + " is an aggregate, but Hibernate has not"
                     + " found the outbox's Integrator. Keep the META-INF/services files of the cdi-outbox jar.");
@@ -62,7 +62,7 @@ public abstract class UnitListener {
         if (hibernateIntegrated
                 && EventsField.hasEvents(entity)
                 && StackWalker.getInstance().walk(UnitListener::isMerging)) {
-            Aggregates.overwritten(entity);
+            AggregateTracker.overwritten(entity);
         }
     }
 
@@ -79,8 +79,8 @@ public abstract class UnitListener {
         return type.getName().startsWith("org.eclipse.persistence.internal.jpa.");
     }
 
-    final Aggregates aggregates() {
-        Aggregates known = aggregates;
+    final AggregateTracker aggregates() {
+        AggregateTracker known = aggregates;
         if (known == null) {
             known = Objects.requireNonNullElseGet(beans, () -> CDI.current().getBeanManager())
                     .getExtension(AggregateExtension.class)

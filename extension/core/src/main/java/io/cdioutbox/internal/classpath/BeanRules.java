@@ -26,7 +26,7 @@ public final class BeanRules {
     /** {@code unpackaged} are the files, if they exist, that a build would put in its archive as the {@code beans.xml}. */
     public BeanRules(Class<?> type, List<URL> unpackaged) {
         this.type = type;
-        this.beansXml = Root.of(type)
+        this.beansXml = ClassPathEntry.of(type)
                 .flatMap(root -> root.isWarClasses()
                         ? root.webInf("beans.xml").or(() -> root.metaInf("beans.xml"))
                         : root.metaInf("beans.xml"))

@@ -54,13 +54,13 @@ public class InlineExtension implements Extension {
     private volatile boolean used;
     private volatile @Nullable Bean<?> suspension;
     private volatile @Nullable Bean<?> separateCall;
-    private volatile @Nullable Rounds rounds;
+    private volatile @Nullable InlineRunner rounds;
 
     void addTypes(@Observes BeforeBeanDiscovery event) {
-        event.addAnnotatedType(Suspension.class, Suspension.class.getName()).add(Dependent.Literal.INSTANCE);
-        event.addAnnotatedType(SeparateCall.class, SeparateCall.class.getName())
+        event.addAnnotatedType(TransactionSuspender.class, TransactionSuspender.class.getName()).add(Dependent.Literal.INSTANCE);
+        event.addAnnotatedType(ProxiedExecutor.class, ProxiedExecutor.class.getName())
                 .add(ApplicationScoped.Literal.INSTANCE);
-        Boundary.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
+        CommitInterceptors.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
     }
 
     void findUse(@Observes @WithAnnotations(Inline.class) ProcessAnnotatedType<?> event) {
@@ -71,7 +71,7 @@ public class InlineExtension implements Extension {
     void disableInterceptors(@Observes AfterTypeDiscovery event) {
         if (!used) {
             // Not removeAll: Weld's iterator throws when it removes the last interceptor.
-            Boundary.INTERCEPTORS.forEach(event.getInterceptors()::remove);
+            CommitInterceptors.INTERCEPTORS.forEach(event.getInterceptors()::remove);
         }
     }
 
@@ -81,10 +81,10 @@ public class InlineExtension implements Extension {
 
     void findBean(@Observes ProcessManagedBean<?> event) {
         Class<?> beanClass = event.getBean().getBeanClass();
-        if (beanClass == Suspension.class) {
+        if (beanClass == TransactionSuspender.class) {
             suspension = event.getBean();
         }
-        if (beanClass == SeparateCall.class) {
+        if (beanClass == ProxiedExecutor.class) {
             separateCall = event.getBean();
         }
         if (event instanceof ProcessSessionBean) {
@@ -134,20 +134,20 @@ public class InlineExtension implements Extension {
     /** Called once, when the deployment is validated. Returns the problems, each with its place and its remedy. */
     public List<String> assemble(
             Platform platform, Settings settings, Supplier<InlineContexts> contexts, BeanManager beans) {
-        var mode = Rounds.Mode.valueOf(
+        var mode = InlineRunner.Mode.valueOf(
                 settings.get(Setting.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
         if (!observers.isEmpty()) {
-            rounds = new Rounds(
+            rounds = new InlineRunner(
                     platform,
                     mode,
                     contexts.get(),
-                    reference(suspension, Suspension.class, beans)::during,
-                    reference(separateCall, SeparateCall.class, beans)::run);
+                    reference(suspension, TransactionSuspender.class, beans)::during,
+                    reference(separateCall, ProxiedExecutor.class, beans)::run);
         }
         return Stream.concat(
                         strays.stream(),
                         observers.stream()
-                                .flatMap(observer -> observer.problems(mode == Rounds.Mode.PARALLEL).stream()))
+                                .flatMap(observer -> observer.problems(mode == InlineRunner.Mode.PARALLEL).stream()))
                 .sorted()
                 .toList();
     }
@@ -171,10 +171,10 @@ public class InlineExtension implements Extension {
         if (gathered == null) {
             return;
         }
-        Rounds current = rounds;
+        InlineRunner current = rounds;
         if (current == null) {
             throw new IllegalStateException("The application is not deployed yet: fire from its Startup event on.");
         }
-        current.add(new Round(event, gathered));
+        current.add(new InlineEvent(event, gathered));
     }
 }

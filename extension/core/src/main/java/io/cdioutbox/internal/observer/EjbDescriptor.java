@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.observer;
 
 import io.cdioutbox.internal.classpath.Descriptor;
-import io.cdioutbox.internal.classpath.Root;
+import io.cdioutbox.internal.classpath.ClassPathEntry;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ record EjbDescriptor(String file, Descriptor xml, Set<String> ejbNames, Method m
 
     /** The descriptors of the module that a bean class is in. */
     static List<EjbDescriptor> of(Class<?> beanClass, Method method) {
-        return Root.of(beanClass).stream()
+        return ClassPathEntry.of(beanClass).stream()
                 .flatMap(root -> (root.isOnWildFly() ? Stream.of(STANDARD, WILDFLY) : Stream.of(STANDARD))
                         .flatMap(file -> find(file, root, beanClass).stream()
                                 .map(xml -> new EjbDescriptor(file, xml, namesOf(beanClass, xml), method))))
@@ -30,7 +30,7 @@ record EjbDescriptor(String file, Descriptor xml, Set<String> ejbNames, Method m
     }
 
     /** Liberty reads a WAR's libraries from a cache, but has the top of the WAR on the class path. */
-    private static Optional<Descriptor> find(String file, Root root, Class<?> beanClass) {
+    private static Optional<Descriptor> find(String file, ClassPathEntry root, Class<?> beanClass) {
         return Optional.ofNullable(beanClass.getResource("/WEB-INF/" + file))
                 .flatMap(Descriptor::read)
                 .or(() -> root.isInWar() ? root.webInf(file) : root.metaInf(file));

@@ -50,7 +50,7 @@ public final class ObserverCaller {
     public static <T> void watch(ProcessInjectionTarget<T> event, Class<? extends Annotation> annotation) {
         AnnotatedType<T> type = event.getAnnotatedType();
         if (type.getMethods().stream().anyMatch(method -> method.isAnnotationPresent(annotation))) {
-            event.setInjectionTarget(new Creation.ReportingTarget<>(type.getJavaClass(), event.getInjectionTarget()));
+            event.setInjectionTarget(new BeanCreation.ReportingTarget<>(type.getJavaClass(), event.getInjectionTarget()));
         }
     }
 
@@ -60,7 +60,7 @@ public final class ObserverCaller {
             return;
         }
         boolean inContext = bean != null && bean.getScope() != Dependent.class && hasInstance(bean);
-        var creation = new Creation(observer.getBeanClass());
+        var creation = new BeanCreation(observer.getBeanClass());
         try {
             creation.during(() -> observer.notify(event));
         } catch (RuntimeException e) {

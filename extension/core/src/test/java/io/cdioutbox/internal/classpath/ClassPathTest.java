@@ -27,7 +27,7 @@ class ClassPathTest {
     @ValueSource(classes = {ClassPathTest.class, ParameterizedTest.class})
     void aClassFileTellsTheSameParentsAsItsClass(Class<?> neighbour) throws Exception {
         var files = new ArrayList<ClassFile>();
-        Root.of(neighbour).orElseThrow().forEachClassFile(content -> files.add(new ClassFile(content)));
+        ClassPathEntry.of(neighbour).orElseThrow().forEachClassFile(content -> files.add(new ClassFile(content)));
         files.removeIf(file -> file.name().matches(".*(-info|Kt)"));
 
         assertThat(files).extracting(ClassFile::name).contains(neighbour.getName());
@@ -47,7 +47,7 @@ class ClassPathTest {
         Files.writeString(classes.resolve("Damaged.class"), "not a class at all");
 
         try (var loader = loaderOf(classes);
-                var scan = new Scan(List.of(Durable.class))) {
+                var scan = new ClassScanner(List.of(Durable.class))) {
             scan.read(List.of(loader), loader::equals);
 
             assertThat(scan.classes(List.of()))

@@ -6,7 +6,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.classpath.BeanRules;
-import io.cdioutbox.internal.classpath.Scan;
+import io.cdioutbox.internal.classpath.ClassScanner;
 import jakarta.enterprise.inject.Produces;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -50,7 +50,7 @@ public final class UndiscoveredClasses {
 
     /** Searches the modules of a deployment, given what CDI has found in them. */
     static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery) {
-        try (var scan = new Scan(List.of(Durable.class, Inline.class, Produces.class))) {
+        try (var scan = new ClassScanner(List.of(Durable.class, Inline.class, Produces.class))) {
             scan.read(modules, ModuleChecks::seesThisJar);
             // Another WAR of the EAR may have a container of its own.
             Predicate<Class<?>> isUnseen = type -> modules.contains(type.getClassLoader()) && !discovery.hasSeen(type);

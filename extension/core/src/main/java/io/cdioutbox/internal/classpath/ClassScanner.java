@@ -24,12 +24,12 @@ import java.util.function.Predicate;
  * One pass over the class files of an application, for the classes that use the outbox in certain ways. It loads no
  * other class, and initializes none. Its classes may be used until it is closed.
  */
-public final class Scan implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Scan.class.getName());
+public final class ClassScanner implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(ClassScanner.class.getName());
     private static final String OUTBOX = "io/cdioutbox/";
 
     private final List<String> annotations;
-    private final Set<Root> read = new HashSet<>();
+    private final Set<ClassPathEntry> read = new HashSet<>();
     private final List<Entry> annotated = new ArrayList<>();
     private final Map<String, List<Entry>> subtypes = new HashMap<>();
     private final Set<String> constructed = new HashSet<>();
@@ -38,7 +38,7 @@ public final class Scan implements AutoCloseable {
     private record Entry(String name, ClassLoader loader) {}
 
     /** Prepares to find the classes that mention the outbox and one of these annotations. */
-    public Scan(Collection<Class<? extends Annotation>> annotations) {
+    public ClassScanner(Collection<Class<? extends Annotation>> annotations) {
         this.annotations = annotations.stream()
                 .map(annotation -> annotation.descriptorString())
                 .toList();
@@ -48,11 +48,11 @@ public final class Scan implements AutoCloseable {
     public void read(Collection<ClassLoader> modules, Predicate<ClassLoader> isApplications) {
         try {
             for (ClassLoader module : modules) {
-                Roots.of(module, isApplications).forEach(root -> read(root, module));
+                ClassPaths.of(module, isApplications).forEach(root -> read(root, module));
             }
-            Optional<Root> thisJar = Root.of(Scan.class);
+            Optional<ClassPathEntry> thisJar = ClassPathEntry.of(ClassScanner.class);
             if (thisJar.isPresent()) {
-                Roots.ofWarsBeside(thisJar.get()).forEach(this::readUnknownWar);
+                ClassPaths.ofWarsBeside(thisJar.get()).forEach(this::readUnknownWar);
             }
         } catch (IOException e) {
             warn("the application", e);
@@ -60,16 +60,16 @@ public final class Scan implements AutoCloseable {
     }
 
     /** CDI tells nothing of a WAR that has no bean, not even its class loader. */
-    private void readUnknownWar(List<Root> roots) {
+    private void readUnknownWar(List<ClassPathEntry> roots) {
         if (!read.contains(roots.get(0))) {
             var loader =
-                    new URLClassLoader(roots.stream().map(Root::url).toArray(URL[]::new), Scan.class.getClassLoader());
+                    new URLClassLoader(roots.stream().map(ClassPathEntry::url).toArray(URL[]::new), ClassScanner.class.getClassLoader());
             ownLoaders.add(loader);
             roots.forEach(root -> read(root, loader));
         }
     }
 
-    private void read(Root root, ClassLoader loader) {
+    private void read(ClassPathEntry root, ClassLoader loader) {
         try {
             if (read.add(root)) {
                 root.forEachClassFile(content -> add(content, root, loader));
@@ -79,7 +79,7 @@ public final class Scan implements AutoCloseable {
         }
     }
 
-    private void add(byte[] content, Root root, ClassLoader loader) {
+    private void add(byte[] content, ClassPathEntry root, ClassLoader loader) {
         try {
             var file = new ClassFile(content);
             var entry = new Entry(file.name(), loader);

@@ -35,17 +35,17 @@ import org.hibernate.resource.beans.spi.ManagedBeanRegistry;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Reports to {@link Aggregates} what the sessions of one Hibernate persistence unit do. */
-final class HibernateEvents
+/** Reports to {@link AggregateTracker} what the sessions of one Hibernate persistence unit do. */
+final class HibernateListener
         implements PersistEventListener,
                 MergeEventListener,
                 PostInsertEventListener,
                 PostUpdateEventListener,
                 PostDeleteEventListener {
     private final SessionFactoryImplementor factory;
-    private volatile @Nullable Aggregates aggregates;
+    private volatile @Nullable AggregateTracker aggregates;
 
-    HibernateEvents(SessionFactoryImplementor factory) {
+    HibernateListener(SessionFactoryImplementor factory) {
         this.factory = factory;
     }
 
@@ -77,7 +77,7 @@ final class HibernateEvents
     }
 
     private void loaded(PostLoadEvent event) {
-        Aggregates.overwritten(event.getEntity());
+        AggregateTracker.overwritten(event.getEntity());
         used(event.getSession());
     }
 
@@ -95,7 +95,7 @@ final class HibernateEvents
         Object copy =
                 original != null && EventsField.hasEvents(original) ? Hibernate.unproxy(event.getResult()) : original;
         if (original != null && copy != null && copy != original) {
-            Aggregates.merged(original, factory.getPersistenceUnitUtil().getIdentifier(original), copy);
+            AggregateTracker.merged(original, factory.getPersistenceUnitUtil().getIdentifier(original), copy);
         }
         used(event.getSession());
     }
@@ -165,8 +165,8 @@ final class HibernateEvents
     }
 
     /** Looked up at first use, since a server starts CDI after JPA. */
-    private Aggregates aggregates() {
-        Aggregates known = aggregates;
+    private AggregateTracker aggregates() {
+        AggregateTracker known = aggregates;
         if (known == null) {
             UnitListener listener = factory.getServiceRegistry()
                     .requireService(ManagedBeanRegistry.class)
@@ -197,7 +197,7 @@ final class HibernateEvents
 
     /** The session is null if it is a stateless one. */
     private record Session(
-            SessionFactoryImplementor factory, @Nullable EventSource session) implements PersistenceContext {
+            SessionFactoryImplementor factory, @Nullable EventSource session) implements ProviderSession {
         @Override
         public boolean usesJta() {
             return factory.getServiceRegistry()

@@ -4,7 +4,7 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 
 /** A provider's session. Two of these are equal if they stand for the same one. */
-interface PersistenceContext {
+interface ProviderSession {
 
     boolean usesJta();
 

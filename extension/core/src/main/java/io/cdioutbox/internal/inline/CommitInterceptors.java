@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the inner one and the end of the outer one is that method's. The outer one then runs its inline observers, and can
  * throw their failure, which a synchronization cannot.
  */
-public final class Boundary {
+public final class CommitInterceptors {
     /** JTA fixes the priority of the server's interceptor. */
     private static final int SERVERS_PRIORITY = PLATFORM_BEFORE + 200;
 
@@ -32,7 +32,7 @@ public final class Boundary {
     /** Set while this thread is between the two. */
     private static final ThreadLocal<@Nullable List<Supplier<Optional<InlineFailure>>>> DEFERRED = new ThreadLocal<>();
 
-    private Boundary() {}
+    private CommitInterceptors() {}
 
     /** Leaves the observers to the interceptor if the commit is a {@code @Transactional} method's, else runs them. */
     static void afterCommit(Supplier<Optional<InlineFailure>> observers) {

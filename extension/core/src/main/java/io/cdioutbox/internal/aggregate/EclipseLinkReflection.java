@@ -12,13 +12,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls EclipseLink by name, because Open Liberty hides its classes from applications. */
-final class Reflection {
+final class EclipseLinkReflection {
     private final ClassLoader provider;
     private final Map<Name, Method> methods = new ConcurrentHashMap<>();
 
     private record Name(Class<?> type, String method) {}
 
-    Reflection(ClassLoader provider) {
+    EclipseLinkReflection(ClassLoader provider) {
         this.provider = provider;
     }
 

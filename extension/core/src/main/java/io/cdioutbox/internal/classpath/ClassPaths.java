@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.classpath;
 
-import static io.cdioutbox.internal.classpath.Locations.file;
-import static io.cdioutbox.internal.classpath.Locations.namesIn;
-import static io.cdioutbox.internal.classpath.Locations.resolve;
+import static io.cdioutbox.internal.classpath.Urls.file;
+import static io.cdioutbox.internal.classpath.Urls.namesIn;
+import static io.cdioutbox.internal.classpath.Urls.resolve;
 
 import java.io.IOException;
 import java.net.URL;
@@ -15,11 +15,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the class path of an application, which no standard interface tells. */
-final class Roots {
-    private Roots() {}
+final class ClassPaths {
+    private ClassPaths() {}
 
     /** What a module's class loader reads, short of the server's own jars. */
-    static List<Root> of(ClassLoader module, Predicate<ClassLoader> isApplications) throws IOException {
+    static List<ClassPathEntry> of(ClassLoader module, Predicate<ClassLoader> isApplications) throws IOException {
         // Payara lists its URLs. WildFly and Liberty answer for the empty name, WildFly with jar: for its own modules.
         Stream<URL> urls = module instanceof URLClassLoader
                 ? Stream.iterate(module, Objects::nonNull, ClassLoader::getParent)
@@ -29,17 +29,17 @@ final class Roots {
                                 : Stream.empty())
                 : Collections.list(module.getResources("")).stream()
                         .filter(url -> !url.getProtocol().equals("jar"));
-        return urls.map(Root::new).toList();
+        return urls.map(ClassPathEntry::new).toList();
     }
 
     /** The class path of each WAR in the EAR that has this jar in its {@code lib}, beginning with the WAR's classes. */
-    static List<List<Root>> ofWarsBeside(Root library) throws IOException {
+    static List<List<ClassPathEntry>> ofWarsBeside(ClassPathEntry library) throws IOException {
         if (library.isInWar() || !library.toString().matches("(vfs|jar:file):.*\\.jar!?/")) {
             return List.of();
         }
         URL ear = resolve(library.url(), library.toString().replaceAll("^jar:|[^/]*/[^/]*/$", ""));
         List<String> names = namesIn(ear);
-        var wars = new ArrayList<List<Root>>();
+        var wars = new ArrayList<List<ClassPathEntry>>();
         for (String name : names) {
             // Payara unpacks shop.war to shop_war.
             if (name.endsWith("_war") || (name.endsWith(".war") && !names.contains(name.replace(".war", "_war")))) {
@@ -50,14 +50,14 @@ final class Roots {
     }
 
     /** Liberty leaves a WAR packed, and keeps its libraries in a cache beside it. */
-    private static List<Root> ofWar(URL ear, String name) throws IOException {
+    private static List<ClassPathEntry> ofWar(URL ear, String name) throws IOException {
         URL war = resolve(ear, name);
-        boolean packed = !Locations.isVirtual(war) && file(war.toString()).isFile();
-        var roots = new ArrayList<>(List.of(new Root(resolve(new Root(war).url(), "WEB-INF/classes/"))));
+        boolean packed = !Urls.isVirtual(war) && file(war.toString()).isFile();
+        var roots = new ArrayList<>(List.of(new ClassPathEntry(resolve(new ClassPathEntry(war).url(), "WEB-INF/classes/"))));
         URL libraries = resolve(ear, (packed ? ".cache/" : "") + name + "/WEB-INF/lib/");
         for (String library : namesIn(libraries)) {
             if (library.endsWith(".jar")) {
-                roots.add(new Root(resolve(libraries, library)));
+                roots.add(new ClassPathEntry(resolve(libraries, library)));
             }
         }
         return roots;

@@ -10,19 +10,19 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What came of making an instance of one bean class while one observer was notified. It belongs to that thread. */
-final class Creation {
-    private static final ThreadLocal<@Nullable Creation> CURRENT = new ThreadLocal<>();
+final class BeanCreation {
+    private static final ThreadLocal<@Nullable BeanCreation> CURRENT = new ThreadLocal<>();
 
     private final Class<?> beanClass;
     private boolean succeeded;
     private @Nullable ContextNotActiveException failure;
 
-    Creation(Class<?> beanClass) {
+    BeanCreation(Class<?> beanClass) {
         this.beanClass = beanClass;
     }
 
     void during(Runnable notification) {
-        Creation enclosing = CURRENT.get();
+        BeanCreation enclosing = CURRENT.get();
         CURRENT.set(this);
         try {
             notification.run();
@@ -40,7 +40,7 @@ final class Creation {
         return succeeded ? Optional.empty() : Optional.ofNullable(failure);
     }
 
-    /** Makes instances as the container's own target does, and reports to the calling thread's {@link Creation}. */
+    /** Makes instances as the container's own target does, and reports to the calling thread's {@link BeanCreation}. */
     record ReportingTarget<T>(Class<T> beanClass, InjectionTarget<T> target) implements InjectionTarget<T> {
         @Override
         public T produce(CreationalContext<T> context) {
@@ -90,8 +90,8 @@ final class Creation {
             return failure;
         }
 
-        private void report(Consumer<Creation> outcome) {
-            Creation creation = CURRENT.get();
+        private void report(Consumer<BeanCreation> outcome) {
+            BeanCreation creation = CURRENT.get();
             if (creation != null && creation.beanClass == beanClass) {
                 outcome.accept(creation);
             }

@@ -14,7 +14,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
 /** Keeps one application's rounds until their transaction has committed, and runs them. Any thread may call it. */
-final class Rounds {
+final class InlineRunner {
     enum Mode {
         FAIL_FAST,
         CONTINUE,
@@ -27,7 +27,7 @@ final class Rounds {
     private final Executor outsideTransaction;
     private final Executor separately;
 
-    Rounds(Platform platform, Mode mode, InlineContexts contexts, Executor outsideTransaction, Executor separately) {
+    InlineRunner(Platform platform, Mode mode, InlineContexts contexts, Executor outsideTransaction, Executor separately) {
         this.platform = platform;
         this.mode = mode;
         this.contexts = contexts;
@@ -35,7 +35,7 @@ final class Rounds {
         this.separately = separately;
     }
 
-    void add(Round round) {
+    void add(InlineEvent round) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         switch (registry.getTransactionStatus()) {
             case Status.STATUS_ACTIVE -> waiting(registry).rounds.add(round);
@@ -57,7 +57,7 @@ final class Rounds {
         return waiting;
     }
 
-    private Optional<InlineFailure> run(List<Round> rounds) {
+    private Optional<InlineFailure> run(List<InlineEvent> rounds) {
         var failures = new ArrayList<Failed>();
         Runnable all = () -> contexts.inRequest(() -> rounds.forEach(round -> failures.addAll(run(round))));
         if (platform.transactionRegistry().getTransactionStatus() == Status.STATUS_NO_TRANSACTION) {
@@ -73,11 +73,11 @@ final class Rounds {
                         failures.stream().map(Failed::thrown).toList()));
     }
 
-    private List<Failed> run(Round round) {
+    private List<Failed> run(InlineEvent round) {
         return mode == Mode.PARALLEL && round.observers().size() > 1 ? sideBySide(round) : oneByOne(round);
     }
 
-    private List<Failed> oneByOne(Round round) {
+    private List<Failed> oneByOne(InlineEvent round) {
         var failures = new ArrayList<Failed>();
         for (InlineObserver observer : round.observers()) {
             try {
@@ -92,7 +92,7 @@ final class Rounds {
         return failures;
     }
 
-    private List<Failed> sideBySide(Round round) {
+    private List<Failed> sideBySide(InlineEvent round) {
         List<CompletableFuture<?>> calls = round.observers().stream()
                 .<CompletableFuture<?>>map(observer -> start(() -> observer.notify(round.event())))
                 .toList();
@@ -123,7 +123,7 @@ final class Rounds {
 
     /** The rounds of one transaction, whose thread owns them. */
     private final class Waiting implements Synchronization {
-        private final List<Round> rounds = new ArrayList<>();
+        private final List<InlineEvent> rounds = new ArrayList<>();
 
         @Override
         public void beforeCompletion() {}
@@ -131,7 +131,7 @@ final class Rounds {
         @Override
         public void afterCompletion(int status) {
             if (status == Status.STATUS_COMMITTED) {
-                Boundary.afterCommit(() -> run(rounds));
+                CommitInterceptors.afterCommit(() -> run(rounds));
             }
         }
     }

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.classpath;
 
-import static io.cdioutbox.internal.classpath.Locations.file;
-import static io.cdioutbox.internal.classpath.Locations.isVirtual;
-import static io.cdioutbox.internal.classpath.Locations.resolve;
+import static io.cdioutbox.internal.classpath.Urls.file;
+import static io.cdioutbox.internal.classpath.Urls.isVirtual;
+import static io.cdioutbox.internal.classpath.Urls.resolve;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -19,13 +19,13 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
 
 /** One entry of a class path: a directory, a jar, or a directory in a WAR. */
-public final class Root {
+public final class ClassPathEntry {
     private static final String WEB_INF = "/WEB-INF/";
 
     private final URL url;
 
     /** Spells the URL in one way, as a directory's, and for Liberty's {@code wsjar:} as the JDK does. */
-    Root(URL entry) {
+    ClassPathEntry(URL entry) {
         String text = entry.toString().replaceFirst("^wsjar:", "jar:");
         if (text.startsWith("file:") && file(text).isFile()) {
             text = "jar:" + text + '!';
@@ -34,11 +34,11 @@ public final class Root {
     }
 
     /** Empty for a class that has no file. */
-    public static Optional<Root> of(Class<?> type) {
+    public static Optional<ClassPathEntry> of(Class<?> type) {
         String path = '/' + type.getName().replace('.', '/') + ".class";
         int depth = path.split("/", -1).length - 1;
         return Optional.ofNullable(type.getResource(path))
-                .map(found -> new Root(resolve(found, found.toString().replaceFirst("(/[^/]*){" + depth + "}$", "/"))));
+                .map(found -> new ClassPathEntry(resolve(found, found.toString().replaceFirst("(/[^/]*){" + depth + "}$", "/"))));
     }
 
     URL url() {
@@ -127,7 +127,7 @@ public final class Root {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Root root && root.toString().equals(toString());
+        return other instanceof ClassPathEntry root && root.toString().equals(toString());
     }
 
     @Override

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reports to {@link Aggregates} what the units of work of one EclipseLink persistence unit do. */
-final class EclipseLinkEvents {
-    private static final String LISTENER_NAME = EclipseLinkEvents.class.getName();
+/** Reports to {@link AggregateTracker} what the units of work of one EclipseLink persistence unit do. */
+final class EclipseLinkListener {
+    private static final String LISTENER_NAME = EclipseLinkListener.class.getName();
 
     /** {@code UnitOfWorkImpl.Birth}: the state in which a unit of work takes changes. */
     private static final Integer OPEN = 0;
 
-    private final Reflection eclipseLink;
+    private final EclipseLinkReflection eclipseLink;
     private final UnitListener unit;
     private final Class<?> jpaUnitOfWork;
     private final Object sessionListener;
@@ -22,7 +22,7 @@ final class EclipseLinkEvents {
     /** False on early releases of EclipseLink 4, such as Payara's: those tell only that a flush is about to write. */
     private final boolean announcesFlushes;
 
-    private EclipseLinkEvents(Reflection eclipseLink, UnitListener unit) {
+    private EclipseLinkListener(EclipseLinkReflection eclipseLink, UnitListener unit) {
         this.eclipseLink = eclipseLink;
         this.unit = unit;
         jpaUnitOfWork = eclipseLink.type("internal.sessions.RepeatableWriteUnitOfWork");
@@ -36,7 +36,7 @@ final class EclipseLinkEvents {
      * so they are taken from its list of running ones.
      */
     static synchronized void install(ClassLoader provider, Class<?> entityClass) {
-        var eclipseLink = new Reflection(provider);
+        var eclipseLink = new EclipseLinkReflection(provider);
         Object manager = eclipseLink.get(eclipseLink.type("sessions.factories.SessionManager"), "getManager");
         boolean found = false;
         for (Object session : ((Map<?, ?>) eclipseLink.get(manager, "getSessions")).values()) {
@@ -52,20 +52,20 @@ final class EclipseLinkEvents {
         }
     }
 
-    private static void install(Reflection eclipseLink, Object session, Map<?, ?> descriptors) {
+    private static void install(EclipseLinkReflection eclipseLink, Object session, Map<?, ?> descriptors) {
         Object sessionEvents = eclipseLink.get(session, "getEventManager");
         if (listenersOf(eclipseLink, sessionEvents).stream()
                 .anyMatch(other -> LISTENER_NAME.equals(other.toString()))) {
             return;
         }
-        EclipseLinkEvents events = null;
+        EclipseLinkListener events = null;
         for (var descriptor : descriptors.entrySet()) {
             Object entityEvents = eclipseLink.get(descriptor.getValue(), "getEventManager");
             UnitListener unit =
                     EventsField.isAggregate((Class<?>) descriptor.getKey()) ? unitOf(eclipseLink, entityEvents) : null;
             if (unit != null) {
                 if (events == null) {
-                    events = new EclipseLinkEvents(eclipseLink, unit);
+                    events = new EclipseLinkListener(eclipseLink, unit);
                     eclipseLink.call(sessionEvents, "addListener", events.sessionListener);
                 }
                 // EclipseLink is walking this very list, so the event that led here is passed on too.
@@ -78,7 +78,7 @@ final class EclipseLinkEvents {
         }
     }
 
-    private static @Nullable UnitListener unitOf(Reflection eclipseLink, Object entityEvents) {
+    private static @Nullable UnitListener unitOf(EclipseLinkReflection eclipseLink, Object entityEvents) {
         Class<?> wrapper = eclipseLink.type("internal.jpa.metadata.listeners.EntityListener");
         for (Object listener : (List<?>) eclipseLink.get(entityEvents, "getEntityListenerEventListeners")) {
             if (wrapper.isInstance(listener) && eclipseLink.get(listener, "getListener") instanceof UnitListener unit) {
@@ -88,7 +88,7 @@ final class EclipseLinkEvents {
         return null;
     }
 
-    private static Collection<?> listenersOf(Reflection eclipseLink, Object sessionEvents) {
+    private static Collection<?> listenersOf(EclipseLinkReflection eclipseLink, Object sessionEvents) {
         return (Collection<?>) eclipseLink.get(sessionEvents, "getListeners");
     }
 
@@ -120,18 +120,18 @@ final class EclipseLinkEvents {
 
     private void onEntityEvent(String name, Object event) {
         switch (name) {
-            case "postBuild" -> Aggregates.overwritten(source(event));
+            case "postBuild" -> AggregateTracker.overwritten(source(event));
             case "postClone" -> {
                 // For the copy of a new entity this comes late, when the merge has given it its events.
                 if (EventsField.hasEvents(source(event)) && !isCopyOfNewEntity(event)) {
-                    Aggregates.overwritten(source(event));
+                    AggregateTracker.overwritten(source(event));
                 }
                 used(event);
             }
             case "postRefresh" -> refreshed(event);
             case "prePersist" -> {
                 if (EventsField.hasEvents(source(event)) && isCopyOfNewEntity(event)) {
-                    Aggregates.overwritten(source(event));
+                    AggregateTracker.overwritten(source(event));
                 }
                 used(event);
             }
@@ -183,7 +183,7 @@ final class EclipseLinkEvents {
         if (query != null
                 && eclipseLink.is(query, "shouldRefreshIdentityMapResult")
                 && !eclipseLink.is(query, "isLockQuery")) {
-            Aggregates.overwritten(source(event));
+            AggregateTracker.overwritten(source(event));
         }
     }
 
@@ -196,9 +196,9 @@ final class EclipseLinkEvents {
         }
         UnitOfWork work = unitOfWork(event);
         if (work == null || !eclipseLink.is(work.session(), "isObjectRegistered", target) || work.isCached(original)) {
-            Aggregates.overwritten(target);
+            AggregateTracker.overwritten(target);
         } else {
-            Aggregates.merged(original, work.idOf(original), target);
+            AggregateTracker.merged(original, work.idOf(original), target);
         }
     }
 
@@ -211,8 +211,8 @@ final class EclipseLinkEvents {
         return jpaUnitOfWork.isInstance(session) ? new UnitOfWork(this, eclipseLink, session) : null;
     }
 
-    private record UnitOfWork(EclipseLinkEvents events, Reflection eclipseLink, Object session)
-            implements PersistenceContext {
+    private record UnitOfWork(EclipseLinkListener events, EclipseLinkReflection eclipseLink, Object session)
+            implements ProviderSession {
         Collection<?> managed() {
             return ((Map<?, ?>) eclipseLink.get(session, "getCloneMapping")).keySet();
         }

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** The URLs of an application's files, which on WildFly are those of its virtual file system. */
-final class Locations {
-    private Locations() {}
+final class Urls {
+    private Urls() {}
 
     static boolean isVirtual(URL url) {
         return url.getProtocol().equals("vfs");

@@ -8,12 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the JPA providers tell one application about its entities. Any thread may call it. */
-final class Aggregates {
+final class AggregateTracker {
     private final Platform platform;
     private final BeanManager beans;
     private final boolean hasTransactionalObservers;
 
-    Aggregates(Platform platform, BeanManager beans, boolean hasTransactionalObservers) {
+    AggregateTracker(Platform platform, BeanManager beans, boolean hasTransactionalObservers) {
         this.platform = platform;
         this.beans = beans;
         this.hasTransactionalObservers = hasTransactionalObservers;
@@ -44,14 +44,14 @@ final class Aggregates {
     }
 
     /** A persistence context is at work. Most transactions raise nothing, and are left alone if that is safe. */
-    void used(PersistenceContext context) {
+    void used(ProviderSession context) {
         if (hasTransactionalObservers && context.usesJta() && status() == Status.STATUS_ACTIVE) {
             saves().join(context);
         }
     }
 
     /** An entity has been written or removed, or a flush has found it unchanged. */
-    void saved(Object entity, PersistenceContext context) {
+    void saved(Object entity, ProviderSession context) {
         if (!EventsField.hasEvents(entity)) {
             return;
         }
@@ -66,17 +66,17 @@ final class Aggregates {
     }
 
     /** An entity has been deleted, and no flush will report what its own callback is about to raise. */
-    void deleted(Object entity, PersistenceContext context) {
+    void deleted(Object entity, ProviderSession context) {
         if (context.usesJta() && status() == Status.STATUS_ACTIVE) {
             saves().addLater(entity, context);
         }
     }
 
     /** This is the last moment at which a persistence context takes changes, such as those of observers. */
-    void closing(PersistenceContext context) {
+    void closing(ProviderSession context) {
         if (context.usesJta() && status() == Status.STATUS_ACTIVE) {
             context.flush();
-            if (platform.transactionRegistry().getResource(this) instanceof Saves saves) {
+            if (platform.transactionRegistry().getResource(this) instanceof TransactionEvents saves) {
                 saves.fireAll();
             }
         }
@@ -86,12 +86,12 @@ final class Aggregates {
         return platform.transactionRegistry().getTransactionStatus();
     }
 
-    private Saves saves() {
+    private TransactionEvents saves() {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-        if (registry.getResource(this) instanceof Saves saves) {
+        if (registry.getResource(this) instanceof TransactionEvents saves) {
             return saves;
         }
-        var saves = new Saves(registry, beans, hasTransactionalObservers);
+        var saves = new TransactionEvents(registry, beans, hasTransactionalObservers);
         registry.putResource(this, saves);
         return saves;
     }

@@ -20,13 +20,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * The events of the entities that one transaction has saved. They are fired before it completes and outside any flush,
  * so that observers may use the entity manager. The transaction's thread owns it, but a time-out ends it on another.
  */
-final class Saves {
+final class TransactionEvents {
     private static final int MAX_ROUNDS = 100;
 
     private final TransactionSynchronizationRegistry registry;
     private final BeanManager beans;
     private final boolean hasTransactionalObservers;
-    private final Set<PersistenceContext> contexts = new LinkedHashSet<>();
+    private final Set<ProviderSession> contexts = new LinkedHashSet<>();
     private final List<Claim> unfired = new ArrayList<>();
     private final List<Object> removed = new ArrayList<>();
     private final Queue<Claim> unsettled = new ConcurrentLinkedQueue<>();
@@ -37,26 +37,26 @@ final class Saves {
 
     private record Claim(RaisedEvent raised, Object entity) {}
 
-    Saves(TransactionSynchronizationRegistry registry, BeanManager beans, boolean hasTransactionalObservers) {
+    TransactionEvents(TransactionSynchronizationRegistry registry, BeanManager beans, boolean hasTransactionalObservers) {
         this.registry = registry;
         this.beans = beans;
         this.hasTransactionalObservers = hasTransactionalObservers;
     }
 
-    void join(PersistenceContext context) {
+    void join(ProviderSession context) {
         if (contexts.add(context)) {
             schedule(context);
         }
     }
 
-    void add(Object entity, PersistenceContext context) {
+    void add(Object entity, ProviderSession context) {
         contexts.add(context);
         schedule(context);
         claimEventsOf(entity);
     }
 
     /** Adds the events that a removed entity will have when the provider has run its callbacks. */
-    void addLater(Object entity, PersistenceContext context) {
+    void addLater(Object entity, ProviderSession context) {
         add(entity, context);
         removed.add(entity);
     }
@@ -78,7 +78,7 @@ final class Saves {
     }
 
     /** A callback that has run is registered anew, since the provider's own flush may come after it. */
-    private void schedule(PersistenceContext context) {
+    private void schedule(ProviderSession context) {
         due = true;
         if (!interposed.registered) {
             registry.registerInterposedSynchronization(interposed);
@@ -94,7 +94,7 @@ final class Saves {
      * CDI serves a transactional observer by an ordinary synchronization, which Narayana refuses once the interposed
      * ones have begun. So where the application has such observers, an ordinary one fires the events.
      */
-    private void registerEarly(PersistenceContext context) {
+    private void registerEarly(ProviderSession context) {
         try {
             context.transaction().registerSynchronization(early);
         } catch (IllegalStateException | RollbackException | SystemException e) {
@@ -138,7 +138,7 @@ final class Saves {
 
     private void flush() {
         if (!registry.getRollbackOnly()) {
-            List.copyOf(contexts).forEach(PersistenceContext::flush);
+            List.copyOf(contexts).forEach(ProviderSession::flush);
         }
     }
 
