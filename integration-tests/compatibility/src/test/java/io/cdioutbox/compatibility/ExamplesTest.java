@@ -3,6 +3,7 @@ package io.cdioutbox.compatibility;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -32,21 +33,28 @@ class ExamplesTest {
 
         record Reservation(UUID orderId) {}
 
+        record PasswordReset(String address) {}
+
+        record Newsletter(String address) {}
+
         interface Gateway {
             void charge(BigDecimal amount, String idempotencyKey);
         }
 
         interface Mailer {
             void confirm(UUID orderId);
+
+            void send(String address, String template);
         }
 
+        EntityManager em;
         Gateway gateway;
         Mailer mailer;
         List<OrderPlaced> search;
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/handlers.md"})
+    @ValueSource(strings = {"README.md", "docs/handlers.md", "docs/adopting.md"})
     void everyExampleCompiles(String page, @TempDir Path directory) throws IOException {
         var text = Files.readString(Path.of("../..", page));
         var sources = new ArrayList<Path>();

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,6 +38,16 @@ class ManualExamplesTest {
                 .map(match -> match.group(1));
 
         assertThat(examples).isNotEmpty().allMatch(example -> tests.indexOf(withoutSpace(example)) >= 0);
+    }
+
+    @Test
+    void theRecipeForUrgentWorkIsTheOneThatIsTested() throws IOException {
+        var page = Files.readString(ROOT.resolve("docs/handlers.md"));
+        var recipe = EXAMPLE.matcher(page);
+
+        assertThat(recipe.find(page.indexOf("## Urgent and bulk work"))).isTrue();
+        assertThat(Files.readString(Path.of("src/test/java/io/cdioutbox/weld/UrgentWorkTest.java")))
+                .containsIgnoringWhitespaces(recipe.group(1));
     }
 
     private static String withoutSpace(String text) {
