@@ -1,6 +1,5 @@
 package io.cdioutbox;
 
-import io.cdioutbox.internal.aggregate.EventsField;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -21,16 +20,16 @@ public interface Aggregate {
 
     /** As {@link AggregateRoot#raise(Object)}. */
     default void raise(Object event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 
     /** As {@link AggregateRoot#raise(Supplier)}. */
     default void raise(Supplier<?> event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 
     /** As {@link AggregateRoot#raise(Function)}. */
     default <A> void raise(Function<A, ?> event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 }

@@ -1,11 +1,19 @@
 package io.cdioutbox;
 
-import io.cdioutbox.internal.aggregate.UnitListener;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.inject.Inject;
 import jakarta.persistence.PostLoad;
 import jakarta.persistence.PrePersist;
+import org.jspecify.annotations.Nullable;
 
 /** The entity listener that an {@link Aggregate} names. It connects the persistence unit to its application's outbox. */
-public class AggregateListener extends UnitListener {
+public class AggregateListener {
+    /** Null where the JPA provider creates its listeners without CDI. */
+    @Inject
+    @Nullable
+    BeanManager beans;
+
+    private volatile boolean connected;
 
     /** Called by the JPA provider. */
     public AggregateListener() {}
@@ -18,6 +26,13 @@ public class AggregateListener extends UnitListener {
     @PrePersist
     void persisting(Object entity) {
         connect(entity);
-        resetIfCopy(entity);
+        AggregateProvider.get().resetIfCopy(entity);
+    }
+
+    private void connect(Object entity) {
+        if (!connected) {
+            AggregateProvider.get().connect(entity);
+            connected = true;
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.cdioutbox;
 
-import io.cdioutbox.internal.aggregate.EventsField;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.MappedSuperclass;
 import java.io.IOException;
@@ -40,7 +39,7 @@ public abstract class AggregateRoot implements Serializable {
 
     /** Has {@code event} fired when this entity is saved. */
     protected void raise(Object event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 
     /**
@@ -48,7 +47,7 @@ public abstract class AggregateRoot implements Serializable {
      * {@code merge}, only its copy gets that id, and the merge fails: use {@link #raise(Function)} there.
      */
     protected void raise(Supplier<?> event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 
     /**
@@ -56,7 +55,7 @@ public abstract class AggregateRoot implements Serializable {
      * raise((Order saved) -> new OrderPlaced(saved.id))}.
      */
     protected <A> void raise(Function<A, ?> event) {
-        EventsField.raise(this, event);
+        AggregateProvider.get().raise(this, event);
     }
 
     private void writeObject(ObjectOutputStream out) throws IOException {

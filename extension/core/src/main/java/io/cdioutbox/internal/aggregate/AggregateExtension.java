@@ -31,7 +31,7 @@ public class AggregateExtension implements Extension {
         aggregates = new AggregateTracker(platform, beans, hasTransactionalObservers);
     }
 
-    AggregateTracker aggregates() {
+    AggregateTracker tracker() {
         AggregateTracker current = aggregates;
         if (current == null) {
             throw new IllegalStateException(

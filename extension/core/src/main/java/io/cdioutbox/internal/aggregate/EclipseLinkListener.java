@@ -1,10 +1,12 @@
 package io.cdioutbox.internal.aggregate;
 
+import io.cdioutbox.AggregateListener;
 import jakarta.transaction.Transaction;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reports to {@link AggregateTracker} what the units of work of one EclipseLink persistence unit do. */
@@ -15,16 +17,16 @@ final class EclipseLinkListener {
     private static final Integer OPEN = 0;
 
     private final EclipseLinkReflection eclipseLink;
-    private final UnitListener unit;
+    private final Supplier<AggregateTracker> tracker;
     private final Class<?> jpaUnitOfWork;
     private final Object sessionListener;
 
     /** False on early releases of EclipseLink 4, such as Payara's: those tell only that a flush is about to write. */
     private final boolean announcesFlushes;
 
-    private EclipseLinkListener(EclipseLinkReflection eclipseLink, UnitListener unit) {
+    private EclipseLinkListener(EclipseLinkReflection eclipseLink, AggregateListener entityListener) {
         this.eclipseLink = eclipseLink;
-        this.unit = unit;
+        tracker = JpaAggregateProvider.trackerOf(() -> entityListener);
         jpaUnitOfWork = eclipseLink.type("internal.sessions.RepeatableWriteUnitOfWork");
         sessionListener = eclipseLink.listener("sessions.SessionEventListener", LISTENER_NAME, this::onSessionEvent);
         announcesFlushes = Arrays.stream(sessionListener.getClass().getMethods())
@@ -61,11 +63,11 @@ final class EclipseLinkListener {
         EclipseLinkListener events = null;
         for (var descriptor : descriptors.entrySet()) {
             Object entityEvents = eclipseLink.get(descriptor.getValue(), "getEventManager");
-            UnitListener unit =
-                    EventsField.isAggregate((Class<?>) descriptor.getKey()) ? unitOf(eclipseLink, entityEvents) : null;
-            if (unit != null) {
+            AggregateListener entityListener =
+                    EventsField.isAggregate((Class<?>) descriptor.getKey()) ? entityListenerOf(eclipseLink, entityEvents) : null;
+            if (entityListener != null) {
                 if (events == null) {
-                    events = new EclipseLinkListener(eclipseLink, unit);
+                    events = new EclipseLinkListener(eclipseLink, entityListener);
                     eclipseLink.call(sessionEvents, "addListener", events.sessionListener);
                 }
                 // EclipseLink is walking this very list, so the event that led here is passed on too.
@@ -78,11 +80,11 @@ final class EclipseLinkListener {
         }
     }
 
-    private static @Nullable UnitListener unitOf(EclipseLinkReflection eclipseLink, Object entityEvents) {
+    private static @Nullable AggregateListener entityListenerOf(EclipseLinkReflection eclipseLink, Object entityEvents) {
         Class<?> wrapper = eclipseLink.type("internal.jpa.metadata.listeners.EntityListener");
         for (Object listener : (List<?>) eclipseLink.get(entityEvents, "getEntityListenerEventListeners")) {
-            if (wrapper.isInstance(listener) && eclipseLink.get(listener, "getListener") instanceof UnitListener unit) {
-                return unit;
+            if (wrapper.isInstance(listener) && eclipseLink.get(listener, "getListener") instanceof AggregateListener found) {
+ return found;
             }
         }
         return null;
@@ -94,12 +96,12 @@ final class EclipseLinkListener {
 
     private void onSessionEvent(String name, Object event) {
         switch (name) {
-            case "postFlushUnitOfWork" -> flushed(unitOfWork(event));
-            case "postCalculateUnitOfWorkChangeSet" -> flushedUnannounced(unitOfWork(event));
+            case "postFlushUnitOfWork" -> flushed(entityListenerOfWork(event));
+            case "postCalculateUnitOfWorkChangeSet" -> flushedUnannounced(entityListenerOfWork(event));
             case "preCommitUnitOfWork" -> {
-                UnitOfWork work = unitOfWork(event);
+                UnitOfWork work = entityListenerOfWork(event);
                 if (work != null) {
-                    unit.aggregates().closing(work);
+                    tracker.get().closing(work);
                 }
             }
             default -> {}
@@ -108,7 +110,7 @@ final class EclipseLinkListener {
 
     private void flushed(@Nullable UnitOfWork work) {
         if (work != null) {
-            work.managed().forEach(entity -> unit.aggregates().saved(entity, work));
+            work.managed().forEach(entity -> tracker.get().saved(entity, work));
         }
     }
 
@@ -144,36 +146,36 @@ final class EclipseLinkListener {
     }
 
     private void saved(Object event) {
-        UnitOfWork work = unitOfWork(event);
+        UnitOfWork work = entityListenerOfWork(event);
         if (work != null) {
-            unit.aggregates().saved(source(event), work);
+            tracker.get().saved(source(event), work);
         }
     }
 
     private void deleted(Object event) {
         saved(event);
-        UnitOfWork work = unitOfWork(event);
+        UnitOfWork work = entityListenerOfWork(event);
         if (work != null && !announcesFlushes) {
-            unit.aggregates().deleted(source(event), work);
+            tracker.get().deleted(source(event), work);
         }
     }
 
     private boolean isCopyOfNewEntity(Object event) {
-        UnitOfWork work = unitOfWork(event);
+        UnitOfWork work = entityListenerOfWork(event);
         return work != null
                 && ((Map<?, ?>) eclipseLink.get(work.session(), "getNewObjectsCloneToMergeOriginal"))
                         .containsKey(source(event));
     }
 
     private void used(Object event) {
-        UnitOfWork work = unitOfWork(event);
+        UnitOfWork work = entityListenerOfWork(event);
         if (work != null) {
             // One that began before the installation has not inherited the listener.
             Object events = eclipseLink.get(work.session(), "getEventManager");
             if (!listenersOf(eclipseLink, events).contains(sessionListener)) {
                 eclipseLink.call(events, "addListener", sessionListener);
             }
-            unit.aggregates().used(work);
+            tracker.get().used(work);
         }
     }
 
@@ -194,7 +196,7 @@ final class EclipseLinkListener {
         if (original == target || !(EventsField.hasEvents(original) || EventsField.hasEvents(target))) {
             return;
         }
-        UnitOfWork work = unitOfWork(event);
+        UnitOfWork work = entityListenerOfWork(event);
         if (work == null || !eclipseLink.is(work.session(), "isObjectRegistered", target) || work.isCached(original)) {
             AggregateTracker.overwritten(target);
         } else {
@@ -206,7 +208,7 @@ final class EclipseLinkListener {
         return eclipseLink.get(event, "getSource");
     }
 
-    private @Nullable UnitOfWork unitOfWork(Object event) {
+    private @Nullable UnitOfWork entityListenerOfWork(Object event) {
         Object session = eclipseLink.get(event, "getSession");
         return jpaUnitOfWork.isInstance(session) ? new UnitOfWork(this, eclipseLink, session) : null;
     }

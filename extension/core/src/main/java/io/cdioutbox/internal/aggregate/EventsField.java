@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.aggregate;
 
+import io.cdioutbox.AggregateListener;
 import io.cdioutbox.RaisedEvents;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.ExcludeSuperclassListeners;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The field in which the entities of one class hold their raised events. It is null while they have none. Changes are
  * synchronized, because a transaction that times out gives events back on the transaction manager's thread.
  */
-public final class EventsField {
+final class EventsField {
     private static final ClassValue<Optional<EventsField>> SLOTS = new ClassValue<>() {
         @Override
         protected Optional<EventsField> computeValue(Class<?> type) {
@@ -55,7 +56,7 @@ public final class EventsField {
     }
 
     /** Adds an event, or a supplier or function of one, to an entity. */
-    public static void raise(Object entity, Object event) {
+    static void raise(Object entity, Object event) {
         Class<?> type = entity.getClass();
         EventsField slot = SLOTS.get(type)
                 .orElseThrow(() -> new IllegalStateException(type.getName()
@@ -132,7 +133,7 @@ public final class EventsField {
     private static boolean hasListener(Class<?> entity) {
         for (Class<?> type : hierarchy(entity).toList()) {
             EntityListeners listeners = type.getDeclaredAnnotation(EntityListeners.class);
-            if (listeners != null && Arrays.stream(listeners.value()).anyMatch(UnitListener.class::isAssignableFrom)) {
+            if (listeners != null && Arrays.stream(listeners.value()).anyMatch(AggregateListener.class::isAssignableFrom)) {
                 return true;
             }
             if (type.isAnnotationPresent(ExcludeSuperclassListeners.class)) {

@@ -12,7 +12,7 @@ public final class HibernateIntegrator implements Integrator {
 
     @Override
     public void integrate(Metadata metadata, BootstrapContext bootstrap, SessionFactoryImplementor factory) {
-        UnitListener.hibernateIsIntegrated();
+        JpaAggregateProvider.hibernateIsIntegrated();
         if (metadata.getEntityBindings().stream()
                 .map(PersistentClass::getMappedClass)
                 .anyMatch(type -> type != null && EventsField.isAggregate(type))) {

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.aggregate;
 import io.cdioutbox.AggregateListener;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
+import java.util.function.Supplier;
 import org.hibernate.FlushMode;
 import org.hibernate.Hibernate;
 import org.hibernate.bytecode.enhance.spi.interceptor.EnhancementAsProxyLazinessInterceptor;
@@ -43,10 +44,14 @@ final class HibernateListener
                 PostUpdateEventListener,
                 PostDeleteEventListener {
     private final SessionFactoryImplementor factory;
-    private volatile @Nullable AggregateTracker aggregates;
+    private final Supplier<AggregateTracker> tracker;
 
     HibernateListener(SessionFactoryImplementor factory) {
         this.factory = factory;
+        tracker = JpaAggregateProvider.trackerOf(() -> factory.getServiceRegistry()
+                .requireService(ManagedBeanRegistry.class)
+                .getBean(AggregateListener.class)
+                .getBeanInstance());
     }
 
     void listen() {
@@ -155,27 +160,13 @@ final class HibernateListener
     }
 
     private void used(@Nullable EventSource session) {
-        aggregates().used(new Session(factory, session));
+        tracker.get().used(new Session(factory, session));
     }
 
     private void saved(@Nullable Object entity, @Nullable EventSource session) {
         if (entity != null && EventsField.hasEvents(entity)) {
-            aggregates().saved(entity, new Session(factory, session));
+            tracker.get().saved(entity, new Session(factory, session));
         }
-    }
-
-    /** Looked up at first use, since a server starts CDI after JPA. */
-    private AggregateTracker aggregates() {
-        AggregateTracker known = aggregates;
-        if (known == null) {
-            UnitListener listener = factory.getServiceRegistry()
-                    .requireService(ManagedBeanRegistry.class)
-                    .getBean(AggregateListener.class)
-                    .getBeanInstance();
-            known = listener.aggregates();
-            aggregates = known;
-        }
-        return known;
     }
 
     /** A class of its own, because Hibernate has this event only since 6.5. */

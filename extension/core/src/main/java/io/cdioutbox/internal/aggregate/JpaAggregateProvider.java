@@ -2,43 +2,50 @@ package io.cdioutbox.internal.aggregate;
 
 import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
 
-import jakarta.enterprise.inject.spi.BeanManager;
-import jakarta.enterprise.inject.spi.CDI;
-import jakarta.inject.Inject;
-import java.util.Objects;
+import io.cdioutbox.AggregateListener;
+import io.cdioutbox.AggregateProvider;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An entity listener is the one thing that a provider both finds without configuration and has injected. So it is what
- * tells a persistence unit which application it belongs to.
- */
-public abstract class UnitListener {
+/** Serves the public aggregate types, which find it with the service loader. It supports Hibernate and EclipseLink. */
+public final class JpaAggregateProvider extends AggregateProvider {
     private static final int FRAMES_TO_OPERATION = 12;
 
-    /** Whether Hibernate has found {@link HibernateIntegrator}, which cannot be loaded on other providers. */
+    /** Whether Hibernate has found {@link HibernateIntegrator}, a class that cannot be loaded without Hibernate. */
     private static volatile boolean hibernateIntegrated;
-
-    /** Null where the provider makes its listeners without CDI. */
-    @Inject
-    @Nullable
-    BeanManager beans;
-
-    private volatile @Nullable AggregateTracker aggregates;
-    private volatile boolean connected;
-
-    /** Called by the subclass. */
-    protected UnitListener() {}
 
     static void hibernateIsIntegrated() {
         hibernateIntegrated = true;
     }
 
-    /** Makes sure that the calling provider reports what it saves. */
-    protected final void connect(Object entity) {
-        if (connected) {
-            return;
-        }
+    /**
+     * Finds the tracker of a persistence unit's application. An entity listener is the only object that a JPA provider
+     * both finds without configuration and has injected, so only it knows the application. The lookup waits for the
+     * first use, because a server starts CDI after JPA.
+     */
+    static Supplier<AggregateTracker> trackerOf(Supplier<AggregateListener> listener) {
+        var found = new AtomicReference<@Nullable AggregateTracker>();
+        return () -> {
+            AggregateTracker tracker = found.get();
+            if (tracker == null) {
+                tracker = beanManagerOf(listener.get())
+                        .getExtension(AggregateExtension.class)
+                        .tracker();
+                found.set(tracker);
+            }
+            return tracker;
+        };
+    }
+
+    @Override
+    protected void raise(Object entity, Object event) {
+        EventsField.raise(entity, event);
+    }
+
+    @Override
+    protected void connect(Object entity) {
         Class<?> caller = StackWalker.getInstance(RETAIN_CLASS_REFERENCE)
                 .walk(frames -> frames.<Class<?>>map(StackWalker.StackFrame::getDeclaringClass)
                         .filter(type -> isEclipseLink(type) || type.getName().startsWith("org.hibernate."))
@@ -51,17 +58,17 @@ public abstract class UnitListener {
             throw new IllegalStateException(entity.getClass().getName() + " is an aggregate, but Hibernate has not"
                     + " found the outbox's Integrator. Keep the META-INF/services files of the cdi-outbox jar.");
         }
-        connected = true;
     }
 
     /**
-     * To merge a new entity Hibernate makes a copy, whose constructor and setters may raise the original's events again.
-     * It may insert that copy before any of its events shows it, so only the call stack tells.
+     * To merge a new entity, Hibernate makes a copy, whose constructor and setters may raise the original's events
+     * again. Hibernate may insert the copy before it reports the merge, so only the call stack shows that it is a copy.
      */
-    protected final void resetIfCopy(Object entity) {
+    @Override
+    protected void resetIfCopy(Object entity) {
         if (hibernateIntegrated
                 && EventsField.hasEvents(entity)
-                && StackWalker.getInstance().walk(UnitListener::isMerging)) {
+                && StackWalker.getInstance().walk(JpaAggregateProvider::isMerging)) {
             AggregateTracker.overwritten(entity);
         }
     }
@@ -74,19 +81,8 @@ public abstract class UnitListener {
                 .anyMatch(name -> name.endsWith("MergeEventListener"));
     }
 
-    /** Its JPA classes only: on Payara the loader of its core cannot see them, while theirs sees both. */
+    /** Matches only its JPA classes. On Payara their class loader sees EclipseLink's core too, but not the reverse. */
     private static boolean isEclipseLink(Class<?> type) {
         return type.getName().startsWith("org.eclipse.persistence.internal.jpa.");
-    }
-
-    final AggregateTracker aggregates() {
-        AggregateTracker known = aggregates;
-        if (known == null) {
-            known = Objects.requireNonNullElseGet(beans, () -> CDI.current().getBeanManager())
-                    .getExtension(AggregateExtension.class)
-                    .aggregates();
-            aggregates = known;
-        }
-        return known;
     }
 }
