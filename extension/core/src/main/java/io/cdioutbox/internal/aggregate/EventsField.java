@@ -2,6 +2,7 @@ package io.cdioutbox.internal.aggregate;
 
 import io.cdioutbox.AggregateListener;
 import io.cdioutbox.RaisedEvents;
+import io.cdioutbox.internal.aggregate.Slot.Held;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.ExcludeSuperclassListeners;
 import jakarta.persistence.Transient;
@@ -12,7 +13,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,20 +34,6 @@ final class EventsField {
 
     private final Field field;
     private final boolean listenedTo;
-
-    /** It names its owner, because EclipseLink copies the field when it clones an entity. */
-    private static final class Held implements RaisedEvents {
-        private static final long serialVersionUID = 1L;
-
-        @SuppressWarnings("serial") // It is serialized only as a part of its owner.
-        private final Object owner;
-
-        private final TreeSet<RaisedEvent> events = new TreeSet<>();
-
-        Held(Object owner) {
-            this.owner = owner;
-        }
-    }
 
     private EventsField(Field field, boolean listenedTo) {
         this.field = field;
