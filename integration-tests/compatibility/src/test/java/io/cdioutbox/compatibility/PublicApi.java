@@ -77,6 +77,10 @@ final class PublicApi {
         var options = new JarArchiveComparatorOptions();
         options.setAccessModifier(AccessModifier.PROTECTED);
         options.setClassPathMode(JarArchiveComparatorOptions.ClassPathMode.TWO_SEPARATE_CLASSPATHS);
+        // In 1.0.0 AggregateListener extended this internal class, which is gone.
+        options.getIgnoreMissingClasses()
+                .setIgnoreMissingClassRegularExpression(
+                        List.of(Pattern.compile("io.cdioutbox.internal.aggregate.UnitListener", Pattern.LITERAL)));
         return new JarArchiveComparator(options)
                 .compare(new JApiCmpArchive(before, "1", "before"), new JApiCmpArchive(after, "2", "after")).stream()
                         .flatMap(type -> breaksOf(type).stream())
