@@ -13,7 +13,6 @@ import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.EventProblem;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.platform.ServerPlatform;
 import io.cdioutbox.internal.runtime.OutboxRuntime.TableMaker;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
@@ -30,11 +29,11 @@ import java.util.stream.Collectors;
 /** Checks everything that can be checked at deployment, all at once, and if all is well assembles the {@link Engine}. */
 final class Deployment {
     private final ClassLoader application;
-    private final ServerPlatform server;
+    private final Platform server;
     private final Discovery discovery;
     private volatile String whyNoEngine = "The application is not deployed yet: fire from its Startup event on.";
 
-    Deployment(ClassLoader application, ServerPlatform server, Discovery discovery) {
+    Deployment(ClassLoader application, Platform server, Discovery discovery) {
         this.application = application;
         this.server = server;
         this.discovery = discovery;
@@ -73,7 +72,7 @@ final class Deployment {
         // Advice on a data source would mislead where the runtime cannot run the outbox at all.
         List<String> lacks = platform.unsupported()
                 .map(List::of)
-                .orElseGet(() -> platform.chooseDataSource(settings.find(Setting.DATASOURCE)));
+                .orElseGet(() -> platform.chooseDataSource(settings.find(Setting.DATASOURCE), application));
         if (!observers.isEmpty()) {
             // Until it has a handler, an application needs no database.
             problems.addAll(lacks);

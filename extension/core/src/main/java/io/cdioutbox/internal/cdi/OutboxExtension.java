@@ -10,7 +10,8 @@ import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.observer.ObserverCaller;
-import io.cdioutbox.internal.platform.ServerPlatform;
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.platform.detection.Platforms;
 import io.cdioutbox.internal.publish.PendingRows;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
 import jakarta.annotation.Priority;
@@ -50,8 +51,8 @@ public class OutboxExtension implements Extension {
     private volatile @Nullable Engine engine;
 
     void begin(@Observes BeforeBeanDiscovery event) {
-        ClassLoader application = applicationLoader();
-        deployment = new Deployment(application, ServerPlatform.discover(application), discovery);
+        Platform server = Platforms.detect();
+        deployment = new Deployment(applicationLoader(server), server, discovery);
     }
 
     void findType(@Observes ProcessAnnotatedType<?> event) {
@@ -168,8 +169,8 @@ public class OutboxExtension implements Extension {
     }
 
     /** An EAR's class loader sees nothing of a WAR that brings this jar itself. */
-    private static ClassLoader applicationLoader() {
-        ClassLoader context = ServerPlatform.deployingLoader();
+    private static ClassLoader applicationLoader(Platform server) {
+        ClassLoader context = server.deployingLoader();
         return ModuleChecks.seesThisJar(context) ? context : OutboxExtension.class.getClassLoader();
     }
 

@@ -4,48 +4,69 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
-import java.util.Collection;
+import java.io.IOException;
+import java.net.URL;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
-/** Which data source holds the outbox's tables: the configured one, or the one that the JTA units agree on. */
-sealed interface DataSourceChoice {
-    String SERVER_DEFAULT = "java:comp/DefaultDataSource";
+/** Chooses the data source for the outbox's tables: the configured one, or else the one that all JTA units use. */
+public final class DataSourceChoice {
+    public static final String SERVER_DEFAULT = "java:comp/DefaultDataSource";
 
-    record Chosen(String name) implements DataSourceChoice {}
-
-    record Refused(String problem) implements DataSourceChoice {}
-
-    static DataSourceChoice configured(String name, Collection<PersistenceUnit> units) {
-        if (jtaCandidates(units).containsKey(name)) {
-            return new Chosen(name);
+    /** No data source can be used. The message gives the reason and the remedy. */
+    @SuppressWarnings("serial")
+    public static final class Refused extends Exception {
+        public Refused(String problem) {
+            super(problem);
         }
-        return units.stream()
-                .filter(unit -> unit.nonJtaDataSource().equals(Optional.of(name)))
-                .findFirst()
-                .<DataSourceChoice>map(unit -> new Refused("outbox.datasource: " + name
-                        + " is the non-jta-data-source of the persistence unit '" + unit.name()
-                        + "', so events would not commit with the transaction that fires them."
-                        + " Name a JTA data source."))
-                .orElse(new Chosen(name));
     }
 
-    static DataSourceChoice among(Collection<PersistenceUnit> units) {
+    private DataSourceChoice() {}
+
+    /** Returns a JNDI name, after reading the {@code persistence.xml} files that the class loader sees. */
+    static String choose(Optional<String> configuredName, ClassLoader application) throws Refused {
+        var units = new LinkedHashSet<PersistenceUnit>();
+        try {
+            for (URL file : Collections.list(application.getResources("META-INF/persistence.xml"))) {
+                units.addAll(PersistenceUnit.read(file));
+            }
+        } catch (IOException | IllegalStateException e) {
+            if (configuredName.isEmpty()) {
+                throw notSet(e.getMessage() + " Or set it to the JNDI name of the application's JTA data source.");
+            }
+        }
+        return configuredName.isPresent() ? checked(configuredName.get(), units) : sharedBy(units);
+    }
+
+    private static String checked(String name, Set<PersistenceUnit> units) throws Refused {
+        for (PersistenceUnit unit : units) {
+            if (unit.nonJtaDataSource().equals(Optional.of(name))
+                    && !jtaCandidates(units).containsKey(name)) {
+                throw new Refused(name + " is the non-jta-data-source of the persistence unit '" + unit.name()
+                        + "', so events would not commit with the transaction that fires them. Name a JTA data source.");
+            }
+        }
+        return name;
+    }
+
+    private static String sharedBy(Set<PersistenceUnit> units) throws Refused {
         if (units.isEmpty()) {
-            return new Refused("outbox.datasource: it is not set, and no persistence unit was found to take a data"
-                    + " source from. Set it to the JNDI name of the application's JTA data source.");
+            throw notSet("no persistence unit was found to take a data source from."
+                    + " Set it to the JNDI name of the application's JTA data source.");
         }
         Map<String, String> candidates = jtaCandidates(units);
         if (candidates.isEmpty()) {
-            return new Refused("outbox.datasource: it is not set, and every persistence unit is RESOURCE_LOCAL ("
+            throw notSet("every persistence unit is RESOURCE_LOCAL ("
                     + units.stream().map(PersistenceUnit::name).collect(joining(", "))
                     + "), so events could not commit with the entities. Give a unit transaction-type=\"JTA\" and a"
                     + " jta-data-source.");
         }
         if (candidates.size() > 1) {
-            return new Refused("outbox.datasource: it is not set, and the persistence units use different data"
-                    + " sources: "
+            throw notSet("the persistence units use different data sources: "
                     + candidates.entrySet().stream()
                             .map(candidate -> candidate.getKey() + " (" + candidate.getValue() + ")")
                             .collect(joining(", "))
@@ -53,14 +74,18 @@ sealed interface DataSourceChoice {
         }
         String name = candidates.keySet().iterator().next();
         if (name.contains("${")) {
-            return new Refused("outbox.datasource: it is not set, and the persistence unit names its data source by"
-                    + " the expression " + name + ", which only the server can read. Set it to the JNDI name.");
+            throw notSet("the persistence unit names its data source by the expression " + name
+                    + ", which only the server can read. Set it to the JNDI name.");
         }
-        return new Chosen(name);
+        return name;
+    }
+
+    private static Refused notSet(String problem) {
+        return new Refused("it is not set, and " + problem);
     }
 
     /** Each JTA data source, with the names of the units that use it. */
-    private static Map<String, String> jtaCandidates(Collection<PersistenceUnit> units) {
+    private static Map<String, String> jtaCandidates(Set<PersistenceUnit> units) {
         return units.stream()
                 .filter(PersistenceUnit::jta)
                 .collect(groupingBy(

@@ -4,95 +4,65 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
-import javax.naming.NoInitialContextException;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the server's objects, under the first of several names that answers. Which names answer depends on the calling
- * thread, so a miss is tried again, and a hit is kept for every thread.
+ * One of the server's objects, found under the first of several names that is bound. Which names are visible depends on
+ * the calling thread. So a failed look-up is repeated at the next call, and a successful one is kept for all threads.
  */
-final class JndiResource<T> {
-    static final String NO_SERVER =
-            "The outbox needs JTA and Jakarta Concurrency through JNDI, as a Jakarta EE 10 server"
-                    + " has them, and this runtime does not. On Open Liberty, add the features concurrent-3.0 and jndi-1.0."
-                    + " On TomEE, set openejb.environment.default=true."
-                    + " Helidon, Quarkus, Tomcat and plain Weld cannot run it: deploy to WildFly, Payara, GlassFish or Open"
-                    + " Liberty, and in a test use cdi-outbox-testing.";
-
+public final class JndiResource<T> {
     private final Class<T> type;
-    private final Lookup lookup;
     private final List<String> names;
+    private final Lookup lookup;
+    private final String remedy;
     private volatile @Nullable T found;
 
-    JndiResource(Class<T> type, String... names) {
-        this(type, JndiResource::lookUp, List.of(names));
-    }
-
-    JndiResource(Class<T> type, Lookup lookup, List<String> names) {
+    JndiResource(Class<T> type, List<String> names, Lookup lookup, String remedy) {
         this.type = type;
-        this.lookup = lookup;
         this.names = names;
+        this.lookup = lookup;
+        this.remedy = remedy;
     }
 
-    /** Tells whether anything stands behind JNDI's {@code java:} names, whether or not this thread may see them. */
-    static boolean hasProvider() {
-        try {
-            lookUp("java:comp");
-            return true;
-        } catch (NamingException | RuntimeException e) {
-            return !(e instanceof NoInitialContextException);
-        }
-    }
-
-    /** Looks the object up if it is still missing, and tells whether it is there now. */
+    /** Looks the object up if it is still missing. Returns true if it has been found. */
     boolean resolve() {
         return find(new ArrayList<>()) != null;
     }
 
-    T get() {
+    public T get() {
         T resource = found;
         if (resource != null) {
             return resource;
         }
-        var misses = new ArrayList<String>();
-        resource = find(misses);
+        var failures = new ArrayList<String>();
+        resource = find(failures);
         if (resource == null) {
             throw new IllegalStateException("The outbox needs a " + type.getSimpleName()
-                    + ", and JNDI has none for this thread. Tried " + String.join(", ", misses)
-                    + ". " + remedy());
+                    + ", and JNDI has none for this thread. Tried " + String.join(", ", failures) + ". " + remedy);
         }
         return resource;
     }
 
-    private String remedy() {
-        if (type == DataSource.class) {
-            return "Check the name and the server's configuration. An EAR may start on a thread that sees only global"
-                    + " names: give its data source one.";
-        }
-        return WildFly.isRunning() ? WildFly.NO_CONCURRENCY : NO_SERVER;
-    }
-
-    private @Nullable T find(List<String> misses) {
+    private @Nullable T find(List<String> failures) {
         for (var remaining = names.iterator(); found == null && remaining.hasNext(); ) {
             String name = remaining.next();
             try {
                 found = type.cast(lookup.find(name));
             } catch (NamingException | RuntimeException e) {
-                // Servers also answer with unchecked exceptions, on a thread that belongs to no component.
-                misses.add(name + " (" + e + ")");
+                // Servers also throw unchecked exceptions, on a thread that belongs to no component.
+                failures.add(name + " (" + e + ")");
             }
         }
         return found;
     }
 
     @SuppressWarnings("BanJNDI") // The names are constants, or come from the application's own configuration.
-    private static Object lookUp(String name) throws NamingException {
+    static Object lookUp(String name) throws NamingException {
         return InitialContext.doLookup(name);
     }
 
-    /** Finds the object of a name. */
-    interface Lookup {
+    /** Finds the object that is bound to a name. */
+    public interface Lookup {
         Object find(String name) throws NamingException;
     }
 }

@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.platform;
 
-/** What only some servers offer. A class that names a type of such an API may be used only where it is present. */
+/** An API that only some servers have. A class that refers to one may be loaded only where the API is present. */
 public enum OptionalApi {
     CONCURRENCY("jakarta.enterprise.concurrent.ManagedThreadFactory"),
     CONFIG("org.eclipse.microprofile.config.ConfigProvider"),
     HEALTH("org.eclipse.microprofile.health.HealthCheck"),
-    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry"),
-    PAYARA("fish.payara.cluster.Clustered");
+    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry");
 
     private final String type;
 
@@ -18,7 +17,7 @@ public enum OptionalApi {
         return isPresent(type);
     }
 
-    static boolean isPresent(String type) {
+    public static boolean isPresent(String type) {
         try {
             Class.forName(type, false, OptionalApi.class.getClassLoader());
             return true;

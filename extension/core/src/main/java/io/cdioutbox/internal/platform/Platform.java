@@ -5,17 +5,26 @@ import jakarta.transaction.UserTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import javax.sql.DataSource;
 
-/** The services of a Jakarta EE server. Where there is no server, a bean of this type stands in for it. */
+/**
+ * The services of a Jakarta EE server. The default methods fit a server that needs no special handling. The test kit,
+ * which has no server, provides a bean of this type. A "problem" is a message for the user that ends with its remedy.
+ */
 public interface Platform {
+    String UNSUPPORTED_RUNTIME = "The outbox needs JTA and Jakarta Concurrency through JNDI, as a Jakarta EE 10 server"
+            + " has them, and this runtime does not. On Open Liberty, add the features concurrent-3.0 and jndi-1.0."
+            + " On TomEE, set openejb.environment.default=true."
+            + " Helidon, Quarkus, Tomcat and plain Weld cannot run it: deploy to WildFly, Payara, GlassFish or Open"
+            + " Liberty, and in a test use cdi-outbox-testing.";
 
     /** The data source whose connections join the calling thread's JTA transaction. */
     DataSource dataSource();
 
-    /** What to call the data source in messages. */
+    /** The data source's name in messages. */
     String dataSourceName();
 
     /** Begins and ends transactions on the threads of {@link #threads()}. */
@@ -23,29 +32,58 @@ public interface Platform {
 
     TransactionSynchronizationRegistry transactionRegistry();
 
-    /** Runs short ticks. It may have a single thread, and belongs to the server. */
+    /** The server's scheduler. It may have a single thread, so give it only short tasks. */
     ScheduledExecutorService scheduler();
 
     /** Makes threads that run in the application's context. */
     ThreadFactory threads();
 
-    /** Why the outbox cannot run here at all, with the remedy. */
+    /** The class loader of the whole application. Call it on the deploying thread, while CDI starts. */
+    default ClassLoader deployingLoader() {
+        return Thread.currentThread().getContextClassLoader();
+    }
+
+    /** Settings that override those of the application. */
+    default Map<String, String> settings() {
+        return Map.of();
+    }
+
+    /** The problem that keeps the outbox from running here at all. */
     default Optional<String> unsupported() {
         return Optional.empty();
     }
 
-    /**
-     * Settles on the configured data source, or else on that of the persistence units.
-     *
-     * @return what stands in the way, each with its remedy
-     */
-    default List<String> chooseDataSource(Optional<String> configuredName) {
+    /** Chooses the configured data source, or else that of the application's persistence units. Returns problems. */
+    default List<String> chooseDataSource(Optional<String> configuredName, ClassLoader application) {
         return List.of();
     }
 
-    /** Looks up whatever the calling thread can see, and tells whether everything is there now. */
+    /** The problem that makes the chosen data source unsafe for events on this server. The check may connect. */
+    default Optional<String> dataSourceFlaw() {
+        return Optional.empty();
+    }
+
+    /** Looks up the services that the calling thread can see. Returns true once all of them have been found. */
     default boolean resolve() {
         return true;
+    }
+
+    /** The class loaders of an EAR's WARs, on a server where one CDI container may not see them all. */
+    default Set<ClassLoader> warLoaders() {
+        return Set.of();
+    }
+
+    /** Takes the class loaders of the modules that have beans in this CDI container. */
+    default void selectModules(Set<ClassLoader> loaders) {}
+
+    /** Takes the handlers in WARs that observe shared event types. Returns a problem for each that a WAR cannot reach. */
+    default List<String> problemsOfReach(List<String> handlers) {
+        return List.of();
+    }
+
+    /** The problem that keeps the handlers of a class, which is not a session bean, from using its entity manager. */
+    default Optional<String> problemOfUnit(Class<?> beanClass) {
+        return Optional.empty();
     }
 
     /** True for a server that is known to fire {@code Startup}, however long an EAR's other modules take. */
@@ -53,41 +91,31 @@ public interface Platform {
         return false;
     }
 
-    /** Tells whether modules are still to start after {@code Startup}, so that a handler might lack its resources. */
-    default boolean isStarting() {
-        return false;
-    }
-
-    /** Tells whether {@code @Startup} singletons may start after the event {@code Startup}. */
+    /** True if {@code @Startup} singletons may start after the {@code Startup} event. */
     default boolean mayStartSingletonsLater() {
         return false;
     }
 
-    /** Tells whether not even start-up code that asks for it can have handlers run, since they have no module yet. */
+    /** True while modules are still starting after {@code Startup}, so that a handler might lack its resources. */
+    default boolean isStarting() {
+        return false;
+    }
+
+    /** True while no handler can run, even at the request of start-up code, because no module has started yet. */
     default boolean isStartingAnEar() {
         return false;
     }
 
-    /** Tells whether the scheduler, which has just rejected a task, did so because the server is suspended. */
+    /** Called after the scheduler has rejected a task. True if the reason is that the server is suspended. */
     default boolean isSuspended() {
         return false;
     }
 
-    /** Gives back the connections that the calling thread, one of {@link #threads()}, has closed but still holds. */
+    /** Returns to the pool the connections that the calling worker thread has closed but still holds. */
     default void releaseConnections() {}
 
-    /** Runs {@code work} on this thread, which must have no transaction, where a class can be given its resources. */
+    /** Runs {@code work} on this thread, which must have no transaction, in a module that has the class's resources. */
     default void runInModuleOf(Class<?> type, Runnable work) {
         work.run();
-    }
-
-    /** Why events must not be written through the data source, for a reason of this server's. It may connect. */
-    default Optional<String> dataSourceFlaw() {
-        return Optional.empty();
-    }
-
-    /** Settings that win over those of the application. */
-    default Map<String, String> settings() {
-        return Map.of();
     }
 }

@@ -3,13 +3,12 @@ package io.cdioutbox.internal.cdi.validation;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.platform.ServerPlatform;
 import io.cdioutbox.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds what the modules of an application declare in vain. */
-public record ModuleChecks(ClassLoader application, ServerPlatform server, Discovery discovery) {
+public record ModuleChecks(ClassLoader application, Platform server, Discovery discovery) {
     public List<String> problems(Settings settings) {
         return Stream.of(ignoredSettings(settings), unreachedHandlers(), unseenUnits(), undiscoveredClasses())
                 .flatMap(Stream::distinct)

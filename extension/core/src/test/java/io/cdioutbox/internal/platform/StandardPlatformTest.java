@@ -8,12 +8,14 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The choice of a data source. Look-ups that succeed are tested on the servers themselves. */
-class ServerPlatformTest {
+class StandardPlatformTest {
     private static final String LOCAL = """
             <persistence-unit name="reports" transaction-type="RESOURCE_LOCAL">
               <non-jta-data-source>jdbc/reports</non-jta-data-source>
@@ -22,48 +24,51 @@ class ServerPlatformTest {
     @TempDir
     Path directory;
 
+    private final List<URL> roots = new ArrayList<>();
+    private final Platform platform = new StandardPlatform();
+
     @Test
     void takesTheDataSourceThatAllJtaUnitsShare() throws IOException {
-        var platform = discover(file(unit("orders", "\n  jdbc/shop\n") + LOCAL), file(unit("stock", "jdbc/shop")));
+        install(file(unit("orders", "\n  jdbc/shop\n") + LOCAL), file(unit("stock", "jdbc/shop")));
 
-        assertThat(platform.chooseDataSource(Optional.empty())).isEmpty();
+        assertThat(choose(Optional.empty())).isEmpty();
         assertThat(platform.dataSourceName()).isEqualTo("jdbc/shop");
     }
 
     @Test
     void takesTheServersDefaultForAUnitThatNamesNone() throws IOException {
-        var platform = discover(file("<persistence-unit name='orders'/>"));
+        install(file("<persistence-unit name='orders'/>"));
 
-        assertThat(platform.chooseDataSource(Optional.empty())).isEmpty();
+        assertThat(choose(Optional.empty())).isEmpty();
         assertThat(platform.dataSourceName()).isEqualTo("java:comp/DefaultDataSource");
     }
 
     @Test
     void takesADataSourceThatIsNamedByProperty() throws IOException {
-        var platform = discover(file("""
+        install(file("""
                 <persistence-unit name="orders">
                   <properties><property name="jakarta.persistence.jtaDataSource" value="jdbc/shop"/></properties>
                 </persistence-unit>"""));
 
-        assertThat(platform.chooseDataSource(Optional.empty())).isEmpty();
+        assertThat(choose(Optional.empty())).isEmpty();
         assertThat(platform.dataSourceName()).isEqualTo("jdbc/shop");
     }
 
     @Test
     void listsTheCandidatesWhenUnitsDifferUntilOneIsConfigured() throws IOException {
-        var platform = discover(file(unit("orders", "jdbc/shop")), file(unit("ledger", "jdbc/books")));
+        install(file(unit("orders", "jdbc/shop")), file(unit("ledger", "jdbc/books")));
 
-        assertThat(platform.chooseDataSource(Optional.empty()))
+        assertThat(choose(Optional.empty()))
                 .singleElement()
                 .asString()
                 .contains("outbox.datasource", "jdbc/books (ledger), jdbc/shop (orders)");
-        assertThat(platform.chooseDataSource(Optional.of("jdbc/books"))).isEmpty();
+        assertThat(choose(Optional.of("jdbc/books"))).isEmpty();
         assertThat(platform.dataSourceName()).isEqualTo("jdbc/books");
     }
 
     @Test
     void asksForTheSettingWhenThereIsNoUnit() throws IOException {
-        assertThat(discover().chooseDataSource(Optional.empty()))
+        assertThat(choose(Optional.empty()))
                 .singleElement()
                 .asString()
                 .contains("outbox.datasource", "no persistence unit");
@@ -71,13 +76,13 @@ class ServerPlatformTest {
 
     @Test
     void refusesNonJtaDataSources() throws IOException {
-        var platform = discover(file(LOCAL));
+        install(file(LOCAL));
 
-        assertThat(platform.chooseDataSource(Optional.empty()))
+        assertThat(choose(Optional.empty()))
                 .singleElement()
                 .asString()
                 .contains("RESOURCE_LOCAL (reports)");
-        assertThat(platform.chooseDataSource(Optional.of("jdbc/reports")))
+        assertThat(choose(Optional.of("jdbc/reports")))
                 .singleElement()
                 .asString()
                 .contains("non-jta-data-source", "'reports'");
@@ -85,7 +90,9 @@ class ServerPlatformTest {
 
     @Test
     void asksForTheSettingWhenTheNameIsAnExpression() throws IOException {
-        assertThat(discover(file(unit("orders", "${shop.ds}"))).chooseDataSource(Optional.empty()))
+        install(file(unit("orders", "${shop.ds}")));
+
+        assertThat(choose(Optional.empty()))
                 .singleElement()
                 .asString()
                 .contains("expression ${shop.ds}");
@@ -93,24 +100,27 @@ class ServerPlatformTest {
 
     @Test
     void refusesAFileWithADocumentType() throws IOException {
-        var platform = discover("<!DOCTYPE persistence [<!ENTITY ds 'jdbc/shop'>]>" + file(unit("orders", "&ds;")));
+        install("<!DOCTYPE persistence [<!ENTITY ds 'jdbc/shop'>]>" + file(unit("orders", "&ds;")));
 
-        assertThat(platform.chooseDataSource(Optional.empty()))
+        assertThat(choose(Optional.empty()))
                 .singleElement()
                 .asString()
                 .contains("persistence.xml cannot be read", "DOCTYPE");
-        assertThat(platform.chooseDataSource(Optional.of("jdbc/shop"))).isEmpty();
+        assertThat(choose(Optional.of("jdbc/shop"))).isEmpty();
     }
 
     @Test
     void namesWhatItTriedWhenALookUpFails() throws IOException {
-        var platform = discover(file(unit("orders", "jdbc/shop")));
-        platform.chooseDataSource(Optional.empty());
+        install(file(unit("orders", "jdbc/shop")));
+        choose(Optional.empty());
 
         assertThat(platform.resolve()).isFalse();
         assertThatIllegalStateException().isThrownBy(platform::dataSource).withMessageContaining("jdbc/shop");
         assertThatIllegalStateException()
                 .isThrownBy(platform::userTransaction)
+                .withMessageContaining("java:comp/UserTransaction");
+        assertThatIllegalStateException()
+                .isThrownBy(new WildFlyPlatform()::userTransaction)
                 .withMessageContainingAll("java:comp/UserTransaction", "java:jboss/UserTransaction");
     }
 
@@ -123,15 +133,17 @@ class ServerPlatformTest {
         return "<persistence xmlns='https://jakarta.ee/xml/ns/persistence' version='3.0'>" + units + "</persistence>";
     }
 
-    private ServerPlatform discover(String... files) throws IOException {
-        var roots = new URL[files.length];
-        for (int i = 0; i < files.length; i++) {
-            Path root = directory.resolve("module" + i);
-            Files.writeString(Files.createDirectories(root.resolve("META-INF")).resolve("persistence.xml"), files[i]);
-            roots[i] = root.toUri().toURL();
+    private void install(String... files) throws IOException {
+        for (String file : files) {
+            Path root = directory.resolve("module" + roots.size());
+            Files.writeString(Files.createDirectories(root.resolve("META-INF")).resolve("persistence.xml"), file);
+            roots.add(root.toUri().toURL());
         }
-        try (var loader = new URLClassLoader(roots, null)) {
-            return ServerPlatform.discover(loader);
+    }
+
+    private List<String> choose(Optional<String> configuredName) throws IOException {
+        try (var loader = new URLClassLoader(roots.toArray(URL[]::new), null)) {
+            return platform.chooseDataSource(configuredName, loader);
         }
     }
 }

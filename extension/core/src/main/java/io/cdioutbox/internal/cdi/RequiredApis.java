@@ -1,16 +1,18 @@
-package io.cdioutbox.internal.platform;
+package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.internal.platform.OptionalApi;
+import io.cdioutbox.internal.platform.Platform;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 
 /**
- * Refuses a runtime that lacks an API which the other extensions need to be loaded at all. It is listed before them and
- * throws as it is made, since their {@code NoClassDefFoundError} would come before any event.
+ * Refuses a runtime that lacks an API without which the other extensions cannot be loaded. It is listed before them and
+ * throws from its constructor, because their {@code NoClassDefFoundError} would come before any CDI event.
  */
 public class RequiredApis implements Extension {
 
     public RequiredApis() {
-        require("jakarta.transaction.UserTransaction", JndiResource.NO_SERVER);
+        require("jakarta.transaction.UserTransaction", Platform.UNSUPPORTED_RUNTIME);
         require(
                 "jakarta.json.bind.JsonbConfig",
                 "The outbox needs Jakarta JSON Binding, which this runtime lacks. On Open Liberty, add the feature"

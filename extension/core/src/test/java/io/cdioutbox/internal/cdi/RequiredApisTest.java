@@ -1,4 +1,4 @@
-package io.cdioutbox.internal.platform;
+package io.cdioutbox.internal.cdi;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,21 +1,14 @@
-package io.cdioutbox.internal.platform;
+package io.cdioutbox.internal.platform.payara;
+
 
 import java.beans.Expression;
 
-/** Reaches Payara's own services, which have no API to compile against. */
-final class Payara {
-    private Payara() {}
+/** Calls internal services of GlassFish and Payara by reflection, since they have no API to compile against. */
+final class ServerInternals {
+    private ServerInternals() {}
 
-    static boolean isRunning() {
-        return isRunningOrGlassFish() && OptionalApi.PAYARA.isPresent();
-    }
-
-    /** Payara is a fork of GlassFish. They share transactions and data sources, but not how modules are entered. */
-    static boolean isRunningOrGlassFish() {
-        return System.getProperty("com.sun.aas.installRoot") != null;
-    }
-
-    static Object service(String contract) {
+    /** Returns the server's service that implements the named type. */
+    static Object get(String contract) {
         return call(type("org.glassfish.internal.api.Globals"), "get", type(contract));
     }
 

@@ -1,4 +1,4 @@
-package io.cdioutbox.internal.platform;
+package io.cdioutbox.internal.platform.payara;
 
 import jakarta.transaction.HeuristicMixedException;
 import jakarta.transaction.HeuristicRollbackException;
@@ -9,16 +9,16 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.UserTransaction;
 
 /**
- * Transactions straight from the manager, for Payara. There {@code @Transactional} forbids the server's own
- * {@code UserTransaction} during a call, and when calls on one bean overlap it may fail to lift the ban: on a worker,
- * for the life of the thread.
+ * A {@code UserTransaction} that calls the transaction manager directly. {@code @Transactional} disables the server's own
+ * one during a call. When calls on one bean overlap, it may fail to enable it again, and a worker thread then loses it
+ * for good.
  */
-record ManagedTransactions(TransactionManager manager) implements UserTransaction {
+record ManagerUserTransaction(TransactionManager manager) implements UserTransaction {
 
     @Override
     public void begin() throws NotSupportedException, SystemException {
         manager.begin();
-        tellComponent();
+        updateComponent();
     }
 
     @Override
@@ -27,7 +27,7 @@ record ManagedTransactions(TransactionManager manager) implements UserTransactio
         try {
             manager.commit();
         } finally {
-            tellComponent();
+            updateComponent();
         }
     }
 
@@ -36,7 +36,7 @@ record ManagedTransactions(TransactionManager manager) implements UserTransactio
         try {
             manager.rollback();
         } finally {
-            tellComponent();
+            updateComponent();
         }
     }
 
@@ -56,10 +56,10 @@ record ManagedTransactions(TransactionManager manager) implements UserTransactio
     }
 
     /**
-     * The application's own connections join the transaction that its component was last told of, not the thread's.
+     * The application's own connections join the transaction last recorded on their component, not the thread's.
      * Without this, what a handler writes through plain JDBC would be in autocommit.
      */
-    private void tellComponent() {
-        Payara.call(manager, "preInvokeTx", false);
+    private void updateComponent() {
+        ServerInternals.call(manager, "preInvokeTx", false);
     }
 }
