@@ -6,6 +6,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.runtime.Feature;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.TransactionPhase;
@@ -15,7 +16,7 @@ import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import org.jspecify.annotations.Nullable;
 
 /** Where a persistence unit finds the {@link AggregateTracker} of its own application. */
-public class AggregateExtension implements Extension {
+public class AggregateExtension implements Extension, Feature {
     private volatile boolean hasTransactionalObservers;
     private volatile @Nullable AggregateTracker aggregates;
 
@@ -27,8 +28,9 @@ public class AggregateExtension implements Extension {
     }
 
     /** Called once, when the deployment is validated. */
-    public void assemble(Platform platform, BeanManager beans) {
+    public Feature configure(Platform platform, BeanManager beans) {
         aggregates = new AggregateTracker(platform, beans, hasTransactionalObservers);
+        return this;
     }
 
     AggregateTracker tracker() {

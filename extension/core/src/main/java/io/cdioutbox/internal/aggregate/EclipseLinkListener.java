@@ -63,8 +63,9 @@ final class EclipseLinkListener {
         EclipseLinkListener events = null;
         for (var descriptor : descriptors.entrySet()) {
             Object entityEvents = eclipseLink.get(descriptor.getValue(), "getEventManager");
-            AggregateListener entityListener =
-                    EventsField.isAggregate((Class<?>) descriptor.getKey()) ? entityListenerOf(eclipseLink, entityEvents) : null;
+            AggregateListener entityListener = EventsField.isAggregate((Class<?>) descriptor.getKey())
+                    ? entityListenerOf(eclipseLink, entityEvents)
+                    : null;
             if (entityListener != null) {
                 if (events == null) {
                     events = new EclipseLinkListener(eclipseLink, entityListener);
@@ -80,11 +81,13 @@ final class EclipseLinkListener {
         }
     }
 
-    private static @Nullable AggregateListener entityListenerOf(EclipseLinkReflection eclipseLink, Object entityEvents) {
+    private static @Nullable AggregateListener entityListenerOf(
+            EclipseLinkReflection eclipseLink, Object entityEvents) {
         Class<?> wrapper = eclipseLink.type("internal.jpa.metadata.listeners.EntityListener");
         for (Object listener : (List<?>) eclipseLink.get(entityEvents, "getEntityListenerEventListeners")) {
-            if (wrapper.isInstance(listener) && eclipseLink.get(listener, "getListener") instanceof AggregateListener found) {
- return found;
+            if (wrapper.isInstance(listener)
+                    && eclipseLink.get(listener, "getListener") instanceof AggregateListener found) {
+                return found;
             }
         }
         return null;

@@ -119,7 +119,8 @@ final class EventsField {
     private static boolean hasListener(Class<?> entity) {
         for (Class<?> type : hierarchy(entity).toList()) {
             EntityListeners listeners = type.getDeclaredAnnotation(EntityListeners.class);
-            if (listeners != null && Arrays.stream(listeners.value()).anyMatch(AggregateListener.class::isAssignableFrom)) {
+            if (listeners != null
+                    && Arrays.stream(listeners.value()).anyMatch(AggregateListener.class::isAssignableFrom)) {
                 return true;
             }
             if (type.isAnnotationPresent(ExcludeSuperclassListeners.class)) {

@@ -37,7 +37,8 @@ final class TransactionEvents {
 
     private record Claim(RaisedEvent raised, Object entity) {}
 
-    TransactionEvents(TransactionSynchronizationRegistry registry, BeanManager beans, boolean hasTransactionalObservers) {
+    TransactionEvents(
+            TransactionSynchronizationRegistry registry, BeanManager beans, boolean hasTransactionalObservers) {
         this.registry = registry;
         this.beans = beans;
         this.hasTransactionalObservers = hasTransactionalObservers;

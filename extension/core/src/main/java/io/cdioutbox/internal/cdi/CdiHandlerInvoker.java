@@ -5,7 +5,7 @@ import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
-import io.cdioutbox.internal.context.WorkerContexts;
+import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -13,6 +13,7 @@ import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.transaction.JtaTransactions;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -24,18 +25,18 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private final boolean takesBatches;
     private final boolean transactional;
     private final EventCodec codec;
-    private final WorkerContexts contexts;
+    private final ContextPropagation contexts;
     private final Platform platform;
-    private final TransactionChecks checks;
+    private final JtaTransactions transactions;
 
     private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
 
     CdiHandlerInvoker(
             DurableObserver observer,
             EventCodec codec,
-            WorkerContexts contexts,
+            ContextPropagation contexts,
             Platform platform,
-            TransactionChecks checks) {
+            JtaTransactions transactions) {
         this.observer = observer;
         this.name = observer.name();
         this.queue = observer.queue();
@@ -44,15 +45,15 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         this.codec = codec;
         this.contexts = contexts;
         this.platform = platform;
-        this.checks = checks;
+        this.transactions = transactions;
     }
 
     @Override
     public void invoke(List<Row> rows, Consumer<Runnable> caller) {
-        platform.runInModuleOf(observer.beanClass(), () -> receiveInRequest(rows, caller));
+        platform.runInModuleOf(observer.beanClass(), () -> invokeInRequest(rows, caller));
     }
 
-    private void receiveInRequest(List<Row> rows, Consumer<Runnable> caller) {
+    private void invokeInRequest(List<Row> rows, Consumer<Runnable> caller) {
         Delivery first = deliveryOf(rows.get(0));
         contexts.inRequest(first::headers, () -> {
             if (takesBatches) {
@@ -83,7 +84,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         if (transactional) {
             notifyObserver(event);
         } else {
-            checks.leavingNoneOpen(() -> notifyObserver(event));
+            transactions.leavingNoneOpen(() -> notifyObserver(event));
         }
     }
 

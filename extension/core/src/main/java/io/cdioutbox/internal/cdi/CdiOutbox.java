@@ -6,39 +6,60 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.health.HealthReporter;
 import io.cdioutbox.internal.publish.FiringOptions;
+import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.TransactionalWriter;
 import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.runtime.OutboxRuntime;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.runtime.Workers;
+import io.cdioutbox.internal.transaction.JtaTransactions;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /** The {@link Outbox} bean. */
 final class CdiOutbox implements Outbox {
-    private final Engine engine;
+    private final OutboxRuntime runtime;
+    private final StoreRuntime store;
     private final Relay relay;
-    private final Set<String> declaredQueues;
+    private final JtaTransactions transactions;
+    private final Publisher publisher;
+    private final TransactionalWriter writer;
+    private final OutboxEvents events;
+    private final HealthReporter health;
 
-    CdiOutbox(Engine engine) {
-        this.engine = engine;
-        this.relay = engine.relay();
-        this.declaredQueues = engine.catalog().queues();
+    CdiOutbox(
+            OutboxRuntime runtime,
+            JtaTransactions transactions,
+            Publisher publisher,
+            TransactionalWriter writer,
+            OutboxEvents events,
+            HealthReporter health) {
+        this.runtime = runtime;
+        this.store = runtime.store();
+        this.relay = store.relay();
+        this.transactions = transactions;
+        this.publisher = publisher;
+        this.writer = writer;
+        this.events = events;
+        this.health = health;
     }
 
     @Override
     public Firing event(Object event) {
-        return new FiringOptions(event, engine.publisher()::fire);
+        return new FiringOptions(event, publisher::fire);
     }
 
     @Override
     public List<DispatchResult> dispatch(String... queues) {
-        Collection<String> asked = queues.length == 0 ? declaredQueues : new LinkedHashSet<>(List.of(queues));
+        Collection<String> asked = queues.length == 0 ? store.queues() : new LinkedHashSet<>(List.of(queues));
         for (String queue : asked) {
-            if (!declaredQueues.contains(queue)) {
+            if (!store.queues().contains(queue)) {
                 throw unknown(queue);
             }
         }
@@ -46,7 +67,7 @@ final class CdiOutbox implements Outbox {
             throw new IllegalStateException("dispatch was called from a handler or an observer of the outbox, where it"
                     + " could wait for itself. Leave it out: what a handler fires is delivered after its commit.");
         }
-        engine.lifecycle().awaitRelay();
+        runtime.startDelivering();
         try {
             return relay.dispatch(asked);
         } catch (InterruptedException e) {
@@ -57,57 +78,57 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Statistics statistics() {
-        engine.publisher().flush();
-        return engine.statistics();
+        writer.flush();
+        return store.statistics();
     }
 
     @Override
     public Health health() {
-        return engine.checkup().health();
+        return health.health();
     }
 
     @Override
     public Waiting waiting(Filter filter) {
-        Waiting waiting = engine.database()
-                .waiting(filter, relay::liveHandlers, engine.notifications()::deadLettering, this::rowsChanged);
+        Waiting waiting =
+                store.awaitDatabase().waiting(filter, relay::liveHandlers, events::deadLettering, this::rowsChanged);
         return flushingFirst(Waiting.class, waiting);
     }
 
     @Override
     public DeadLetters deadLetters(Filter filter) {
-        return flushingFirst(DeadLetters.class, engine.database().deadLetters(filter, this::rowsChanged));
+        return flushingFirst(DeadLetters.class, store.awaitDatabase().deadLetters(filter, this::rowsChanged));
     }
 
     @Override
     public Selection<DeliveredEvent> history(Filter filter) {
-        return engine.database().history(filter);
+        return store.awaitDatabase().history(filter);
     }
 
     @Override
     public void pause(String queue) {
         requireKnown(queue);
-        engine.database().pause(queue);
+        store.awaitDatabase().pause(queue);
         pauseChanged(queue, true);
     }
 
     @Override
     public void resume(String queue) {
         requireKnown(queue);
-        engine.database().resume(queue);
+        store.awaitDatabase().resume(queue);
         pauseChanged(queue, false);
     }
 
     /** The relay acts on this without reading it back, so a commit that the database discards must not pass. */
     private void pauseChanged(String queue, boolean paused) {
-        engine.transactions().beforeCommit(engine.database()::ping);
-        engine.transactions().afterCommit(() -> relay.pauseChanged(queue, paused));
+        store.verifyAtCommit();
+        transactions.afterCommit(() -> relay.pauseChanged(queue, paused));
     }
 
     /** A selection reads when it is asked, so each call must find what its transaction has fired by then. */
     private <T> T flushingFirst(Class<T> type, Object selection) {
         InvocationHandler calls = (proxy, method, arguments) -> {
             if (method.getDeclaringClass() != Object.class) {
-                engine.publisher().flush();
+                writer.flush();
             }
             try {
                 Object result = method.invoke(selection, arguments);
@@ -120,12 +141,12 @@ final class CdiOutbox implements Outbox {
     }
 
     private void rowsChanged() {
-        engine.transactions().afterCommit(relay::rowsChanged);
+        transactions.afterCommit(relay::rowsChanged);
     }
 
     /** A mistyped name must not pass for a pause. The queue may be another node's, or hold only orphans. */
     private void requireKnown(String queue) {
-        if (!declaredQueues.contains(queue)
+        if (!store.queues().contains(queue)
                 && statistics().queues().stream()
                         .noneMatch(known -> known.name().equals(queue))) {
             throw unknown(queue);
@@ -134,6 +155,6 @@ final class CdiOutbox implements Outbox {
 
     private IllegalArgumentException unknown(String queue) {
         return new IllegalArgumentException(
-                "There is no queue \"" + queue + "\". The queues are " + declaredQueues + '.');
+                "There is no queue \"" + queue + "\". The queues are " + store.queues() + '.');
     }
 }

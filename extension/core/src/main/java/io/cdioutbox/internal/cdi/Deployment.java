@@ -1,119 +1,153 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.Outbox;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.validation.HandlerChecks;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
-import io.cdioutbox.internal.cdi.validation.ObserverChecks;
-import io.cdioutbox.internal.context.WorkerContexts;
+import io.cdioutbox.internal.context.ContextPropagation;
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.health.HealthFeature;
 import io.cdioutbox.internal.history.ArchiverChoice;
+import io.cdioutbox.internal.history.HistoryFeature;
 import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
-import io.cdioutbox.internal.payload.EventProblem;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.runtime.OutboxRuntime.TableMaker;
+import io.cdioutbox.internal.publish.PendingRows;
+import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.TransactionalWriter;
+import io.cdioutbox.internal.runtime.Feature;
+import io.cdioutbox.internal.runtime.OutboxRuntime;
+import io.cdioutbox.internal.runtime.SharedServices;
+import io.cdioutbox.internal.runtime.StoreRuntime;
+import io.cdioutbox.internal.runtime.Workers;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.telemetry.Telemetry;
+import io.cdioutbox.internal.transaction.JtaTransactions;
 import io.cdioutbox.spi.ArchiveSink;
 import io.cdioutbox.spi.EventSerializer;
 import io.cdioutbox.spi.LeaseProvider;
+import io.cdioutbox.spi.OutboxClock;
+import io.cdioutbox.spi.WakeSignal;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.json.bind.JsonbConfig;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Checks everything that can be checked at deployment, all at once, and if all is well assembles the {@link Engine}. */
+/** Checks all that can be checked at deployment, and wires the outbox's parts together if nothing is wrong. */
 final class Deployment {
     private final ClassLoader application;
     private final Platform server;
+    private final BeanManager beans;
     private final Discovery discovery;
-    private volatile String whyNoEngine = "The application is not deployed yet: fire from its Startup event on.";
+    private final Platform platform;
+    private final Settings settings;
+    private final EventCodec codec;
+    private final ContextPropagation contexts;
+    private final HistoryFeature history;
+    private final List<Feature> features = new ArrayList<>();
 
-    Deployment(ClassLoader application, Platform server, Discovery discovery) {
+    /** What the extension needs of a wired outbox. */
+    record Components(OutboxRuntime runtime, Publisher publisher, Outbox outbox) {}
+
+    Deployment(ClassLoader application, Platform server, Discovery discovery, BeanManager beans) {
         this.application = application;
         this.server = server;
+        this.beans = beans;
         this.discovery = discovery;
+        server.selectModules(discovery.loaders());
+        platform = discovery.one(Platform.class, beans).orElse(server);
+        settings = Settings.read(application, platform.settings());
+        codec = new EventCodec(new EventCodec.Options(
+                discovery.one(EventSerializer.class, beans).orElse(null),
+                discovery.one(JsonbConfig.class, beans).orElse(null),
+                discovery.all(Upcaster.class, beans),
+                discovery.eventTypes(),
+                settings.get(Setting.MAX_PAYLOAD_SIZE)));
+        contexts = new ContextPropagation(discovery.all(ContextPropagator.class, beans), beans);
+        var archiver =
+                new ArchiverChoice(settings, discovery.one(ArchiveSink.class, beans), discovery.has(ArchiveSink.class));
+        history = new HistoryFeature(settings, archiver, contexts::inRequest);
+        features.add(history);
+        features.add(beans.getExtension(InlineExtension.class).configure(platform, settings, contexts, beans));
+        features.add(beans.getExtension(AggregateExtension.class).configure(platform, beans));
     }
 
-    /** Returns the problems, each with its place and its remedy. */
-    List<String> assemble(BeanManager beans, Consumer<Engine> assembled) {
-        Platform platform = discovery.one(Platform.class, beans).orElse(server);
-        Settings settings = Settings.read(application, platform.settings());
-        List<DurableObserver> observers = discovery.observers();
-        var catalog = new Catalog(observers);
-        EventCodec codec = codec(settings, beans);
-
-        var problems = new ArrayList<>(catalog.problems());
-        problems.addAll(ObserverChecks.problemsOfLostMethods(discovery.durableMethods(), observers));
-        codec.problems(observers.stream().map(DurableObserver::eventType).collect(Collectors.toSet()))
-                .forEach(problem -> problems.add(problem.message() + handlersOf(problem, observers)));
-        problems.addAll(settings.problems(catalog.queues()));
-        server.selectModules(discovery.loaders());
+    /** Everything that is wrong with the application, apart from its data source. */
+    List<String> problems() {
+        var problems = new ArrayList<>(HandlerChecks.problemsOf(discovery, codec));
+        problems.addAll(settings.problems(
+                discovery.observers().stream().map(DurableObserver::queue).collect(Collectors.toSet())));
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
         if (settings.find(Setting.REDIS_URL).isPresent()
                 && discovery.one(LeaseProvider.class, beans).isEmpty()) {
             problems.add(
                     Setting.REDIS_URL + ": it has no effect by itself. Add the jar cdi-outbox-redis, or remove it.");
         }
-        var archiver =
-                new ArchiverChoice(settings, discovery.one(ArchiveSink.class, beans), discovery.has(ArchiveSink.class));
-        problems.addAll(archiver.problems());
-        problems.addAll(beans.getExtension(InlineExtension.class)
-                .assemble(
-                        platform,
-                        settings,
-                        () -> new WorkerContexts(discovery.all(ContextPropagator.class, beans), beans),
-                        beans));
-        beans.getExtension(AggregateExtension.class).assemble(platform, beans);
-        // Advice on a data source would mislead where the runtime cannot run the outbox at all.
-        List<String> lacks = platform.unsupported()
+        features.forEach(feature -> problems.addAll(feature.validate()));
+        return problems;
+    }
+
+    /** Chooses the data source, or returns why there is none. */
+    List<String> chooseDataSource() {
+        // Advice on a data source would mislead where the server cannot run the outbox at all.
+        return platform.unsupported()
                 .map(List::of)
                 .orElseGet(() -> platform.chooseDataSource(settings.find(Setting.DATASOURCE), application));
-        if (!observers.isEmpty()) {
-            // Until it has a handler, an application needs no database.
-            problems.addAll(lacks);
-        }
-        if (!problems.isEmpty() || !lacks.isEmpty()) {
-            whyNoEngine = String.join(" ", problems.isEmpty() ? lacks : problems);
-            codec.close();
-            return problems;
-        }
-        var engine = new Engine(platform, settings, catalog, codec, archiver, discovery, beans);
-        assembled.accept(engine);
-        return engine.lifecycle().validate(tableMaker(settings, platform));
     }
 
-    private TableMaker tableMaker(Settings settings, Platform platform) {
-        if (settings.get(Setting.CREATE_SCHEMA)) {
-            return TableMaker.OUTBOX;
-        }
-        return discovery.hasSessionBeans() && platform.mayStartSingletonsLater()
-                ? TableMaker.LATE_SINGLETON
-                : TableMaker.START_UP;
+    /** Does no I/O and starts no thread. */
+    Components wire() {
+        var transactions = new JtaTransactions(platform);
+        var workers = new Workers(platform);
+        var invokers = new HashMap<String, CdiHandlerInvoker>();
+        HandlerRegistry handlers = new HandlerResolver(discovery.observers(), settings)
+                .resolve(observer -> invokers.computeIfAbsent(
+                        observer.name(),
+                        unused -> new CdiHandlerInvoker(observer, codec, contexts, platform, transactions)));
+
+        var health = new HealthFeature(history, workers, settings.get(Setting.LEASE_DURATION));
+        Optional<Telemetry> telemetry = Telemetry.find(beans, platform, handlers.all(), health, history);
+        features.add(health);
+        telemetry.ifPresent(features::add);
+        var runtime = new OutboxRuntime(
+                new SharedServices(
+                        platform,
+                        settings,
+                        transactions,
+                        workers,
+                        handlers,
+                        List.copyOf(features),
+                        discovery.one(OutboxClock.class, beans),
+                        discovery.one(LeaseProvider.class, beans),
+                        discovery.one(WakeSignal.class, beans)),
+                discovery.hasSessionBeans());
+
+        StoreRuntime store = runtime.store();
+        var writer = new TransactionalWriter(platform, store, beans.getEvent().select(PendingRows.class));
+        var events = new OutboxEvents(beans, contexts, transactions, store, writer, invokers);
+        store.addListener(events);
+        var publisher = new Publisher(
+                discovery.observers().stream().map(DurableObserver::route).toList(),
+                handlers,
+                codec,
+                contexts,
+                () -> telemetry.map(Telemetry::captureTrace).orElse(""),
+                writer,
+                beans.getEvent());
+        return new Components(
+                runtime, publisher, new CdiOutbox(runtime, transactions, publisher, writer, events, health.of(store)));
     }
 
-    /** The event type alone does not show where {@code Object} or {@code String} is observed. */
-    private static String handlersOf(EventProblem problem, List<DurableObserver> observers) {
-        return observers.stream()
-                .filter(observer -> observer.eventType().equals(problem.eventType()))
-                .map(observer -> " It is observed by " + observer + '.')
-                .collect(Collectors.joining());
-    }
-
-    String whyNoEngine() {
-        return whyNoEngine;
-    }
-
-    private EventCodec codec(Settings settings, BeanManager beans) {
-        return new EventCodec(new EventCodec.Options(
-                discovery.one(EventSerializer.class, beans).orElse(null),
-                discovery.one(JsonbConfig.class, beans).orElse(null),
-                discovery.all(Upcaster.class, beans),
-                discovery.eventTypes(),
-                settings.get(Setting.MAX_PAYLOAD_SIZE)));
+    /** Releases what the checks and the wiring have opened. */
+    void close() {
+        codec.close();
     }
 }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
@@ -8,12 +9,15 @@ import io.cdioutbox.Delivery;
 import io.cdioutbox.DeliveryFailed;
 import io.cdioutbox.QueueDispatched;
 import io.cdioutbox.internal.context.CallerContext;
-import io.cdioutbox.internal.context.WorkerContexts;
+import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.publish.TransactionalWriter;
 import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.transaction.JtaTransactions;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.List;
@@ -27,18 +31,29 @@ final class OutboxEvents implements RelayListener {
     private static final System.Logger LOG = System.getLogger(OutboxEvents.class.getName());
 
     private final BeanManager beans;
-    private final WorkerContexts contexts;
+    private final ContextPropagation contexts;
     private final CallerContext callers;
-    private final TransactionChecks checks;
-    private final Runnable joinIntake;
+    private final JtaTransactions transactions;
+    private final StoreRuntime store;
+    private final TransactionalWriter writer;
+    private final Map<String, CdiHandlerInvoker> invokers;
     private final Map<Class<?>, List<ObserverMethod<? super Object>>> observers = new ConcurrentHashMap<>();
 
-    OutboxEvents(BeanManager beans, WorkerContexts contexts, TransactionChecks checks, Runnable joinIntake) {
+    /** {@code invokers} go by the names of their handlers. */
+    OutboxEvents(
+            BeanManager beans,
+            ContextPropagation contexts,
+            JtaTransactions transactions,
+            StoreRuntime store,
+            TransactionalWriter writer,
+            Map<String, CdiHandlerInvoker> invokers) {
         this.beans = beans;
         this.contexts = contexts;
         this.callers = new CallerContext(contexts.propagators(), beans);
-        this.checks = checks;
-        this.joinIntake = joinIntake;
+        this.transactions = transactions;
+        this.store = store;
+        this.writer = writer;
+        this.invokers = invokers;
     }
 
     @Override
@@ -48,9 +63,9 @@ final class OutboxEvents implements RelayListener {
 
     @Override
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
-        var recipient = (CdiHandlerInvoker) handler.invoker();
-        Delivery delivery = recipient.deliveryOf(row);
-        tell(new DeliveryFailed(delivery, readable(recipient, delivery), cause, last), delivery::headers);
+        CdiHandlerInvoker invoker = requireNonNull(invokers.get(handler.name()));
+        Delivery delivery = invoker.deliveryOf(row);
+        tell(new DeliveryFailed(delivery, readable(invoker, delivery), cause, last), delivery::headers);
     }
 
     /** An ordinary {@code fire}, so that durable and transactional observers join the transaction. */
@@ -58,11 +73,11 @@ final class OutboxEvents implements RelayListener {
     public void deadLettering(DeadLettered letter, String context) {
         // A handler of dead letters that fails would otherwise be sent its own, without end.
         if (!letter.type().equals(DeadLettered.class.getName())) {
-            checks.verifyAtCommit();
+            store.verifyAtCommit();
             if (!contexts.propagators().isEmpty()
                     && !beans.resolveObserverMethods(letter).isEmpty()) {
                 // In the event's context the data source may lead to a second pool, which could not join.
-                joinIntake.run();
+                writer.join();
             }
             Runnable telling = () -> fireIn(context, letter);
             // Only an operator's thread has a context of its own. The relay's has none by now.
@@ -89,9 +104,9 @@ final class OutboxEvents implements RelayListener {
     }
 
     /** The event is read anew, since the handler may have changed the copy that it got. */
-    private static @Nullable Object readable(CdiHandlerInvoker recipient, Delivery delivery) {
+    private static @Nullable Object readable(CdiHandlerInvoker invoker, Delivery delivery) {
         try {
-            return recipient.read(delivery);
+            return invoker.read(delivery);
         } catch (RuntimeException | Error e) {
             return null;
         }
@@ -107,7 +122,7 @@ final class OutboxEvents implements RelayListener {
                 contexts.inRequest(
                         headers,
                         () -> all.forEach(observer ->
-                                guarded(event, () -> checks.leavingNoneOpen(() -> observer.notify(event)))));
+                                guarded(event, () -> transactions.leavingNoneOpen(() -> observer.notify(event)))));
             }
         });
     }

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.cdi;
 
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
+import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
@@ -40,6 +41,7 @@ import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
 import jakarta.enterprise.inject.spi.ProcessSessionBean;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,12 +49,16 @@ import org.jspecify.annotations.Nullable;
 /** Finds the {@link Durable} observers, puts observers that store the event in their place, and runs the outbox. */
 public class OutboxExtension implements Extension {
     private final Discovery discovery = new Discovery();
+    private volatile @Nullable Application application;
     private volatile @Nullable Deployment deployment;
-    private volatile @Nullable Engine engine;
+    private volatile Deployment.@Nullable Components components;
+    private volatile String whyNotRunning = "The application is not deployed yet: fire from its Startup event on.";
+
+    private record Application(ClassLoader loader, Platform server) {}
 
     void begin(@Observes BeforeBeanDiscovery event) {
         Platform server = Platforms.detect();
-        deployment = new Deployment(applicationLoader(server), server, discovery);
+        application = new Application(applicationLoader(server), server);
     }
 
     void findType(@Observes ProcessAnnotatedType<?> event) {
@@ -97,10 +103,11 @@ public class OutboxExtension implements Extension {
                 .ifPresent(observer -> {
                     discovery.addObserver(observer);
                     if (observer.takesBatches()) {
-                        // Its stand-in observes another type, which Weld accepts in silence only from a new observer.
+                        // Its replacement observes another type. Weld logs a warning unless that is a new observer.
                         event.veto();
                     } else {
-                        event.setObserverMethod(new StandIn<>(observer, this::engine));
+                        event.setObserverMethod(
+                                observer.replacement(() -> components().publisher()));
                     }
                 });
     }
@@ -108,7 +115,7 @@ public class OutboxExtension implements Extension {
     void addBeans(@Observes AfterBeanDiscovery event) {
         for (DurableObserver observer : discovery.observers()) {
             if (observer.takesBatches()) {
-                event.addObserverMethod(new StandIn<>(observer, this::engine));
+                event.addObserverMethod(observer.replacement(() -> components().publisher()));
             }
             if (!observer.original().isAsync()) {
                 observer.refuseAsync(event.addObserverMethod());
@@ -121,7 +128,7 @@ public class OutboxExtension implements Extension {
         event.addBean()
                 .types(Outbox.class, Object.class)
                 .scope(ApplicationScoped.class)
-                .createWith(unused -> new CdiOutbox(engine()));
+                .createWith(unused -> components().outbox());
         event.addBean()
                 .id(CurrentDelivery.class.getName())
                 .types(Delivery.class, Object.class)
@@ -134,7 +141,7 @@ public class OutboxExtension implements Extension {
 
     /** Problems are reported here, since a server may go on serving an application whose {@code Startup} failed. */
     void validate(@Observes @Priority(PLATFORM_BEFORE) AfterDeploymentValidation event, BeanManager beans) {
-        List<String> problems = deployment().assemble(beans, assembled -> engine = assembled);
+        List<String> problems = deploy(requireNonNull(application), beans);
         if (!problems.isEmpty()) {
             event.addDeploymentProblem(new DeploymentException(
                     "The outbox cannot be deployed:\n  - " + String.join("\n  - ", problems) + "\n"));
@@ -142,30 +149,51 @@ public class OutboxExtension implements Extension {
     }
 
     void beginStartup(@Observes @Priority(Integer.MIN_VALUE) Startup event) {
-        lifecycle().ifPresent(OutboxRuntime::startupBegins);
+        runtime().ifPresent(OutboxRuntime::startupBegins);
     }
 
     /** It comes last, so that the application's own observers may take their time. */
     void expectStartup(@Observes @Priority(Integer.MAX_VALUE) @Initialized(ApplicationScoped.class) Object event) {
-        lifecycle().ifPresent(OutboxRuntime::expectStartup);
+        runtime().ifPresent(OutboxRuntime::expectStartup);
     }
 
     void start(@Observes @Priority(PLATFORM_AFTER + 1000) Startup event) {
-        lifecycle().ifPresent(OutboxRuntime::start);
+        runtime().flatMap(OutboxRuntime::start).ifPresent(problem -> {
+            throw new DeploymentException(problem);
+        });
     }
 
     /** A WAR's own resources may be there only now, and only for this thread. */
     void startModule(@Observes @Initialized(ApplicationScoped.class) Object event) {
-        lifecycle().ifPresent(OutboxRuntime::resolve);
+        runtime().ifPresent(OutboxRuntime::lookUpResources);
     }
 
     void stop(@Observes @Priority(PLATFORM_BEFORE) Shutdown event) {
-        lifecycle().ifPresent(OutboxRuntime::stop);
+        runtime().ifPresent(OutboxRuntime::stop);
     }
 
     /** A deployment that fails halfway gets no {@code Shutdown}. */
     void stopAtLast(@Observes BeforeShutdown event) {
-        lifecycle().ifPresent(OutboxRuntime::stop);
+        runtime().ifPresent(OutboxRuntime::stop);
+        Optional.ofNullable(deployment).ifPresent(Deployment::close);
+    }
+
+    private List<String> deploy(Application application, BeanManager beans) {
+        var next = new Deployment(application.loader(), application.server(), discovery, beans);
+        var problems = new ArrayList<>(next.problems());
+        List<String> missingDataSource = next.chooseDataSource();
+        if (!discovery.observers().isEmpty()) {
+            // Until it has a handler, an application needs no database.
+            problems.addAll(missingDataSource);
+        }
+        if (!problems.isEmpty() || !missingDataSource.isEmpty()) {
+            whyNotRunning = String.join(" ", problems.isEmpty() ? missingDataSource : problems);
+            next.close();
+            return problems;
+        }
+        deployment = next;
+        components = next.wire();
+        return components().runtime().validate();
     }
 
     /** An EAR's class loader sees nothing of a WAR that brings this jar itself. */
@@ -174,20 +202,15 @@ public class OutboxExtension implements Extension {
         return ModuleChecks.seesThisJar(context) ? context : OutboxExtension.class.getClassLoader();
     }
 
-    private Optional<OutboxRuntime> lifecycle() {
-        return Optional.ofNullable(engine).map(Engine::lifecycle);
+    private Optional<OutboxRuntime> runtime() {
+        return Optional.ofNullable(components).map(Deployment.Components::runtime);
     }
 
-    private Engine engine() {
-        Engine current = engine;
+    private Deployment.Components components() {
+        Deployment.Components current = components;
         if (current == null) {
-            throw new IllegalStateException(
-                    "The outbox is not running. " + deployment().whyNoEngine());
+            throw new IllegalStateException("The outbox is not running. " + whyNotRunning);
         }
         return current;
-    }
-
-    private Deployment deployment() {
-        return Optional.ofNullable(deployment).orElseThrow();
     }
 }

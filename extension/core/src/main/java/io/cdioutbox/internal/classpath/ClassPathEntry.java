@@ -38,7 +38,8 @@ public final class ClassPathEntry {
         String path = '/' + type.getName().replace('.', '/') + ".class";
         int depth = path.split("/", -1).length - 1;
         return Optional.ofNullable(type.getResource(path))
-                .map(found -> new ClassPathEntry(resolve(found, found.toString().replaceFirst("(/[^/]*){" + depth + "}$", "/"))));
+                .map(found -> new ClassPathEntry(
+                        resolve(found, found.toString().replaceFirst("(/[^/]*){" + depth + "}$", "/"))));
     }
 
     URL url() {

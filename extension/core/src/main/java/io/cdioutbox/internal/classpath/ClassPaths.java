@@ -53,7 +53,8 @@ final class ClassPaths {
     private static List<ClassPathEntry> ofWar(URL ear, String name) throws IOException {
         URL war = resolve(ear, name);
         boolean packed = !Urls.isVirtual(war) && file(war.toString()).isFile();
-        var roots = new ArrayList<>(List.of(new ClassPathEntry(resolve(new ClassPathEntry(war).url(), "WEB-INF/classes/"))));
+        var roots = new ArrayList<>(
+                List.of(new ClassPathEntry(resolve(new ClassPathEntry(war).url(), "WEB-INF/classes/"))));
         URL libraries = resolve(ear, (packed ? ".cache/" : "") + name + "/WEB-INF/lib/");
         for (String library : namesIn(libraries)) {
             if (library.endsWith(".jar")) {

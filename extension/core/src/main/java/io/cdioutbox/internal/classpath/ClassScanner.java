@@ -62,8 +62,8 @@ public final class ClassScanner implements AutoCloseable {
     /** CDI tells nothing of a WAR that has no bean, not even its class loader. */
     private void readUnknownWar(List<ClassPathEntry> roots) {
         if (!read.contains(roots.get(0))) {
-            var loader =
-                    new URLClassLoader(roots.stream().map(ClassPathEntry::url).toArray(URL[]::new), ClassScanner.class.getClassLoader());
+            var loader = new URLClassLoader(
+                    roots.stream().map(ClassPathEntry::url).toArray(URL[]::new), ClassScanner.class.getClassLoader());
             ownLoaders.add(loader);
             roots.forEach(root -> read(root, loader));
         }

@@ -4,16 +4,15 @@ import io.cdioutbox.Health;
 import io.cdioutbox.Health.Subject;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.health.CachedQuery.Reading;
-import io.cdioutbox.internal.history.ArchivalStatus;
+import io.cdioutbox.internal.history.Archival;
 import io.cdioutbox.internal.relay.NodeStatus;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.Store;
-import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 
 /** Gathers the health report within half a second, whatever the database does. Any thread may call it. */
 public final class HealthReporter {
@@ -26,32 +25,23 @@ public final class HealthReporter {
     /** Some hundred times what it costs to count a row. */
     private static final Duration REST_PER_ROW = Duration.ofNanos(100_000);
 
-    private final Sources sources;
-    private final Duration patience;
+    private final StoreRuntime store;
+    private final Duration timeout;
     private final CachedQuery<Store.Summary> database;
     private final CachedQuery<Statistics> figures;
     private final CachedQuery<Health.Finding> archival;
     private volatile boolean askedBesideHandlers;
 
-    /** Where the facts come from. The pulse and the time must never block. */
-    public record Sources(
-            Supplier<NodeStatus> pulse,
-            Store store,
-            Supplier<Statistics> statistics,
-            Supplier<Optional<ArchivalStatus>> archival,
-            Time time) {}
-
-    /**
-     * Does no I/O.
-     *
-     * @param patience for how long the database may be silent before it counts as unreachable
-     */
-    public HealthReporter(Sources sources, Executor executor, Duration patience) {
-        this.sources = sources;
-        this.patience = patience;
+    HealthReporter(StoreRuntime store, Archival archived, Executor executor, Duration timeout) {
+        this.store = store;
+        this.timeout = timeout;
         database = new CachedQuery<>(executor, this::summary, unused -> SHORTEST_REST);
-        figures = new CachedQuery<>(executor, sources.statistics(), HealthReporter::restAfter);
-        archival = new CachedQuery<>(executor, this::judgeArchival, unused -> SHORTEST_REST);
+        figures = new CachedQuery<>(executor, store::statistics, HealthReporter::restAfter);
+        archival = new CachedQuery<>(
+                executor,
+                () -> Findings.archival(
+                        archived.status(), Instant.ofEpochMilli(store.time().millis())),
+                unused -> SHORTEST_REST);
     }
 
     public Health health() {
@@ -59,16 +49,16 @@ public final class HealthReporter {
         Reading<Store.Summary> reached = database.read(deadline);
         Reading<Statistics> counted = figures.read(deadline);
         Reading<Health.Finding> archived = archival.read(deadline);
-        NodeStatus now = sources.pulse().get();
+        NodeStatus now = store.relay().status();
         return new Health(List.of(
                 Findings.worker(now),
-                Findings.database(reached, patience, askedBesideHandlers || now.running() > 0),
+                Findings.database(reached, timeout, askedBesideHandlers || now.running() > 0),
                 Findings.stuckHandlers(now),
                 Findings.count(Subject.BLOCKED_LANES, counted, Statistics.Queue::blockedLanes),
                 Findings.count(Subject.ORPHANS, counted, Statistics.Queue::orphaned),
                 Findings.count(Subject.DEAD_LETTERS, counted, Statistics.Queue::dead),
                 archived.value().orElseGet(() -> Findings.unknown(Subject.ARCHIVAL)),
-                Findings.progress(now, reached.value(), sources.time().millis())));
+                Findings.progress(now, reached.value(), store.time().millis())));
     }
 
     /** The statistics that the report rests on, unless the latest count failed or the first has not ended. */
@@ -77,13 +67,8 @@ public final class HealthReporter {
     }
 
     private Store.Summary summary() {
-        askedBesideHandlers = sources.pulse().get().running() > 0;
-        return sources.store().summary();
-    }
-
-    private Health.Finding judgeArchival() {
-        Instant now = Instant.ofEpochMilli(sources.time().millis());
-        return Findings.archival(sources.archival().get(), now);
+        askedBesideHandlers = store.relay().status().running() > 0;
+        return store.database().store().summary();
     }
 
     /** Counting reads every row, and every node counts. So the load on the database stays level as either grows. */

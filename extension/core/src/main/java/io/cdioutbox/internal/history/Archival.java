@@ -10,6 +10,7 @@ import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.jdbc.EndedRow;
 import io.cdioutbox.internal.jdbc.EndedRows;
 import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.StoreException;
@@ -22,7 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
+import java.util.concurrent.Executor;
 
 /**
  * Hands the rows past their retention to the archiver, once in each interval. The schedule is in the database, and the
@@ -43,7 +44,8 @@ public final class Archival {
     private final Time time;
     private volatile boolean failing;
 
-    public Archival(Settings settings, Database database, Relay relay, Time time) {
+    Archival(Settings settings, StoreRuntime store) {
+        Database database = store.database();
         // Dead letters go first, or a busy history's batches would pass for success while theirs always fail.
         settings.find(Setting.DEAD_LETTER_RETENTION)
                 .ifPresent(length -> retentions.add(new Retention(database.deadRows(), length)));
@@ -53,17 +55,14 @@ public final class Archival {
         this.interval = settings.get(Setting.ARCHIVAL_INTERVAL);
         this.batchSize = settings.get(Setting.ARCHIVAL_BATCH_SIZE);
         this.progress = database.archivalProgress();
-        this.relay = relay;
-        this.time = time;
+        this.relay = store.relay();
+        this.time = store.time();
     }
 
-    /** Gives the relay its chore, if this node archives. {@code inContext} runs work that may call a bean. */
-    public void schedule(ArchiverChoice choice, Consumer<Runnable> inContext) {
+    void schedule(Archiver archiver, Executor inRequest) {
         Duration betweenLooks = Collections.min(List.of(BETWEEN_LOOKS, interval.dividedBy(4)));
         Duration firstLook = Collections.min(List.of(FIRST_LOOK, betweenLooks));
-        choice.archiver()
-                .ifPresent(archiver ->
-                        relay.repeat(firstLook, betweenLooks, () -> inContext.accept(() -> look(archiver))));
+        relay.repeat(firstLook, betweenLooks, () -> inRequest.execute(() -> look(archiver)));
     }
 
     public void addListener(ArchivalListener listener) {
@@ -98,7 +97,7 @@ public final class Archival {
             }
             succeeded(now);
         } catch (Exception | Error e) {
-            listeners.forEach(ArchivalListener::failed);
+            listeners.forEach(ArchivalListener::archivalFailed);
             if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
                 throw store;
             }

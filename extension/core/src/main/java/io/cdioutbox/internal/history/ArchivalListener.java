@@ -9,5 +9,5 @@ public interface ArchivalListener {
     void archived(int rows, long bytes, Duration took);
 
     /** A run has failed, and will be tried again. */
-    void failed();
+    void archivalFailed();
 }

@@ -58,7 +58,7 @@ public final class ArchiverChoice {
     }
 
     /** What must fail the deployment, each with its place and its remedy. */
-    public List<String> problems() {
+    List<String> problems() {
         return List.copyOf(problems);
     }
 

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.internal.jdbc.EndedRow;
 import io.cdioutbox.internal.jdbc.EndedRows;
+import io.cdioutbox.internal.store.Sha256;
 import io.cdioutbox.spi.ArchiveBatch;
 import io.cdioutbox.spi.ArchiveSink;
-import io.cdioutbox.internal.store.Sha256;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.time.Instant;

@@ -2,10 +2,13 @@ package io.cdioutbox.internal.inline;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
+import io.cdioutbox.internal.context.Beans;
+import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.runtime.Feature;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
@@ -35,7 +38,6 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the {@link Inline} observers and puts two in the place of each, so that CDI resolves types and qualifiers. The
  * first kind gather an event's round, after its plain observers. The first of the second kind then hands the round in.
  */
-public class InlineExtension implements Extension {
+public class InlineExtension implements Extension, Feature {
     private static final int GATHERING_PRIORITY = 1_000_000_000;
     private static final int PRIORITY_RANGE = 100_000_000;
     private static final ThreadLocal<@Nullable List<InlineObserver>> GATHERED = new ThreadLocal<>();
@@ -52,12 +54,14 @@ public class InlineExtension implements Extension {
     private final List<String> strays = new CopyOnWriteArrayList<>();
     private final Set<Class<?>> sessionBeans = ConcurrentHashMap.newKeySet();
     private volatile boolean used;
+    private volatile InlineRunner.Mode mode = InlineRunner.Mode.FAIL_FAST;
     private volatile @Nullable Bean<?> suspension;
     private volatile @Nullable Bean<?> separateCall;
     private volatile @Nullable InlineRunner rounds;
 
     void addTypes(@Observes BeforeBeanDiscovery event) {
-        event.addAnnotatedType(TransactionSuspender.class, TransactionSuspender.class.getName()).add(Dependent.Literal.INSTANCE);
+        event.addAnnotatedType(TransactionSuspender.class, TransactionSuspender.class.getName())
+                .add(Dependent.Literal.INSTANCE);
         event.addAnnotatedType(ProxiedExecutor.class, ProxiedExecutor.class.getName())
                 .add(ApplicationScoped.Literal.INSTANCE);
         CommitInterceptors.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
@@ -131,29 +135,29 @@ public class InlineExtension implements Extension {
         }
     }
 
-    /** Called once, when the deployment is validated. Returns the problems, each with its place and its remedy. */
-    public List<String> assemble(
-            Platform platform, Settings settings, Supplier<InlineContexts> contexts, BeanManager beans) {
-        var mode = InlineRunner.Mode.valueOf(
+    /** Called once, before {@link #validate}. */
+    public Feature configure(Platform platform, Settings settings, ContextPropagation contexts, BeanManager beans) {
+        mode = InlineRunner.Mode.valueOf(
                 settings.get(Setting.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
         if (!observers.isEmpty()) {
             rounds = new InlineRunner(
                     platform,
                     mode,
-                    contexts.get(),
-                    reference(suspension, TransactionSuspender.class, beans)::during,
-                    reference(separateCall, ProxiedExecutor.class, beans)::run);
+                    contexts,
+                    Beans.reference(suspension, TransactionSuspender.class, beans)::during,
+                    Beans.reference(separateCall, ProxiedExecutor.class, beans)::run);
         }
+        return this;
+    }
+
+    @Override
+    public List<String> validate() {
         return Stream.concat(
                         strays.stream(),
                         observers.stream()
                                 .flatMap(observer -> observer.problems(mode == InlineRunner.Mode.PARALLEL).stream()))
                 .sorted()
                 .toList();
-    }
-
-    private static <T> T reference(@Nullable Bean<?> bean, Class<T> type, BeanManager beans) {
-        return type.cast(beans.getReference(bean, type, beans.createCreationalContext(bean)));
     }
 
     private static void gather(InlineObserver observer) {

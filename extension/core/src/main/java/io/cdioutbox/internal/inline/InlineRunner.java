@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.inline;
 
 import io.cdioutbox.InlineFailure;
+import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.inline.InlineObserver.Failed;
 import io.cdioutbox.internal.platform.Platform;
 import jakarta.transaction.Status;
@@ -23,11 +24,16 @@ final class InlineRunner {
 
     private final Platform platform;
     private final Mode mode;
-    private final InlineContexts contexts;
+    private final ContextPropagation contexts;
     private final Executor outsideTransaction;
     private final Executor separately;
 
-    InlineRunner(Platform platform, Mode mode, InlineContexts contexts, Executor outsideTransaction, Executor separately) {
+    InlineRunner(
+            Platform platform,
+            Mode mode,
+            ContextPropagation contexts,
+            Executor outsideTransaction,
+            Executor separately) {
         this.platform = platform;
         this.mode = mode;
         this.contexts = contexts;

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.observer;
 
-import io.cdioutbox.internal.classpath.Descriptor;
 import io.cdioutbox.internal.classpath.ClassPathEntry;
+import io.cdioutbox.internal.classpath.Descriptor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.Comparator;

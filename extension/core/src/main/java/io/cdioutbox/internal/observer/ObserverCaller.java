@@ -50,7 +50,8 @@ public final class ObserverCaller {
     public static <T> void watch(ProcessInjectionTarget<T> event, Class<? extends Annotation> annotation) {
         AnnotatedType<T> type = event.getAnnotatedType();
         if (type.getMethods().stream().anyMatch(method -> method.isAnnotationPresent(annotation))) {
-            event.setInjectionTarget(new BeanCreation.ReportingTarget<>(type.getJavaClass(), event.getInjectionTarget()));
+            event.setInjectionTarget(
+                    new BeanCreation.ReportingTarget<>(type.getJavaClass(), event.getInjectionTarget()));
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  *
  * @param <T> the type of the events
  */
-public class ReplacementObserver<T> implements ObserverMethod<T> {
+public final class ReplacementObserver<T> implements ObserverMethod<T> {
     private final ObserverMethod<?> original;
     private final Type observedType;
     private final int priority;

@@ -103,19 +103,25 @@ final class EventTypes {
                 problems.add(EventProblem.in(type, " @EventType has version " + version(type) + ". Count from 1."));
             }
             if (version(type) > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
-                problems.add(EventProblem.in(type, " @EventType is not inherited, so its version does nothing on an abstract type."
-                        + " Put it on the classes that are fired."));
+                problems.add(EventProblem.in(
+                        type,
+                        " @EventType is not inherited, so its version does nothing on an abstract type."
+                                + " Put it on the classes that are fired."));
             }
             for (String name : names(type)) {
                 Class<?> owner = owners.putIfAbsent(name, type);
                 // The modules of an EAR may each have their own copy of a class.
                 if (owner != null && !owner.getName().equals(type.getName())) {
-                    problems.add(EventProblem.in(type, " the stored name " + Misfit.quote(name) + " also stands for "
-                            + owner.getName() + ". Give each @EventType names and aliases of its own."));
+                    problems.add(EventProblem.in(
+                            type,
+                            " the stored name " + Misfit.quote(name) + " also stands for " + owner.getName()
+                                    + ". Give each @EventType names and aliases of its own."));
                 }
                 if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
-                    problems.add(EventProblem.in(type, " the stored name " + Misfit.quote(name)
-                            + " is blank or has a control character. Give @EventType a plain name."));
+                    problems.add(EventProblem.in(
+                            type,
+                            " the stored name " + Misfit.quote(name)
+                                    + " is blank or has a control character. Give @EventType a plain name."));
                 }
             }
         }

@@ -37,8 +37,10 @@ final class Survey {
     private void observed(Type type, EventTypes eventTypes, @Nullable Shapes shapes) {
         DeclaredType observed = DeclaredType.of(type);
         if (DeclaredType.isJdk(observed.raw())) {
-            problems.add(EventProblem.in(type, "a durable observer cannot observe Object or a JDK type, since a row"
-                    + " could then name any class. Observe a record or an interface of your own."));
+            problems.add(EventProblem.in(
+                    type,
+                    "a durable observer cannot observe Object or a JDK type, since a row"
+                            + " could then name any class. Observe a record or an interface of your own."));
             return;
         }
         namedClasses.add(observed.raw());
@@ -60,7 +62,7 @@ final class Survey {
             readOnly.problems().forEach(problem -> problems.add(EventProblem.in(event, place + " " + problem)));
         } else if (shape instanceof ObjectShape object) {
             for (Member member : object.members()) {
-                visit( Member.placeOf(member.field()), event, member.shape());
+                visit(Member.placeOf(member.field()), event, member.shape());
             }
         } else if (shape instanceof HierarchyShape hierarchy) {
             namedClasses.addAll(hierarchy.classes());

@@ -67,15 +67,20 @@ final class Upcasters {
         if (type == null) {
             report(upcaster, " type() is null. Return the event's class.");
         } else if (from < 1 || from >= EventTypes.version(type)) {
-            report(upcaster, " it reads version " + from + " of " + type.getName() + ", which is at "
-                    + EventTypes.version(type) + ", so it would never run. Raise the version in @EventType, or correct"
-                    + " fromVersion().");
+            report(
+                    upcaster,
+                    " it reads version " + from + " of " + type.getName() + ", which is at "
+                            + EventTypes.version(type)
+                            + ", so it would never run. Raise the version in @EventType, or correct"
+                            + " fromVersion().");
         } else {
             Upcaster rival =
                     chains.computeIfAbsent(type, key -> new TreeMap<>()).putIfAbsent(from, upcaster);
             if (rival != null) {
-                report(upcaster,  nameOf(rival) + " also reads version " + from + " of "
-                        + type.getName() + ". Keep one of them.");
+                report(
+                        upcaster,
+                        nameOf(rival) + " also reads version " + from + " of " + type.getName()
+                                + ". Keep one of them.");
             }
         }
     }
@@ -91,8 +96,10 @@ final class Upcasters {
             next++;
         }
         if (next < EventTypes.version(type)) {
-            problems.add(EventProblem.in(type, " no Upcaster reads version " + next + ", so version " + chain.firstKey()
-                    + " cannot reach version " + EventTypes.version(type) + ". Add one."));
+            problems.add(EventProblem.in(
+                    type,
+                    " no Upcaster reads version " + next + ", so version " + chain.firstKey() + " cannot reach version "
+                            + EventTypes.version(type) + ". Add one."));
         }
     }
 

@@ -46,8 +46,9 @@ public final class DataSourceChoice {
         for (PersistenceUnit unit : units) {
             if (unit.nonJtaDataSource().equals(Optional.of(name))
                     && !jtaCandidates(units).containsKey(name)) {
-                throw new Refused(name + " is the non-jta-data-source of the persistence unit '" + unit.name()
-                        + "', so events would not commit with the transaction that fires them. Name a JTA data source.");
+                throw new Refused(
+                        name + " is the non-jta-data-source of the persistence unit '" + unit.name()
+                                + "', so events would not commit with the transaction that fires them. Name a JTA data source.");
             }
         }
         return name;

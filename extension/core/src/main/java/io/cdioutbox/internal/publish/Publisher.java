@@ -1,9 +1,10 @@
 package io.cdioutbox.internal.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdioutbox.EventId;
-import io.cdioutbox.internal.cdi.Catalog;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
-import io.cdioutbox.internal.context.WorkerContexts;
+import io.cdioutbox.internal.context.ContextPropagation;
+import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.EventMember;
 import io.cdioutbox.internal.payload.Payload;
@@ -11,30 +12,29 @@ import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.EventWriter.Claim;
 import io.cdioutbox.internal.store.NewRow;
-import io.cdioutbox.internal.store.Time;
-import io.cdioutbox.internal.telemetry.Telemetry;
 import jakarta.enterprise.event.Event;
-import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.EventContext;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import java.lang.reflect.Type;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a fired event into a row for each of its handlers. */
 public final class Publisher {
-    private final Catalog catalog;
+    private final Map<String, Route> routes;
+    private final HandlerRegistry handlers;
     private final EventCodec codec;
-    private final WorkerContexts contexts;
-    private final Telemetry telemetry;
-    private final TransactionalWriter intake;
-    private final Time time;
+    private final ContextPropagation contexts;
+    private final Supplier<String> trace;
+    private final TransactionalWriter writer;
     private final Event<Object> events;
-
     /** What this thread is firing through {@code Outbox.event}, until its first handler takes it. */
     private static final ThreadLocal<Accepted> FIRING = new ThreadLocal<>();
 
@@ -43,7 +43,7 @@ public final class Publisher {
         private final Object event;
         private final EventMetadata metadata;
         private final @Nullable Content content;
-        private final Set<DurableObserver> served = new HashSet<>();
+        private final Set<String> served = new HashSet<>();
 
         /** The content is null for a duplicate. */
         private Publication(Object event, EventMetadata metadata, @Nullable Content content) {
@@ -53,9 +53,9 @@ public final class Publisher {
         }
 
         /** When one object is fired twice, either the same observers come round again, or the metadata differs. */
-        private boolean isStillAt(DurableObserver observer, Object other, EventMetadata otherMetadata) {
+        private boolean isStillAt(String handler, Object other, EventMetadata otherMetadata) {
             return event == other
-                    && !served.contains(observer)
+                    && !served.contains(handler)
                     && metadata.getQualifiers().equals(otherMetadata.getQualifiers())
                     && metadata.getType().equals(otherMetadata.getType());
         }
@@ -66,36 +66,37 @@ public final class Publisher {
 
     private record Content(Accepted accepted, Payload payload, String context, String trace, long firedAt) {}
 
+    /** {@code trace} gives the calling thread's trace, as it is stored. */
     public Publisher(
-            Catalog catalog,
+            List<Route> routes,
+            HandlerRegistry handlers,
             EventCodec codec,
-            WorkerContexts contexts,
-            Telemetry telemetry,
-            TransactionalWriter intake,
-            Time time,
-            BeanManager beans) {
-        this.catalog = catalog;
+            ContextPropagation contexts,
+            Supplier<String> trace,
+            TransactionalWriter writer,
+            Event<Object> events) {
+        this.routes = routes.stream().collect(Collectors.toMap(route -> route.handler, route -> route));
+        this.handlers = handlers;
         this.codec = codec;
         this.contexts = contexts;
-        this.telemetry = telemetry;
-        this.intake = intake;
-        this.time = time;
-        this.events = beans.getEvent();
+        this.trace = trace;
+        this.writer = writer;
+        this.events = events;
     }
 
     /** Called by CDI for each handler of an event, in the handler's place. */
-    public void observe(DurableObserver observer, EventContext<?> fired) {
+    public void observe(String handler, EventContext<?> fired) {
         Object event = fired.getEvent();
         Accepted given = takeGiven(fired);
-        intake.store(event, pending -> {
+        writer.store(event, pending -> {
             Publication publication = pending.current;
-            if (given != null || publication == null || !publication.isStillAt(observer, event, fired.getMetadata())) {
+            if (given != null || publication == null || !publication.isStillAt(handler, event, fired.getMetadata())) {
                 publication = begin(event, fired.getMetadata(), given, pending);
                 pending.current = publication;
             }
-            publication.served.add(observer);
+            publication.served.add(handler);
             if (publication.content != null) {
-                add(catalog.route(observer), publication.content, pending);
+                add(requireNonNull(routes.get(handler)), publication.content, pending);
             }
             return true;
         });
@@ -121,13 +122,13 @@ public final class Publisher {
         Object event = options.event();
         String handler = options.onlyFor();
         if (handler != null) {
-            return intake.store(event, pending -> storeFor(handler, options, pending));
+            return writer.store(event, pending -> storeFor(handler, options, pending));
         }
         var accepted = new AtomicReference<@Nullable Accepted>(new Accepted(options, null));
         boolean hasId = options.id() != null
                 || EventMember.annotated(event.getClass(), EventId.class).isPresent();
         boolean isNew = !hasId
-                || intake.store(event, pending -> {
+                || writer.store(event, pending -> {
                     accepted.set(accept(options, pending));
                     return accepted.get() != null;
                 });
@@ -148,20 +149,16 @@ public final class Publisher {
         }
     }
 
-    /** Lets the next statement of the calling thread's transaction see the events that it has fired. */
-    public void flush() {
-        intake.flush();
-    }
-
     private boolean storeFor(String handler, FiringOptions options, PendingRows pending) {
-        Route route = catalog.named(handler)
-                .filter(named -> named.observer.eventClass().isInstance(options.event()))
+        Route route = Optional.ofNullable(handlers.named(handler))
+                .map(named -> routes.get(named.name()))
+                .filter(named -> named.eventClass.isInstance(options.event()))
                 .orElseThrow(() -> new IllegalArgumentException("onlyFor(\"" + handler + "\"): no handler of "
                         + options.event().getClass().getName() + " has that name or alias."
                         + " A default name looks like com.shop.Shipping#reserveStock(OrderPlaced)."));
         Accepted accepted = accept(options, pending);
         if (accepted != null) {
-            add(route, content(accepted, route.observer.eventType()), pending);
+            add(route, content(accepted, route.eventType), pending);
         }
         return accepted != null;
     }
@@ -177,7 +174,7 @@ public final class Publisher {
         if (id == null) {
             return new Accepted(options, null);
         }
-        return pending.claimEventId(List.copyOf(codec.names(event.getClass())), id, time.millis())
+        return pending.claimEventId(List.copyOf(codec.names(event.getClass())), id, writer.now())
                 .map(claim -> new Accepted(options, claim))
                 .orElse(null);
     }
@@ -187,8 +184,8 @@ public final class Publisher {
                 accepted,
                 codec.write(accepted.options().event(), firedType),
                 contexts.capture(),
-                telemetry.captureTrace(),
-                time.millis());
+                trace.get(),
+                writer.now());
     }
 
     private void add(Route route, Content content, PendingRows pending) {
@@ -198,7 +195,7 @@ public final class Publisher {
     private NewRow row(Route route, Content content) {
         FiringOptions options = content.accepted().options();
         Payload payload = content.payload();
-        codec.checkReadable(options.event(), payload, route.observer.eventType());
+        codec.checkReadable(options.event(), payload, route.eventType);
         Optional<Route.Key> key = options.keyText().or(() -> route.keyOf(options.event()));
         var envelope = new Envelope(
                 DeliveryIds.next(),

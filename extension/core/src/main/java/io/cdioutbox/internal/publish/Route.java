@@ -2,52 +2,45 @@ package io.cdioutbox.internal.publish;
 
 import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.payload.EventMember;
 import io.cdioutbox.internal.store.Lanes;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where one handler's events go: their queue, their key and their lane. */
 public final class Route {
-
     /** The text of a key. An event may have a key that is null, which differs from having none. */
     record Key(@Nullable String text) {}
 
-    public final DurableObserver observer;
-    public final String handler;
-    public final String queue;
-
-    private final Ordering declared;
+    final String handler;
+    final String queue;
+    final Type eventType;
+    final Class<?> eventClass;
+    private final Ordering ordering;
     private final @Nullable EventMember namedKey;
 
-    /** Throws {@link IllegalArgumentException} with the remedy if the handler's key and ordering do not fit its event. */
-    public Route(DurableObserver observer) {
-        this.observer = observer;
-        handler = observer.name();
-        queue = observer.queue();
-        declared = declaredOrdering(observer);
-        String key = observer.durable().key();
-        namedKey = key.isEmpty() ? null : EventMember.named(observer.eventClass(), key);
-        if (namedKey != null && declared == Ordering.NONE) {
+    /**
+     * Throws {@link IllegalArgumentException} with the remedy if the key and the ordering do not fit the event.
+     *
+     * @param ordering {@code AUTO} if each event's class decides
+     * @param key the name of the member that holds the key, or empty for the one with {@link OrderingKey}
+     */
+    public Route(String handler, String queue, Type eventType, Class<?> eventClass, Ordering ordering, String key) {
+        this.handler = handler;
+        this.queue = queue;
+        this.eventType = eventType;
+        this.eventClass = eventClass;
+        this.ordering = ordering;
+        namedKey = key.isEmpty() ? null : EventMember.named(eventClass, key);
+        if (namedKey != null && ordering == Ordering.NONE) {
             throw new IllegalArgumentException("it names a key, but ordering = NONE. Remove one of the two.");
         }
-        if (namedKey == null && !mayHaveKey(observer.eventClass()) && declared == Ordering.PER_KEY) {
-            throw noKey(observer.eventClass());
+        if (namedKey == null && !mayHaveKey(eventClass) && ordering == Ordering.PER_KEY) {
+            throw noKey(eventClass);
         }
-    }
-
-    /** {@code AUTO} only in a bean's own queue, where each event's class decides. */
-    public static Ordering declaredOrdering(DurableObserver observer) {
-        Ordering ordering = observer.durable().ordering();
-        return ordering == Ordering.AUTO && observer.hasNamedQueue() ? Ordering.FIFO : ordering;
-    }
-
-    /** The ordering as other nodes are told of it. */
-    public Ordering ordering() {
-        return declared == Ordering.AUTO ? Ordering.PER_KEY : declared;
     }
 
     Optional<Key> keyOf(Object event) {
@@ -57,7 +50,7 @@ public final class Route {
     }
 
     long laneOf(Object event, Optional<Key> key) {
-        return switch (declared) {
+        return switch (ordering) {
             case FIFO -> Lanes.FIFO;
             case NONE -> Lanes.UNORDERED;
             case PER_KEY ->

@@ -1,38 +1,30 @@
 package io.cdioutbox.internal.publish;
 
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.runtime.OutboxRuntime;
-import io.cdioutbox.internal.store.EventWriter;
-import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.transaction.BeforeCommitSteps;
 import jakarta.enterprise.event.Event;
-import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
-import java.util.Collection;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Ties storing to the caller's JTA transaction: there must be one, and it rolls back if storing fails. */
 public final class TransactionalWriter {
     private final Platform platform;
-    private final OutboxRuntime lifecycle;
-    private final EventWriter intake;
-    private final Event<PendingRows> stored;
-    private final Consumer<Collection<Hint>> wake;
+    private final StoreRuntime store;
+    private final Event<PendingRows> afterSuccess;
 
-    public TransactionalWriter(
-            Platform platform,
-            OutboxRuntime lifecycle,
-            EventWriter intake,
-            BeanManager beans,
-            Consumer<Collection<Hint>> wake) {
+    /** Each transaction's rows are fired through {@code afterSuccess}, to the observer that wakes the relay. */
+    public TransactionalWriter(Platform platform, StoreRuntime store, Event<PendingRows> afterSuccess) {
         this.platform = platform;
-        this.lifecycle = lifecycle;
-        this.intake = intake;
-        this.stored = beans.getEvent().select(PendingRows.class);
-        this.wake = wake;
+        this.store = store;
+        this.afterSuccess = afterSuccess;
+    }
+
+    /** The store's time, in milliseconds since the epoch. */
+    long now() {
+        return store.time().millis();
     }
 
     /** Returns what {@code storing} does. In a transaction that can only roll back it is skipped, and counts as true. */
@@ -65,7 +57,7 @@ public final class TransactionalWriter {
     }
 
     /** Inserts what the calling thread's transaction has fired so far, if it has one that can commit. */
-    void flush() {
+    public void flush() {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         if (registry.getTransactionStatus() == Status.STATUS_ACTIVE
                 && registry.getResource(this) instanceof PendingRows pending) {
@@ -90,12 +82,12 @@ public final class TransactionalWriter {
         if (registry.getResource(this) instanceof PendingRows pending) {
             return pending;
         }
-        lifecycle.awaitDatabase();
-        var pending = new PendingRows(intake, registry, wake);
+        store.awaitDatabase();
+        var pending = new PendingRows(store.writer(), registry, store::committed);
         registry.registerInterposedSynchronization(pending);
         registry.putResource(this, pending);
         BeforeCommitSteps.of(registry).add(pending::complete);
-        stored.fire(pending);
+        afterSuccess.fire(pending);
         return pending;
     }
 }

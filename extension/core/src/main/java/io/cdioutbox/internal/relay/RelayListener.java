@@ -9,13 +9,13 @@ import io.cdioutbox.internal.store.Row;
 public interface RelayListener {
 
     /** A run of a queue has delivered events. Must not throw. */
-    void dispatched(String queue, int count);
+    default void dispatched(String queue, int count) {}
 
     /** A failed attempt has been recorded. The row has its body. Must not throw. */
-    void failed(Handler handler, Row row, Throwable cause, boolean last);
+    default void failed(Handler handler, Row row, Throwable cause, boolean last) {}
 
     /** Called in the transaction that makes a dead letter, with the {@link Envelope#context()} of its event. */
-    void deadLettering(DeadLettered letter, String context);
+    default void deadLettering(DeadLettered letter, String context) {}
 
     /** A poll was answered. It is idle if none of this node's queues has a row. Must not throw. */
     default void polled(boolean idle) {}

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class DatabasePreparation {
     private static final System.Logger LOG = System.getLogger(DatabasePreparation.class.getName());
     private static final long BETWEEN_TRIES = SECONDS.toNanos(1);
+    private static final Duration CALLER_WAIT = Duration.ofSeconds(30);
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(15);
 
     private final Database database;
@@ -34,6 +35,7 @@ final class DatabasePreparation {
     private long triedAt = System.nanoTime() - BETWEEN_TRIES;
     private Duration patience = FIRST_PATIENCE;
     private volatile StoreException.@Nullable Kind logged;
+    private volatile @Nullable String refusal;
     private volatile boolean done;
 
     private record Try(Thread thread, FutureTask<?> outcome) {
@@ -68,8 +70,21 @@ final class DatabasePreparation {
                 .toList();
     }
 
-    void await(Duration limit) {
-        Optional<Throwable> failure = failureWithin(limit);
+    /** From now on {@link #await} throws with this message. */
+    void refuseCallers(String message) {
+        refusal = message;
+    }
+
+    /** Throws if the database cannot be used now. */
+    void await() {
+        if (done) {
+            return;
+        }
+        if (refusal != null) {
+            throw new IllegalStateException(refusal);
+        }
+        platform.resolve();
+        Optional<Throwable> failure = failureWithin(CALLER_WAIT);
         if (failure.isPresent()
                 && failure.get() instanceof TimeoutException
                 && !relay.awaitedNodes().isEmpty()) {

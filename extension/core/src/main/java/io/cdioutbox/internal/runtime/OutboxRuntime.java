@@ -1,101 +1,100 @@
 package io.cdioutbox.internal.runtime;
 
-import static java.lang.System.Logger.Level.INFO;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Relay;
-import jakarta.enterprise.inject.spi.DeploymentException;
+import io.cdioutbox.internal.settings.Setting;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Starts the relay once the application and its database are both ready, and stops it. Any thread may call it. */
+/**
+ * The life cycle of one application's outbox. It starts the threads when the application has started, has a store
+ * deliver once its database is ready too, and stops everything. Any thread may call it.
+ */
 public final class OutboxRuntime {
-    private static final System.Logger LOG = System.getLogger(OutboxRuntime.class.getName());
-
-    /** How long a deployment waits for the database, to report a bad schema. After that it goes on without. */
+    /** How long a deployment waits for the database, to report a bad schema. After that it goes on without it. */
     private static final Duration DEPLOYMENT_WAIT = Duration.ofSeconds(5);
 
-    private static final Duration CALLER_WAIT = Duration.ofSeconds(30);
     private static final Duration STARTUP_WAIT = Duration.ofSeconds(5);
-    private static final Duration GRACE = Duration.ofSeconds(5);
-    private static final int QUEUES_LOGGED = 20;
 
+    private final SharedServices shared;
     private final Platform platform;
-    private final Database database;
-    private final Relay relay;
-    private final Workers workers;
-    private final Set<String> queues;
-    private final Runnable release;
-    private final DatabasePreparation preparation;
+    private final StoreRuntime store;
     private final Ticker ticker;
     private final CountDownLatch startup = new CountDownLatch(1);
-    private volatile TableMaker tableMaker = TableMaker.OUTBOX;
-    private volatile @Nullable String failedStart;
-    private boolean waited;
+    private volatile SchemaCreator schemaCreator;
+    private boolean waitedForDatabase;
     private boolean started;
     private boolean stopped;
-    private volatile boolean relayStarted;
 
-    /** The last that may make the tables. They are not looked for before its turn, unless the application needs them. */
-    public enum TableMaker {
+    /** Who may be the last to create the tables. The outbox does not look for them earlier, unless it is used earlier. */
+    private enum SchemaCreator {
         OUTBOX,
-        /** Code that has run by the end of {@code Startup}. */
-        START_UP,
+        /** Application code that has run by the end of the {@code Startup} event. */
+        STARTUP_CODE,
         /** A singleton that the server starts after {@code Startup}, the last event that can fail a deployment. */
         LATE_SINGLETON
     }
 
-    public OutboxRuntime(
-            Platform platform, Database database, Relay relay, Workers workers, Set<String> queues, Runnable release) {
-        this.platform = platform;
-        this.database = database;
-        this.relay = relay;
-        this.workers = workers;
-        this.queues = queues;
-        this.release = release;
-        preparation = new DatabasePreparation(database, relay, platform);
-        ticker = new Ticker(platform, this::tick, relay::setSuspended);
+    /** Does no I/O and starts no thread. */
+    public OutboxRuntime(SharedServices shared, boolean hasSessionBeans) {
+        this.shared = shared;
+        platform = shared.platform();
+        if (shared.settings().get(Setting.CREATE_SCHEMA)) {
+            schemaCreator = SchemaCreator.OUTBOX;
+        } else if (hasSessionBeans && platform.mayStartSingletonsLater()) {
+            schemaCreator = SchemaCreator.LATE_SINGLETON;
+        } else {
+            schemaCreator = SchemaCreator.STARTUP_CODE;
+        }
+        store = new StoreRuntime(shared);
+        ticker = new Ticker(platform, this::tick, store.relay()::setSuspended);
+        shared.features().forEach(feature -> feature.start(store));
     }
 
-    /** Prepares the database if it is time and the server's services can be reached, and returns what to mend. */
-    public synchronized List<String> validate(TableMaker maker) {
-        tableMaker = maker;
-        return resolve() && maker == TableMaker.OUTBOX ? firstProblems() : List.of();
+    public StoreRuntime store() {
+        return store;
     }
 
-    public synchronized void start() {
+    /** Prepares the database if that is possible this early, and returns the problems that must fail the deployment. */
+    public synchronized List<String> validate() {
+        return lookUpResources() && schemaCreator == SchemaCreator.OUTBOX ? databaseProblems() : List.of();
+    }
+
+    /** Starts the threads, or returns the message with which the application's start must fail. */
+    public synchronized Optional<String> start() {
         if (started || stopped) {
-            return;
+            return Optional.empty();
         }
-        if (tableMaker == TableMaker.START_UP && platform.isStartingAnEar()) {
+        if (schemaCreator == SchemaCreator.STARTUP_CODE && platform.isStartingAnEar()) {
             // The singleton may be in another WAR, whose beans this CDI container does not see.
-            tableMaker = TableMaker.LATE_SINGLETON;
+            schemaCreator = SchemaCreator.LATE_SINGLETON;
         }
-        List<String> problems = resolve() && tableMaker != TableMaker.LATE_SINGLETON ? firstProblems() : List.of();
+        List<String> problems =
+                lookUpResources() && schemaCreator != SchemaCreator.LATE_SINGLETON ? databaseProblems() : List.of();
         if (!problems.isEmpty()) {
-            failedStart = "The outbox cannot start: " + String.join(" ", problems);
-            throw new DeploymentException(failedStart);
+            String message = "The outbox cannot start: " + String.join(" ", problems);
+            // A server may go on serving an application whose start has failed, and nothing would deliver its events.
+            store.preparation.refuseCallers(message + " Then deploy the application again.");
+            return Optional.of(message);
         }
-        requireServices();
-        workers.start();
+        requireResources();
+        shared.workers().start();
         ticker.start();
         started = true;
-        startRelayOnceModulesRun();
+        deliverOnceModulesRun();
+        return Optional.empty();
     }
 
     /**
-     * Called when the application's context is ready, which CDI follows with {@code Startup} at once. Some containers
-     * never fire that, so unless {@link #startupBegins} soon, the outbox starts without it.
+     * Call it when the application context is ready. CDI fires {@code Startup} right after that, but some containers
+     * never do. So unless {@link #startupBegins} is called soon, the outbox starts without it.
      */
     public void expectStartup() {
         if (!platform.surelyFiresStartup() && startup.getCount() > 0) {
-            requireServices();
+            requireResources();
             platform.threads().newThread(this::startWithoutStartup).start();
         }
     }
@@ -104,29 +103,17 @@ public final class OutboxRuntime {
         startup.countDown();
     }
 
-    /** Throws if the database cannot be used now. */
-    public void awaitDatabase() {
-        if (!preparation.isDone()) {
-            // A server may go on serving an application whose start has failed, and nothing would deliver its events.
-            if (failedStart != null) {
-                throw new IllegalStateException(failedStart + " Then deploy the application again.");
-            }
-            resolve();
-            preparation.await(CALLER_WAIT);
-        }
-    }
-
-    /** For a caller who needs the relay, and may have come before the {@code Startup} event or the next tick. */
-    public void awaitRelay() {
-        if (!relayStarted) {
+    /** Has the store deliver now, for a {@code dispatch} that came before the {@code Startup} event or the next tick. */
+    public void startDelivering() {
+        if (!store.isDelivering()) {
             if (platform.isStartingAnEar()) {
                 throw new IllegalStateException("dispatch was called while the EAR is starting, and on Payara no"
                         + " handler can run until it has started. Leave it out of start-up code: what is fired there"
                         + " is delivered after the start.");
             }
-            awaitDatabase();
+            store.awaitDatabase();
             start();
-            startRelayIfReady();
+            store.startDeliveringIfPrepared();
         }
     }
 
@@ -139,22 +126,18 @@ public final class OutboxRuntime {
             stopped = true;
         }
         try {
-            if (relayStarted) {
-                relay.stop(GRACE);
-            } else {
-                relay.beginToStop();
-            }
+            store.stop();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
             ticker.close();
-            workers.close();
-            release.run();
+            shared.workers().close();
+            shared.features().forEach(Feature::stop);
         }
     }
 
-    /** Looks up what the calling thread can see of the server, and tells whether all is there. */
-    public boolean resolve() {
+    /** Looks up the server's resources that the calling thread can see, and returns whether all are known now. */
+    public boolean lookUpResources() {
         return platform.resolve();
     }
 
@@ -162,8 +145,8 @@ public final class OutboxRuntime {
         try {
             if (!startup.await(STARTUP_WAIT.toMillis(), MILLISECONDS)) {
                 synchronized (this) {
-                    // No deployment is left to fail, so problems go to the log and to health.
-                    waited = true;
+                    // The deployment is over and cannot fail any more, so problems go to the log and to health.
+                    waitedForDatabase = true;
                     start();
                 }
             }
@@ -172,49 +155,34 @@ public final class OutboxRuntime {
         }
     }
 
-    /** What cannot be looked up fails the deployment. */
-    private void requireServices() {
+    /** Throws if one of them cannot be looked up. */
+    private void requireResources() {
         platform.dataSource();
         platform.scheduler();
         platform.threads();
     }
 
-    private List<String> firstProblems() {
-        if (waited) {
+    private List<String> databaseProblems() {
+        if (waitedForDatabase) {
             return List.of();
         }
-        waited = true;
-        return preparation.problemsWithin(DEPLOYMENT_WAIT);
+        waitedForDatabase = true;
+        return store.preparation.problemsWithin(DEPLOYMENT_WAIT);
     }
 
     private void tick() {
-        workers.replaceSpare();
-        if (relayStarted) {
-            relay.tick();
-        } else if (tableMaker != TableMaker.LATE_SINGLETON || !platform.isStarting()) {
-            preparation.retryIfDue();
-            startRelayOnceModulesRun();
+        shared.workers().replaceSpare();
+        if (store.isDelivering()) {
+            store.relay().tick();
+        } else if (schemaCreator != SchemaCreator.LATE_SINGLETON || !platform.isStarting()) {
+            store.preparation.retryIfDue();
+            deliverOnceModulesRun();
         }
     }
 
-    private void startRelayOnceModulesRun() {
+    private void deliverOnceModulesRun() {
         if (!platform.isStarting()) {
-            startRelayIfReady();
+            store.startDeliveringIfPrepared();
         }
-    }
-
-    private synchronized void startRelayIfReady() {
-        if (relayStarted || stopped || !preparation.isDone()) {
-            return;
-        }
-        relay.start();
-        relayStarted = true;
-        String names = queues.stream().limit(QUEUES_LOGGED).collect(Collectors.joining(", "));
-        LOG.log(INFO, () -> "The outbox runs on %s (%s), with the queues [%s%s]"
-                .formatted(
-                        platform.dataSourceName(),
-                        database.describe(),
-                        names,
-                        queues.size() > QUEUES_LOGGED ? ", ..." : ""));
     }
 }

@@ -1,13 +1,13 @@
 package io.cdioutbox.internal.telemetry;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.health.HealthReporter;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
-import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.List;
 
 /** What is stored in each queue. Without statistics there are no points, since a zero would pass for good news. */
 final class Gauges {
@@ -19,7 +19,7 @@ final class Gauges {
     private final ObservableLongMeasurement held;
     private final BatchCallback callback;
 
-    Gauges(Meter meter, Supplier<Optional<Statistics>> statistics) {
+    Gauges(Meter meter, List<HealthReporter> reporters) {
         backlog = count(meter, "outbox.backlog.size", "{event}", "Events that have yet to be delivered");
         blockedLanes = count(meter, "outbox.lanes.blocked", "{lane}", "Lanes whose head has failed");
         orphans = count(meter, "outbox.orphans", "{event}", "Events whose handler no live node has");
@@ -30,7 +30,9 @@ final class Gauges {
                 .setDescription("The age of the oldest waiting event that is not delayed")
                 .buildObserver();
         callback = meter.batchCallback(
-                () -> statistics.get().ifPresent(all -> all.queues().forEach(this::observe)),
+                () -> reporters.stream()
+                        .flatMap(reporter -> reporter.recentStatistics().stream())
+                        .forEach(all -> all.queues().forEach(this::observe)),
                 backlog,
                 age,
                 blockedLanes,

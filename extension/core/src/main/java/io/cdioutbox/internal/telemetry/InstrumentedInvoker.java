@@ -3,6 +3,7 @@ package io.cdioutbox.internal.telemetry;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a span and a stopwatch around a handler's own recipient, and so around its transaction too. */
-record InstrumentedInvoker(Handler handler, GuardedSignal<Tracing> tracing, GuardedSignal<Metrics> metrics)
+record InstrumentedInvoker(Handler handler, Time time, GuardedSignal<Tracing> tracing, GuardedSignal<Metrics> metrics)
         implements HandlerInvoker {
 
     @Override
@@ -30,7 +31,7 @@ record InstrumentedInvoker(Handler handler, GuardedSignal<Tracing> tracing, Guar
 
     /** Measuring within the span lets the SDK attach it as an exemplar. */
     private void end(Optional<Tracing.Call> call, List<Row> rows, long nanos, @Nullable Throwable cause) {
-        metrics.use(meters -> meters.called(handler, rows, nanos, cause));
+        metrics.use(meters -> meters.called(handler, rows, nanos, time, cause));
         tracing.guard(() -> call.ifPresent(span -> span.end(cause)));
     }
 

@@ -4,30 +4,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.health.HealthReporter;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Time;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.MeterProvider;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what happens into measurements. Any thread may call it. */
 final class Metrics {
-    private final Instruments instruments;
+    final Instruments instruments;
     private final Map<String, Attributes> byHandler;
-    private final Time time;
     private final Gauges gauges;
 
-    private Metrics(Meter meter, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
-        this.time = time;
+    private Metrics(Meter meter, List<Handler> handlers, List<HealthReporter> reporters) {
         instruments = new Instruments(meter);
         byHandler = handlers.stream().collect(toMap(Handler::name, AttributeKeys::of));
         // An alert on a counter's increase misses the first, unless the series has begun at zero.
@@ -37,15 +33,14 @@ final class Metrics {
             instruments.failed.add(0, attributes);
             instruments.deadLettered.add(0, attributes);
         }
-        gauges = new Gauges(meter, statistics);
+        gauges = new Gauges(meter, reporters);
     }
 
-    static Optional<Metrics> open(
-            OpenTelemetryBean sdk, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
+    static Optional<Metrics> open(OpenTelemetryBean sdk, List<Handler> handlers, List<HealthReporter> reporters) {
         MeterProvider provider = sdk.get().getMeterProvider();
         return provider.equals(MeterProvider.noop())
                 ? Optional.empty()
-                : Optional.of(new Metrics(provider.get(OpenTelemetryBean.SCOPE), handlers, time, statistics));
+                : Optional.of(new Metrics(provider.get(OpenTelemetryBean.SCOPE), handlers, reporters));
     }
 
     void stored(NewRow row) {
@@ -63,7 +58,7 @@ final class Metrics {
     }
 
     /** A call of a handler has ended, with a cause if it did not succeed. */
-    void called(Handler handler, List<Row> rows, long nanos, @Nullable Throwable cause) {
+    void called(Handler handler, List<Row> rows, long nanos, Time time, @Nullable Throwable cause) {
         Attributes attributes = of(handler.name());
         if (handler.takesBatches()) {
             instruments.batchSize.record(rows.size(), attributes);
@@ -94,28 +89,6 @@ final class Metrics {
         if (last) {
             instruments.deadLettered.add(1, of(handler.name()));
         }
-    }
-
-    void polled(boolean idle) {
-        instruments.idlePolls.add(idle ? 1 : 0);
-    }
-
-    void pollFailed() {
-        instruments.failedPolls.add(1);
-    }
-
-    void contended(String queue) {
-        instruments.contention.add(1, AttributeKeys.ofQueue(queue));
-    }
-
-    void archived(int rows, long bytes, Duration took) {
-        instruments.archivalBatchSize.record(rows);
-        instruments.archivalBytes.add(bytes);
-        instruments.archivalDuration.record(took.toNanos() / 1e9);
-    }
-
-    void archivalFailed() {
-        instruments.archivalFailures.add(1);
     }
 
     void close() {

@@ -1,45 +1,44 @@
 package io.cdioutbox.internal.telemetry;
 
-import io.cdioutbox.DeadLettered;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.history.ArchivalListener;
 import io.cdioutbox.internal.relay.RelayListener;
 import io.cdioutbox.internal.store.Row;
+import java.time.Duration;
 
-/** Counts what the relay tells, and passes it on. */
-record MetricsListener(RelayListener next, GuardedSignal<Metrics> metrics) implements RelayListener {
-
-    @Override
-    public void dispatched(String queue, int count) {
-        next.dispatched(queue, count);
-    }
-
+/** Counts what the relay and archival report. */
+record MetricsListener(GuardedSignal<Metrics> metrics) implements RelayListener, ArchivalListener {
     @Override
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
         metrics.use(meters -> meters.failed(handler, last));
-        // The next listener knows the handler with its own recipient.
-        next.failed(((InstrumentedInvoker) handler.invoker()).handler(), row, cause, last);
-    }
-
-    @Override
-    public void deadLettering(DeadLettered letter, String context) {
-        next.deadLettering(letter, context);
     }
 
     @Override
     public void polled(boolean idle) {
-        metrics.use(meters -> meters.polled(idle));
-        next.polled(idle);
+        metrics.use(meters -> meters.instruments.idlePolls.add(idle ? 1 : 0));
     }
 
     @Override
     public void pollFailed() {
-        metrics.use(Metrics::pollFailed);
-        next.pollFailed();
+        metrics.use(meters -> meters.instruments.failedPolls.add(1));
     }
 
     @Override
     public void contended(String queue) {
-        metrics.use(meters -> meters.contended(queue));
-        next.contended(queue);
+        metrics.use(meters -> meters.instruments.contention.add(1, AttributeKeys.ofQueue(queue)));
+    }
+
+    @Override
+    public void archived(int rows, long bytes, Duration took) {
+        metrics.use(meters -> {
+            meters.instruments.archivalBatchSize.record(rows);
+            meters.instruments.archivalBytes.add(bytes);
+            meters.instruments.archivalDuration.record(took.toNanos() / 1e9);
+        });
+    }
+
+    @Override
+    public void archivalFailed() {
+        metrics.use(meters -> meters.instruments.archivalFailures.add(1));
     }
 }

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.telemetry;
 
+import io.cdioutbox.internal.context.Beans;
 import io.opentelemetry.api.OpenTelemetry;
 import jakarta.enterprise.inject.AmbiguousResolutionException;
 import jakarta.enterprise.inject.spi.Bean;
@@ -25,6 +26,6 @@ record OpenTelemetryBean(BeanManager beans, Bean<?> bean) {
     }
 
     OpenTelemetry get() {
-        return (OpenTelemetry) beans.getReference(bean, OpenTelemetry.class, beans.createCreationalContext(bean));
+        return Beans.reference(bean, OpenTelemetry.class, beans);
     }
 }

@@ -1,52 +1,80 @@
 package io.cdioutbox.internal.telemetry;
 
-import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.handler.Handler;
-import io.cdioutbox.internal.history.Archival;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.health.HealthFeature;
+import io.cdioutbox.internal.health.HealthReporter;
+import io.cdioutbox.internal.history.HistoryFeature;
 import io.cdioutbox.internal.platform.OptionalApi;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.RelayListener;
+import io.cdioutbox.internal.runtime.Feature;
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Time;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Wraps the engine's parts in spans and metrics. As it stands here, it is the absence of telemetry: it wraps nothing. */
-public interface Telemetry {
+/** Spans and metrics, for an application that has an {@code OpenTelemetry} bean. Either can fail without the other. */
+public final class Telemetry implements Feature {
+    private final Platform platform;
+    private final HealthFeature health;
+    private final HistoryFeature history;
+    private final List<HealthReporter> reporters = new CopyOnWriteArrayList<>();
+    private final GuardedSignal<Tracing> tracing;
+    private final GuardedSignal<Metrics> metrics;
 
-    /**
-     * The telemetry that the application's {@code OpenTelemetry} bean gives, if it has one.
-     *
-     * @param statistics is asked at each collection of metrics, and must be quick
-     */
-    static Telemetry of(
-            BeanManager beans, List<Handler> handlers, Time time, Supplier<Optional<Statistics>> statistics) {
-        Optional<OpenTelemetryBean> sdk =
-                OptionalApi.OPEN_TELEMETRY.isPresent() ? OpenTelemetryBean.find(beans) : Optional.empty();
-        return sdk.isEmpty() ? new Telemetry() {} : new Observation(sdk.get(), handlers, time, statistics);
+    private Telemetry(
+            OpenTelemetryBean bean,
+            Platform platform,
+            List<Handler> handlers,
+            HealthFeature health,
+            HistoryFeature history) {
+        this.platform = platform;
+        this.health = health;
+        this.history = history;
+        tracing = new GuardedSignal<>("tracing", () -> Tracing.open(bean, handlers));
+        metrics = new GuardedSignal<>("metrics", () -> Metrics.open(bean, handlers, reporters));
+    }
+
+    /** Empty if the server lacks the API, or the application has no such bean. */
+    public static Optional<Telemetry> find(
+            BeanManager beans,
+            Platform platform,
+            List<Handler> handlers,
+            HealthFeature health,
+            HistoryFeature history) {
+        return OptionalApi.OPEN_TELEMETRY.isPresent()
+                ? OpenTelemetryBean.find(beans).map(bean -> new Telemetry(bean, platform, handlers, health, history))
+                : Optional.empty();
     }
 
     /** The calling thread's trace, as it is stored. Never throws. */
-    default String captureTrace() {
-        return "";
+    public String captureTrace() {
+        return tracing.ask(Tracing::capture).orElse("");
     }
 
-    default Handler observe(Handler handler) {
-        return handler;
+    @Override
+    public HandlerInvoker intercept(Handler handler, Time time) {
+        return new InstrumentedInvoker(handler, time, tracing, metrics);
     }
 
-    /** For a relay whose handlers are all observed. */
-    default RelayListener observe(RelayListener listener) {
-        return listener;
+    @Override
+    public EventWriter intercept(EventWriter writer) {
+        return new MeasuredEventWriter(writer, platform, metrics);
     }
 
-    default EventWriter observe(EventWriter intake, Platform platform) {
-        return intake;
+    @Override
+    public void start(StoreRuntime store) {
+        var listener = new MetricsListener(metrics);
+        store.addListener(listener);
+        history.of(store).addListener(listener);
+        reporters.add(health.of(store));
     }
 
-    default void observe(Archival archival) {}
-
-    default void close() {}
+    @Override
+    public void stop() {
+        metrics.close(Metrics::close);
+    }
 }

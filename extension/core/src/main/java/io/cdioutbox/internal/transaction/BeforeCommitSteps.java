@@ -43,11 +43,11 @@ public final class BeforeCommitSteps implements Synchronization {
         return created;
     }
 
-    /** Adds a step, which rolls the transaction back if it throws. If the others have run, it runs at once. */
+    /** Adds a step, unless it is waiting already. It runs at once if the others have run. If it throws, the transaction rolls back. */
     public void add(Runnable step) {
         if (done) {
             step.run();
-        } else {
+        } else if (!steps.contains(step)) {
             steps.add(step);
         }
     }

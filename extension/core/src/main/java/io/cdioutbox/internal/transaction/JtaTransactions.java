@@ -108,6 +108,32 @@ public final class JtaTransactions implements Transactions {
         });
     }
 
+    /** Runs work that starts with no transaction, and fails it if it leaves one open for the worker's next statements. */
+    public void leavingNoneOpen(Runnable work) {
+        boolean leftOpen;
+        try {
+            work.run();
+        } finally {
+            leftOpen = rollBackIfOpen();
+        }
+        if (leftOpen) {
+            throw new IllegalStateException(
+                    "A transaction was begun and left open, and has been rolled back. Commit it before returning.");
+        }
+    }
+
+    private boolean rollBackIfOpen() {
+        if (!isActive()) {
+            return false;
+        }
+        try {
+            platform.userTransaction().rollback();
+            return true;
+        } catch (SystemException e) {
+            throw new IllegalStateException("A transaction was left open, and could not be rolled back", e);
+        }
+    }
+
     private int status() {
         return platform.transactionRegistry().getTransactionStatus();
     }

@@ -60,7 +60,9 @@ record Codecs(EventCodec firing, EventCodec reading) {
     }
 
     List<String> problems(Type... observed) {
-        return reading.problems(Set.of(observed)).stream().map(EventProblem::message).toList();
+        return reading.problems(Set.of(observed)).stream()
+                .map(EventProblem::message)
+                .toList();
     }
 
     <T> T read(Class<T> type, String text) {

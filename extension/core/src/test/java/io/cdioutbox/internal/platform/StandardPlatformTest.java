@@ -78,10 +78,7 @@ class StandardPlatformTest {
     void refusesNonJtaDataSources() throws IOException {
         install(file(LOCAL));
 
-        assertThat(choose(Optional.empty()))
-                .singleElement()
-                .asString()
-                .contains("RESOURCE_LOCAL (reports)");
+        assertThat(choose(Optional.empty())).singleElement().asString().contains("RESOURCE_LOCAL (reports)");
         assertThat(choose(Optional.of("jdbc/reports")))
                 .singleElement()
                 .asString()
@@ -92,10 +89,7 @@ class StandardPlatformTest {
     void asksForTheSettingWhenTheNameIsAnExpression() throws IOException {
         install(file(unit("orders", "${shop.ds}")));
 
-        assertThat(choose(Optional.empty()))
-                .singleElement()
-                .asString()
-                .contains("expression ${shop.ds}");
+        assertThat(choose(Optional.empty())).singleElement().asString().contains("expression ${shop.ds}");
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Upcaster;
+import io.cdioutbox.internal.context.Beans;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.spi.ArchiveSink;
 import io.cdioutbox.spi.EventSerializer;
@@ -139,7 +140,7 @@ public final class Discovery {
     public <T> List<T> all(Class<T> type, BeanManager beans) {
         return beansOf(type)
                 .sorted(Comparator.comparing(bean -> bean.getBeanClass().getName()))
-                .map(bean -> reference(bean, type, beans))
+                .map(bean -> Beans.reference(bean, type, beans))
                 .toList();
     }
 
@@ -148,7 +149,7 @@ public final class Discovery {
         Set<Bean<?>> candidates = beansOf(type)
                 .filter(bean -> bean.getQualifiers().contains(Default.Literal.INSTANCE))
                 .collect(Collectors.toSet());
-        return Optional.<Bean<?>>ofNullable(beans.resolve(candidates)).map(bean -> reference(bean, type, beans));
+        return Optional.<Bean<?>>ofNullable(beans.resolve(candidates)).map(bean -> Beans.reference(bean, type, beans));
     }
 
     /** Whether the application has a bean of a type, with any qualifier. */
@@ -158,9 +159,5 @@ public final class Discovery {
 
     private synchronized Stream<Bean<?>> beansOf(Class<?> type) {
         return List.copyOf(plugIns).stream().filter(bean -> bean.getTypes().contains(type));
-    }
-
-    public static <T> T reference(Bean<?> bean, Class<T> type, BeanManager beans) {
-        return type.cast(beans.getReference(bean, type, beans.createCreationalContext(bean)));
     }
 }

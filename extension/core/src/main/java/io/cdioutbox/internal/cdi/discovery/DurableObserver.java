@@ -5,8 +5,12 @@ import static java.lang.System.Logger.Level.ERROR;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
+import io.cdioutbox.Ordering;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
+import io.cdioutbox.internal.observer.ReplacementObserver;
+import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.Route;
 import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
@@ -21,11 +25,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** An observer method with {@link Durable} on it, as the application declared it. */
 public final class DurableObserver {
     private static final System.Logger LOG = System.getLogger(DurableObserver.class.getName());
+    /** Well before plain observers, which may throw or change the event. Weld sorts {@code MIN_VALUE} last. */
+    private static final int REPLACEMENT_PRIORITY = -1_000_000;
+    /** Within this range, handlers keep the order of their own priorities. */
+    private static final int PRIORITY_RANGE = 100_000;
 
     private final ObserverDeclaration declaration;
     private final ObserverCaller invoker;
@@ -113,6 +122,31 @@ public final class DurableObserver {
 
     public String queue() {
         return hasNamedQueue() ? durable.queue() : queueClass.getName();
+    }
+
+    /** {@code AUTO} only in a bean's own queue, where each event's class decides. */
+    public Ordering ordering() {
+        return durable.ordering() == Ordering.AUTO && hasNamedQueue() ? Ordering.FIFO : durable.ordering();
+    }
+
+    /** Throws {@link IllegalArgumentException} with the remedy if its key and its ordering do not fit its event. */
+    public Route route() {
+        return new Route(name(), queue(), eventType, eventClass(), ordering(), durable.key());
+    }
+
+    /** Its name and its aliases. */
+    public List<String> declaredNames() {
+        return Stream.concat(Stream.of(name()), Stream.of(durable.aliases())).toList();
+    }
+
+    /** Makes the observer that takes this one's place during {@code fire}, and stores the event. */
+    public <T> ObserverMethod<T> replacement(Supplier<Publisher> publisher) {
+        String name = name();
+        return new ReplacementObserver<>(
+                original(),
+                eventType,
+                REPLACEMENT_PRIORITY + declaration.priorityWithin(PRIORITY_RANGE),
+                fired -> publisher.get().observe(name, fired));
     }
 
     /** Its place in the source, for messages. */

@@ -2,9 +2,11 @@ package io.cdioutbox.internal.cdi.validation;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.EventId;
 import io.cdioutbox.internal.cdi.discovery.DurableMethods;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
+import io.cdioutbox.internal.payload.EventMember;
 import jakarta.enterprise.event.Reception;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import jakarta.enterprise.inject.spi.ObserverMethod;
@@ -17,7 +19,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Finds the declarations of one handler that would quietly void a promise. */
-public final class ObserverChecks {
+final class ObserverChecks {
     private static final Set<String> ESCAPES_TRANSACTION = Set.of("REQUIRES_NEW", "NOT_SUPPORTED", "NEVER");
 
     private final DurableObserver observer;
@@ -31,7 +33,7 @@ public final class ObserverChecks {
         this.declared = observer.declaration();
     }
 
-    public static List<String> problemsOf(DurableObserver observer) {
+    static List<String> problemsOf(DurableObserver observer) {
         var checks = new ObserverChecks(observer);
         checks.checkReception();
         checks.checkScope();
@@ -41,12 +43,12 @@ public final class ObserverChecks {
         checks.checkNumber("maxAttempts", checks.durable.maxAttempts());
         checks.checkNumber("concurrency", checks.durable.concurrency());
         checks.checkNumber("batchSize", checks.durable.batchSize());
+        checks.checkKeyAndId();
         return checks.problems;
     }
 
     /** Finds the {@link Durable} methods that have not become handlers. */
-    public static List<String> problemsOfLostMethods(
-            Map<Class<?>, List<Method>> declared, List<DurableObserver> observers) {
+    static List<String> problemsOfLostMethods(Map<Class<?>, List<Method>> declared, List<DurableObserver> observers) {
         var problems = new ArrayList<String>();
         declared.forEach((beanClass, methods) -> {
             for (Method method : methods) {
@@ -139,6 +141,15 @@ public final class ObserverChecks {
     private void checkNumber(String member, int value) {
         if (value < 0) {
             refuse(member + " = " + value + ". Give 1 or more, or leave it out.");
+        }
+    }
+
+    private void checkKeyAndId() {
+        try {
+            observer.route();
+            EventMember.annotated(observer.eventClass(), EventId.class);
+        } catch (IllegalArgumentException e) {
+            refuse(String.valueOf(e.getMessage()));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.platform.payara;
 
-
 import java.beans.Expression;
 
 /** Calls internal services of GlassFish and Payara by reflection, since they have no API to compile against. */

@@ -3,9 +3,7 @@ package io.cdioutbox.internal.context;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
-import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.failure.Causes;
-import io.cdioutbox.internal.inline.InlineContexts;
 import io.cdioutbox.internal.store.Headers;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
@@ -20,8 +18,8 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Supplier;
 
 /** The context that application code runs in on a worker: a fresh request context, and what was propagated. */
-public final class WorkerContexts implements InlineContexts {
-    private static final System.Logger LOG = System.getLogger(WorkerContexts.class.getName());
+public final class ContextPropagation {
+    private static final System.Logger LOG = System.getLogger(ContextPropagation.class.getName());
 
     private static final ThreadLocal<String> GIVEN = new ThreadLocal<>();
 
@@ -32,7 +30,7 @@ public final class WorkerContexts implements InlineContexts {
     /** Making a controller costs more than a quick handler does. Each serves one thread at a time. */
     private final Deque<RequestContextController> spareControllers = new ConcurrentLinkedDeque<>();
 
-    public WorkerContexts(List<ContextPropagator> propagators, BeanManager beans) {
+    public ContextPropagation(List<ContextPropagator> propagators, BeanManager beans) {
         this.propagators = propagators;
         this.beans = beans;
         this.controllers = beans.resolve(beans.getBeans(RequestContextController.class));
@@ -81,16 +79,16 @@ public final class WorkerContexts implements InlineContexts {
         return stored;
     }
 
-    @Override
+    /** Wraps work for another thread, where it runs in a request context with what the calling thread propagates. */
     public Runnable carry(Runnable work) {
         String captured = capture();
         return () -> inRequest(() -> Headers.read(captured), work);
     }
 
-    @Override
+    /** Runs work in the calling thread's request context, or else in a new one. */
     public void inRequest(Runnable work) {
         RequestContextController request = Objects.requireNonNullElseGet(
-                spareControllers.poll(), () -> Discovery.reference(controllers, RequestContextController.class, beans));
+                spareControllers.poll(), () -> Beans.reference(controllers, RequestContextController.class, beans));
         boolean activated = request.activate();
         try {
             work.run();
@@ -112,7 +110,7 @@ public final class WorkerContexts implements InlineContexts {
             propagators.forEach(propagator -> restored.push(propagator.restore(headers)));
             work.run();
         } finally {
-            restored.forEach(WorkerContexts::closeQuietly);
+            restored.forEach(ContextPropagation::closeQuietly);
         }
     }
 

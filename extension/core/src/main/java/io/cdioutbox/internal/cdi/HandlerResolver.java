@@ -1,0 +1,69 @@
+package io.cdioutbox.internal.cdi;
+
+import io.cdioutbox.Durable;
+import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Turns observers into handlers. A queue's setting wins over the annotation, and that over the general setting. */
+record HandlerResolver(List<DurableObserver> observers, Settings settings) {
+    HandlerRegistry resolve(Function<DurableObserver, HandlerInvoker> invokers) {
+        var taken = new HashSet<String>();
+        var concurrencies = new HashMap<String, Integer>();
+        for (DurableObserver observer : observers) {
+            taken.addAll(observer.declaredNames());
+            concurrencies.merge(observer.queue(), observer.durable().concurrency(), Math::max);
+        }
+        var handlers = new ArrayList<Handler>();
+        for (DurableObserver observer : observers) {
+            var names = new HashSet<>(observer.declaredNames());
+            observer.namesBeforeEventWasRenamed().stream().filter(taken::add).forEach(names::add);
+            int concurrency = concurrencies.getOrDefault(observer.queue(), 0);
+            handlers.add(handler(observer, Set.copyOf(names), concurrency, invokers.apply(observer)));
+        }
+        return new HandlerRegistry(handlers);
+    }
+
+    private Handler handler(DurableObserver observer, Set<String> names, int concurrency, HandlerInvoker invoker) {
+        Durable durable = observer.durable();
+        String queue = observer.queue();
+        Optional<Integer> maxAttempts = chosen(Setting.MAX_ATTEMPTS, queue, durable.maxAttempts());
+        return new Handler(
+                observer.name(),
+                names,
+                queue,
+                observer.ordering() == Ordering.AUTO ? Ordering.PER_KEY : observer.ordering(),
+                durable.transactional(),
+                observer.takesBatches(),
+                chosen(Setting.CONCURRENCY, queue, concurrency).orElse(settings.get(Setting.CONCURRENCY)),
+                chosen(Setting.BATCH_SIZE, queue, durable.batchSize()).orElse(settings.get(Setting.BATCH_SIZE)),
+                new RetryPolicy(
+                        maxAttempts.orElse(RetryPolicy.ENDLESS),
+                        maxAttempts.orElse(settings.get(Setting.MAX_ATTEMPTS)),
+                        get(Setting.INITIAL_DELAY, queue),
+                        get(Setting.MAX_DELAY, queue)),
+                get(Setting.HANDLER_TIMEOUT, queue),
+                invoker);
+    }
+
+    private <T> T get(Setting<T> setting, String queue) {
+        return settings.find(setting, queue).orElseGet(() -> settings.get(setting));
+    }
+
+    /** The queue's setting, or else the annotation's member, which is 0 if it was left out. */
+    private Optional<Integer> chosen(Setting<Integer> setting, String queue, int annotated) {
+        return settings.find(setting, queue).or(() -> Optional.of(annotated).filter(value -> value > 0));
+    }
+}

@@ -1,0 +1,74 @@
+package io.cdioutbox.internal.cdi.validation;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.store.Envelope;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Finds the names that cannot be stored or are used twice, and the queues whose handlers contradict each other. */
+final class NameAndQueueChecks {
+    private final Map<String, DurableObserver> byName = new HashMap<>();
+    private final List<String> problems = new ArrayList<>();
+
+    private NameAndQueueChecks() {}
+
+    static List<String> problemsOf(List<DurableObserver> observers) {
+        var checks = new NameAndQueueChecks();
+        observers.forEach(checks::checkNames);
+        observers.stream()
+                .collect(groupingBy(DurableObserver::queue, TreeMap::new, toList()))
+                .forEach(checks::checkQueue);
+        return checks.problems;
+    }
+
+    private void checkNames(DurableObserver observer) {
+        checkText(observer, "queue", observer.queue());
+        for (String name : observer.declaredNames()) {
+            checkText(observer, "name", name);
+            DurableObserver other = byName.putIfAbsent(name, observer);
+            if (other != null && other != observer) {
+                problems.add(observer + ": the name \"" + name + "\" is also that of " + other
+                        + ". Give each a name and aliases of its own, with @Durable(name = ...).");
+            }
+        }
+    }
+
+    private void checkText(DurableObserver observer, String member, String name) {
+        if (name.isBlank()
+                || !name.equals(name.strip())
+                || name.length() > Envelope.MAX_NAME_LENGTH
+                || name.chars().anyMatch(Character::isISOControl)) {
+            problems.add(observer + ": \"" + name + "\" cannot be stored as a " + member + ". Give one of 1 to "
+                    + Envelope.MAX_NAME_LENGTH + " characters, with no control character and no space at either end.");
+        }
+    }
+
+    private void checkQueue(String queue, List<DurableObserver> members) {
+        if (members.stream().anyMatch(DurableObserver::hasNamedQueue)) {
+            requireSame(queue, "ordering", members, DurableObserver::ordering);
+        }
+        List<DurableObserver> limited = members.stream()
+                .filter(member -> member.durable().concurrency() > 0)
+                .toList();
+        requireSame(queue, "concurrency", limited, member -> member.durable().concurrency());
+    }
+
+    private void requireSame(
+            String queue, String what, List<DurableObserver> members, Function<DurableObserver, Object> value) {
+        if (members.stream().map(value).distinct().count() > 1) {
+            problems.add("Queue \"" + queue + "\": its handlers differ in " + what + ": "
+                    + members.stream()
+                            .map(member -> member + " has " + value.apply(member))
+                            .collect(joining(", "))
+                    + ". Give them all the same, or different queues.");
+        }
+    }
+}
