@@ -4,11 +4,11 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.failure.Causes;
-import io.cdioutbox.internal.jdbc.ArchivalProgress;
-import io.cdioutbox.internal.jdbc.ArchivalProgress.Times;
 import io.cdioutbox.internal.jdbc.Database;
-import io.cdioutbox.internal.jdbc.EndedRow;
-import io.cdioutbox.internal.jdbc.EndedRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
+import io.cdioutbox.internal.jdbc.archive.ArchivalProgress.Times;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.settings.Setting;
@@ -109,10 +109,10 @@ public final class Archival {
     }
 
     /** Tells whether nothing is left. */
-    private boolean drain(Archiver archiver, EndedRows table, long before, long caughtUpAt) throws IOException {
+    private boolean drain(Archiver archiver, ArchivableRows table, long before, long caughtUpAt) throws IOException {
         while (relay.isRunning()) {
             long start = time.nanos();
-            List<EndedRow> expired = table.before(before, batchSize);
+            List<ArchivableRow> expired = table.before(before, batchSize);
             if (expired.isEmpty()) {
                 return true;
             }
@@ -140,5 +140,5 @@ public final class Archival {
         }
     }
 
-    private record Retention(EndedRows table, Duration length) {}
+    private record Retention(ArchivableRows table, Duration length) {}
 }

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.history;
 
-import io.cdioutbox.internal.jdbc.EndedRow;
-import io.cdioutbox.internal.jdbc.EndedRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.ToIntBiFunction;
@@ -13,10 +13,10 @@ interface Archiver {
     long MAX_BYTES = 8 << 20;
 
     /** Takes one batch out of the table: the first of these rows, and as many more as fit. */
-    Taken take(EndedRows table, List<EndedRow> expired) throws IOException;
+    Taken take(ArchivableRows table, List<ArchivableRow> expired) throws IOException;
 
     /** An archiver that needs no payload, because its change is all in the database. */
-    static Archiver inDatabase(ToIntBiFunction<EndedRows, List<EndedRow>> change) {
+    static Archiver inDatabase(ToIntBiFunction<ArchivableRows, List<ArchivableRow>> change) {
         return (table, expired) -> {
             int count = 0;
             long bytes = 0;

@@ -11,7 +11,7 @@ import static io.cdioutbox.internal.settings.Setting.SINK_RETRY_DELAY;
 import static io.cdioutbox.internal.settings.Setting.SINK_ROTATING_FILES;
 import static io.cdioutbox.internal.settings.Setting.WORKER_ENABLED;
 
-import io.cdioutbox.internal.jdbc.EndedRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import io.cdioutbox.internal.settings.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.ArchiveSink;
@@ -87,7 +87,7 @@ public final class ArchiverChoice {
 
     private @Nullable Archiver open(String kind, Optional<ArchiveSink> bean) {
         if (!kind.equals("sink")) {
-            return Archiver.inDatabase(kind.equals("table") ? EndedRows::moveToArchive : EndedRows::delete);
+            return Archiver.inDatabase(kind.equals("table") ? ArchivableRows::moveToArchive : ArchivableRows::delete);
         }
         long maxBytes = settings.get(SINK_MAX_FILE_SIZE);
         var sinks = new ArrayList<ArchiveSink>();

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.history;
 
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.jdbc.EndedRow;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Headers;
@@ -25,7 +25,7 @@ final class JsonLines {
     private final JsonGeneratorFactory generators = Json.createGeneratorFactory(Map.of());
 
     /** The payload goes in as a string: so it stays exact, and need not be JSON. */
-    String write(EndedRow row, Body body) {
+    String write(ArchivableRow row, Body body) {
         Envelope envelope = row.envelope();
         Failure failure = row.failure();
         var line = new StringWriter();

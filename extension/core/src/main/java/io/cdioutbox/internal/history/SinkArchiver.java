@@ -2,8 +2,8 @@ package io.cdioutbox.internal.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cdioutbox.internal.jdbc.EndedRow;
-import io.cdioutbox.internal.jdbc.EndedRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import io.cdioutbox.internal.store.Sha256;
 import io.cdioutbox.spi.ArchiveBatch;
 import io.cdioutbox.spi.ArchiveSink;
@@ -32,8 +32,8 @@ final class SinkArchiver implements Archiver {
     }
 
     @Override
-    public Taken take(EndedRows table, List<EndedRow> expired) throws IOException {
-        var rows = new ArrayList<EndedRow>();
+    public Taken take(ArchivableRows table, List<ArchivableRow> expired) throws IOException {
+        var rows = new ArrayList<ArchivableRow>();
         var lines = new ArrayList<String>();
         MessageDigest hash = Sha256.newDigest();
         long bytes = 0;
@@ -43,7 +43,7 @@ final class SinkArchiver implements Archiver {
                 covered < expired.size()
                         && Archiver.fits(bytes, expired.get(covered).size());
                 covered++) {
-            EndedRow row = expired.get(covered);
+            ArchivableRow row = expired.get(covered);
             Optional<String> line = table.body(row).map(body -> json.write(row, body));
             if (line.isPresent()) {
                 byte[] encoded = (line.get() + '\n').getBytes(UTF_8);

@@ -5,6 +5,32 @@ import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.jdbc.admin.DeadLetterSelection;
+import io.cdioutbox.internal.jdbc.admin.HistorySelection;
+import io.cdioutbox.internal.jdbc.admin.QueueStatistics;
+import io.cdioutbox.internal.jdbc.admin.WaitingSelection;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
+import io.cdioutbox.internal.jdbc.connection.Connections;
+import io.cdioutbox.internal.jdbc.connection.DriverSession;
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.connection.TimeLimit;
+import io.cdioutbox.internal.jdbc.connection.Watchdog;
+import io.cdioutbox.internal.jdbc.connection.WorkerDatabase;
+import io.cdioutbox.internal.jdbc.dialect.Dialect;
+import io.cdioutbox.internal.jdbc.dialect.Dialects;
+import io.cdioutbox.internal.jdbc.notify.NotifySignal;
+import io.cdioutbox.internal.jdbc.schema.EncodingProbe;
+import io.cdioutbox.internal.jdbc.schema.SchemaMigrations;
+import io.cdioutbox.internal.jdbc.schema.SchemaResolver;
+import io.cdioutbox.internal.jdbc.schema.TransactionProbe;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import io.cdioutbox.internal.jdbc.sql.SupportedCharacters;
+import io.cdioutbox.internal.jdbc.sql.TablePrefix;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.jdbc.table.LeaseTable;
+import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
@@ -61,20 +87,20 @@ public final class Database {
                 new Connections(source, transactions, product.home(), product.lockWait()),
                 dialect,
                 prefix,
-                Repertoire.UNICODE);
+                SupportedCharacters.UNICODE);
         try {
             dialect.verify(jdbc);
-            var schema = new Schema(jdbc, prefix);
+            var schema = new SchemaMigrations(jdbc, prefix);
             if (options.createSchema()) {
                 schema.migrate();
             } else {
                 schema.validate();
             }
-            jdbc = HomeSchema.pin(jdbc);
+            jdbc = SchemaResolver.pin(jdbc);
             TransactionProbe.run(jdbc, clock.getAsLong());
-            jdbc = TextProbe.fit(jdbc);
+            jdbc = EncodingProbe.fit(jdbc);
         } catch (StoreException e) {
-            throw Faults.whilePreparing(e);
+            throw SqlErrors.whilePreparing(e);
         }
         String caveat = dialect.isTested() ? "" : " (its dialect has not been run against a real server)";
         prepared = new Prepared(jdbc, product.name() + " " + product.version() + caveat);
@@ -125,24 +151,24 @@ public final class Database {
             Supplier<Set<String>> liveHandlers,
             BiConsumer<DeadLettered, String> inBuryingTransaction,
             Runnable changed) {
-        return new WaitingEvents(this::jdbc, clock, filter, liveHandlers, inBuryingTransaction, changed);
+        return new WaitingSelection(this::jdbc, clock, filter, liveHandlers, inBuryingTransaction, changed);
     }
 
     /** Selects dead letters. {@code changed} is called as for {@link #waiting}. */
     public Outbox.DeadLetters deadLetters(Filter filter, Runnable changed) {
-        return new DeadLetterTable(this::jdbc, filter, changed);
+        return new DeadLetterSelection(this::jdbc, filter, changed);
     }
 
     public Outbox.Selection<DeliveredEvent> history(Filter filter) {
-        return new HistoryTable(this::jdbc, filter);
+        return new HistorySelection(this::jdbc, filter);
     }
 
-    public EndedRows deliveredRows() {
-        return EndedRows.delivered(this::jdbc);
+    public ArchivableRows deliveredRows() {
+        return ArchivableRows.delivered(this::jdbc);
     }
 
-    public EndedRows deadRows() {
-        return EndedRows.dead(this::jdbc);
+    public ArchivableRows deadRows() {
+        return ArchivableRows.dead(this::jdbc);
     }
 
     public ArchivalProgress archivalProgress() {
@@ -151,7 +177,7 @@ public final class Database {
 
     /** The figures of every queue that is declared, is paused or holds an event, by name. */
     public List<Statistics.Queue> statistics(Set<String> declaredQueues, Set<String> liveHandlers) {
-        return QueueFigures.read(jdbc(), clock.getAsLong(), declaredQueues, liveHandlers);
+        return QueueStatistics.read(jdbc(), clock.getAsLong(), declaredQueues, liveHandlers);
     }
 
     /** Throws if the calling thread's transaction can run no more statements. */
@@ -160,17 +186,17 @@ public final class Database {
     }
 
     public void pause(String queue) {
-        QueueHolds.hold(jdbc(), queue, Store.Summary.PAUSED);
+        QueueHoldTable.hold(jdbc(), queue, Store.Summary.PAUSED);
     }
 
     /** Ends a pause or a hold. */
     public void resume(String queue) {
-        QueueHolds.release(jdbc(), queue);
+        QueueHoldTable.release(jdbc(), queue);
     }
 
     /** Deletes up to {@code limit} of the oldest event ids, and tells how many. */
     public int forgetEventIds(long firedBefore, int limit) {
-        return EventIds.forgetOldest(jdbc(), firedBefore, limit);
+        return EventIdTable.forgetOldest(jdbc(), firedBefore, limit);
     }
 
     @SuppressWarnings("try") // The limit is only there to be closed.
@@ -179,13 +205,14 @@ public final class Database {
                 TimeLimit unused = TimeLimit.on(connection, transactions.limit())) {
             int isolation = connection.getTransactionIsolation();
             if (isolation == Connection.TRANSACTION_READ_UNCOMMITTED) {
-                throw Faults.misconfigured("The outbox's data source reads uncommitted rows, so events of a"
+                throw SqlErrors.misconfigured("The outbox's data source reads uncommitted rows, so events of a"
                         + " transaction that rolls back would be delivered. Set its isolation to READ COMMITTED.");
             }
             if (!connection.getAutoCommit()) {
-                throw Faults.misconfigured("The outbox's data source hands out connections that do not commit outside"
-                        + " a transaction. Make it a JTA data source with autocommit on, or name one in"
-                        + " outbox.datasource.");
+                throw SqlErrors.misconfigured(
+                        "The outbox's data source hands out connections that do not commit outside"
+                                + " a transaction. Make it a JTA data source with autocommit on, or name one in"
+                                + " outbox.datasource.");
             }
             DatabaseMetaData metaData = connection.getMetaData();
             Dialect dialect =
@@ -194,7 +221,7 @@ public final class Database {
             DriverSession.Finder.of(connection).ifPresent(transactions::findSessionsWith);
             return new Product(
                     dialect,
-                    new HomeDatabase(dialect, connection),
+                    new WorkerDatabase(dialect, connection),
                     dialect.lockWait(connection),
                     metaData.getDatabaseProductName(),
                     metaData.getDatabaseProductVersion().replaceFirst("(?s)^\\D*([\\d.]+).*", "$1"));
@@ -229,7 +256,7 @@ public final class Database {
             @Nullable String dialect,
             Duration leaseDuration) {}
 
-    private record Product(Dialect dialect, HomeDatabase home, Duration lockWait, String name, String version) {}
+    private record Product(Dialect dialect, WorkerDatabase home, Duration lockWait, String name, String version) {}
 
     private record Prepared(Jdbc jdbc, String description) {}
 }

@@ -1,5 +1,11 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.ListSplitter;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.table.DeliveryTable;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.NewRow;
 import java.nio.ByteBuffer;
@@ -40,9 +46,9 @@ final class JdbcEventWriter implements EventWriter {
     @Override
     public BooleanSupplier mark() {
         Jdbc jdbc = prepared.get();
-        byte[] mark = EventIds.unique();
-        watched(() -> EventIds.claim(jdbc, mark, clock.getAsLong()));
-        return () -> watched(() -> EventIds.forget(jdbc, mark));
+        byte[] mark = EventIdTable.unique();
+        watched(() -> EventIdTable.claim(jdbc, mark, clock.getAsLong()));
+        return () -> watched(() -> EventIdTable.forget(jdbc, mark));
     }
 
     @Override
@@ -53,7 +59,7 @@ final class JdbcEventWriter implements EventWriter {
     @Override
     public void insertAll(List<NewRow> rows) {
         Jdbc jdbc = prepared.get();
-        for (List<NewRow> chunk : Chunks.bySize(rows, row -> row.body().size())) {
+        for (List<NewRow> chunk : ListSplitter.bySize(rows, row -> row.body().size())) {
             watched(() -> {
                 DeliveryTable.TABLE.insertAll(jdbc, chunk, DeliveryTable::values);
                 return true;
@@ -69,7 +75,7 @@ final class JdbcEventWriter implements EventWriter {
     @Override
     public boolean claimEventId(Claim claim) {
         for (String name : claim.typeNames().stream().distinct().sorted().toList()) {
-            if (!EventIds.claim(prepared.get(), EventIds.hash(name, claim.eventId()), claim.time())) {
+            if (!EventIdTable.claim(prepared.get(), EventIdTable.hash(name, claim.eventId()), claim.time())) {
                 return false;
             }
         }
@@ -81,10 +87,10 @@ final class JdbcEventWriter implements EventWriter {
     public Set<Claim> undone(Collection<Claim> claims) {
         Map<IdRow, Claim> missing = new HashMap<>();
         for (Claim claim : claims) {
-            byte[] hash = EventIds.hash(claim.typeNames().get(0), claim.eventId());
+            byte[] hash = EventIdTable.hash(claim.typeNames().get(0), claim.eventId());
             missing.put(new IdRow(ByteBuffer.wrap(hash), claim.time()), claim);
         }
-        for (List<IdRow> chunk : Chunks.of(List.copyOf(missing.keySet()))) {
+        for (List<IdRow> chunk : ListSplitter.of(List.copyOf(missing.keySet()))) {
             Clause where = Clause.in(
                     "id_hash", chunk.stream().map(row -> row.hash().array()).toList());
             Sql sql = Sql.indexed("SELECT id_hash, fired_at FROM outbox_event_id WHERE " + where.text());

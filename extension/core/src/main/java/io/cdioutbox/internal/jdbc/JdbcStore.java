@@ -1,10 +1,25 @@
 package io.cdioutbox.internal.jdbc;
 
-import static io.cdioutbox.internal.jdbc.DeliveryTable.FIRST_ROWS;
+import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.jdbc.admin.HistorySelection;
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.dialect.Dialect;
+import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.ListSplitter;
+import io.cdioutbox.internal.jdbc.sql.RowKey;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.StoredText;
+import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
+import io.cdioutbox.internal.jdbc.table.DeliveryTable;
+import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
+import io.cdioutbox.internal.jdbc.table.RowTransfer;
+import io.cdioutbox.internal.jdbc.table.SummaryQuery;
+import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
@@ -58,10 +73,10 @@ final class JdbcStore implements Store {
         Jdbc jdbc = prepared.get();
         try {
             jdbc.dialect().noteServer(jdbc);
-            return Surveys.take(jdbc);
+            return SummaryQuery.take(jdbc);
         } catch (StoreException e) {
             if (e.kind() == StoreException.Kind.MISCONFIGURED && jdbc.followRoute()) {
-                return Surveys.take(jdbc);
+                return SummaryQuery.take(jdbc);
             }
             throw e;
         }
@@ -92,7 +107,7 @@ final class JdbcStore implements Store {
     public List<Row> readLanes(String queue, List<Long> lanes, int limit) {
         Jdbc jdbc = prepared.get();
         var rows = new ArrayList<Row>();
-        for (List<Long> chunk : Chunks.of(lanes)) {
+        for (List<Long> chunk : ListSplitter.of(lanes)) {
             if (rows.size() < limit) {
                 rows.addAll(jdbc.dialect().readLanes(jdbc, queue, chunk, limit - rows.size()));
             }
@@ -102,7 +117,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Optional<Body> body(Row row) {
-        return DeliveryTable.body(prepared.get(), Address.of(row));
+        return DeliveryTable.body(prepared.get(), RowKey.of(row));
     }
 
     @Override
@@ -115,14 +130,14 @@ final class JdbcStore implements Store {
     public boolean acknowledge(List<Row> rows) {
         if (keepsHistory) {
             Jdbc jdbc = prepared.get();
-            Move move = HistoryTable.acknowledgement(clock.getAsLong());
+            RowTransfer move = HistorySelection.acknowledgement(clock.getAsLong());
             return changeWhere(rows, where -> jdbc.dialect().move(jdbc, move, where));
         }
         if (rows.size() != 1) {
             return change(Clause.of(DeliveryTable.DELETE), rows);
         }
         Jdbc jdbc = prepared.get();
-        Address row = Address.of(rows.get(0));
+        RowKey row = RowKey.of(rows.get(0));
         return jdbc.update(ACKNOWLEDGE, jdbc.dialect().key(row), row.revision()) == 1;
     }
 
@@ -145,11 +160,11 @@ final class JdbcStore implements Store {
             return false;
         }
         var event = new EventColumns(row.envelope(), row.size(), body);
-        var letter = new DeadRow(event, row.id(), reason, row.attempts() + 1, clock.getAsLong(), failure);
+        var letter = new DeadLetterRow(event, row.id(), reason, row.attempts() + 1, clock.getAsLong(), failure);
         return jdbc.atomically(() -> {
             boolean deleted = change(Clause.of(DeliveryTable.DELETE), List.of(row));
             if (deleted) {
-                jdbc.update(DeadRow.TABLE.insert(1), letter.values(body));
+                jdbc.update(DeadLetterRow.TABLE.insert(1), letter.values(body));
                 jdbc.dialect().limitIdleTime(jdbc, Jdbc.FOR_OBSERVERS);
             }
             return deleted;
@@ -171,7 +186,7 @@ final class JdbcStore implements Store {
 
     @Override
     public void hold(String queue, long until) {
-        QueueHolds.hold(prepared.get(), queue, Math.min(until, Summary.PAUSED - 1));
+        QueueHoldTable.hold(prepared.get(), queue, Math.min(until, Summary.PAUSED - 1));
     }
 
     @Override
@@ -202,11 +217,11 @@ final class JdbcStore implements Store {
     private boolean changeWhere(List<Row> rows, ToIntFunction<Clause> change) {
         Jdbc jdbc = prepared.get();
         Dialect dialect = jdbc.dialect();
-        List<Address> addresses = rows.stream().map(Address::of).toList();
+        List<RowKey> addresses = rows.stream().map(RowKey::of).toList();
         if (rows.size() <= dialect.rowsPerStatement()) {
             return rows.isEmpty() || change.applyAsInt(dialect.unchanged(addresses)) == rows.size();
         }
-        int changed = jdbc.atomically(() -> Chunks.of(addresses).stream()
+        int changed = jdbc.atomically(() -> ListSplitter.of(addresses).stream()
                 .mapToInt(chunk -> change.applyAsInt(dialect.unchanged(chunk)))
                 .sum());
         return changed == rows.size();

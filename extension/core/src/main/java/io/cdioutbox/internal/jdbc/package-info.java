@@ -1,4 +1,8 @@
-/** The store over plain JDBC: its tables, one dialect for each database, and the migrations. */
+/**
+ * The store over plain JDBC. {@code Database} is the way in, and this package has the statements that fire, read and
+ * acknowledge events. Imports point one way: this package; admin, archive, notify and schema; table; connection;
+ * dialect; sql.
+ */
 @NullMarked
 package io.cdioutbox.internal.jdbc;
 

@@ -21,7 +21,10 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Page;
 import io.cdioutbox.StoredEvent;
-import io.cdioutbox.internal.jdbc.ArchivalProgress.Times;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
+import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
+import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
+import io.cdioutbox.internal.jdbc.archive.ArchivalProgress.Times;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
@@ -33,8 +36,8 @@ import org.junit.jupiter.api.Test;
 abstract class HistoryContract {
     private final Node node;
     private final Store store;
-    private final EndedRows delivered;
-    private final EndedRows dead;
+    private final ArchivableRows delivered;
+    private final ArchivableRows dead;
 
     HistoryContract(Node node) {
         this.node = node;
@@ -126,7 +129,7 @@ abstract class HistoryContract {
 
         assertThat(delivered.delete(delivered.before(NOW, 299))).isEqualTo(299);
 
-        List<EndedRow> rest = delivered.before(NOW, 299);
+        List<ArchivableRow> rest = delivered.before(NOW, 299);
         assertThat(rest.stream().map(row -> delivered.body(row).orElseThrow().payload()))
                 .containsExactly("old", "x".repeat(5000));
         assertThat(delivered.delete(rest)).isEqualTo(2);
@@ -138,7 +141,7 @@ abstract class HistoryContract {
     void movesDeliveredEventsAndDeadLettersToTheArchiveOnce() {
         deliver(NOW - 1, many(300, i -> row(FIFO, "delivered")));
         deadLetter("dead");
-        List<EndedRow> expired = delivered.before(NOW, 1000);
+        List<ArchivableRow> expired = delivered.before(NOW, 1000);
 
         assertThat(delivered.moveToArchive(expired)).isEqualTo(300);
         assertThat(delivered.moveToArchive(expired)).isZero();
@@ -170,9 +173,9 @@ abstract class HistoryContract {
     @Test
     void sparesALetterThatWasReplayedAndHasDiedAgain() {
         deadLetter("twice");
-        List<EndedRow> expired = dead.before(NOW + 1, 10);
+        List<ArchivableRow> expired = dead.before(NOW + 1, 10);
         assertThat(expired)
-                .extracting(EndedRow::reason, EndedRow::attempts, EndedRow::failure)
+                .extracting(ArchivableRow::reason, ArchivableRow::attempts, ArchivableRow::failure)
                 .containsExactly(tuple("HANDLER_FAILED", 1, FAILURE));
         node.dead(Filter.all()).replay();
         node.clock.set(NOW + 5);

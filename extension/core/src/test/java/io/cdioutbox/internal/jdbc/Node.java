@@ -10,6 +10,8 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
@@ -84,7 +86,7 @@ final class Node implements AutoCloseable {
     static AgroalDataSource pool(TestDatabase address, int size, boolean jta, Class<?> xaDriver) {
         var configuration = new AgroalDataSourceConfigurationSupplier();
         var pool = configuration.connectionPoolConfiguration().maxSize(size).acquisitionTimeout(Duration.ofSeconds(30));
-        pool.exceptionSorter(e -> Faults.stateClass(e).equals("08"));
+        pool.exceptionSorter(e -> SqlErrors.stateClass(e).equals("08"));
         if (jta) {
             pool.transactionIntegration(JTA.forPool());
         }

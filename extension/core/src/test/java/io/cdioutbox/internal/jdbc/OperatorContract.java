@@ -20,6 +20,9 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
+import io.cdioutbox.internal.jdbc.admin.BulkUpdate;
+import io.cdioutbox.internal.jdbc.admin.WaitingSelection;
+import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
@@ -118,12 +121,13 @@ abstract class OperatorContract {
     void aSweepTellsOfTheRowsThatItCouldNotCatch() {
         node.fire(row(1, "restless"), row(2, "calm"));
         String restless = node.ordered().get(0).envelope().deliveryId();
-        var sweep = new Sweep(((WaitingEvents) node.waiting(Filter.all())).prepared.get(), Clause.TRUE, rows -> {
-            node.store.postpone(node.ordered().get(0), FAILURE, NOW);
-            return rows.stream()
-                    .filter(row -> !row.deliveryId().equals(restless))
-                    .toList();
-        });
+        var sweep =
+                new BulkUpdate(((WaitingSelection) node.waiting(Filter.all())).prepared.get(), Clause.TRUE, rows -> {
+                    node.store.postpone(node.ordered().get(0), FAILURE, NOW);
+                    return rows.stream()
+                            .filter(row -> !row.deliveryId().equals(restless))
+                            .toList();
+                });
 
         assertThatThrownBy(sweep::run).hasMessageContaining("1 were changed, and 1 moved");
     }

@@ -13,6 +13,9 @@ import io.agroal.api.AgroalDataSource;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
+import io.cdioutbox.internal.jdbc.admin.BulkUpdate;
+import io.cdioutbox.internal.jdbc.dialect.DialectsTest;
+import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import io.cdioutbox.internal.store.Transactions;
@@ -203,7 +206,7 @@ class PostgresTest extends ServerContract {
 
     @Test
     void setsAsideAndReplaysMoreThanItHoldsInMemory() {
-        int count = Sweep.PART + 10;
+        int count = BulkUpdate.PART + 10;
         node.fire(many(count, i -> row(FIFO, "")));
 
         assertThat(node.waiting(Filter.all()).setAside()).isEqualTo(count);

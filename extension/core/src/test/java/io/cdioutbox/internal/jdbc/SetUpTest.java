@@ -18,6 +18,8 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.connection.TimeLimit;
+import io.cdioutbox.internal.jdbc.schema.SchemaResolver;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.spi.LeaseProvider.Lease;
@@ -233,7 +235,7 @@ class SetUpTest {
 
     private static List<String> warningsAtStart(Node node) {
         var warnings = new ArrayList<String>();
-        Logger log = Logger.getLogger(HomeSchema.class.getName());
+        Logger log = Logger.getLogger(SchemaResolver.class.getName());
         log.setFilter(line -> !warnings.add(line.getMessage()));
         try {
             node.peer(1).close();

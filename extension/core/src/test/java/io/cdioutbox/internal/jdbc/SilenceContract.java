@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;

@@ -17,6 +17,7 @@ import io.cdioutbox.DeadLetter.Reason;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Page;
+import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;

@@ -1,0 +1,123 @@
+package io.cdioutbox.internal.jdbc.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.joining;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.Failure;
+import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
+import io.cdioutbox.internal.store.Envelope;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Groups dead letters by their cause. */
+public final class DeadLetterCauses {
+    /** Messages may all differ, and a million traces would not fit in memory. */
+    private static final int MAX_WHOLE_TRACES = 1000;
+
+    /** The name of a cause's class, which is no id whatever digits it has, or else a word with a digit. */
+    private static final Pattern CLASS_OR_ID =
+            Pattern.compile("(?m)(^Caused by: \\S++)|(?<![\\w-])(?=[A-Za-z_-]*+\\d)[\\w-]++");
+
+    /** What follows the first part of an amount, a time or an address. */
+    private static final Pattern FURTHER_PART = Pattern.compile("(?<=\\x00)[.,:/+]\\x00");
+
+    private DeadLetterCauses() {}
+
+    public static List<DeadLetter.Cause> of(Stream<DeadLetterRow> letters) {
+        var groups = new LinkedHashMap<Key, Group>();
+        letters.forEach(letter -> {
+            String messages = messages(letter);
+            groups.computeIfAbsent(
+                            Key.of(letter, messages),
+                            key -> new Group(key, letter, messages, groups.size() < MAX_WHOLE_TRACES))
+                    .add(letter, messages);
+        });
+        return groups.values().stream()
+                .map(Group::toCause)
+                .sorted(comparingLong(cause -> -cause.count()))
+                .toList();
+    }
+
+    public static String idOf(DeadLetterRow letter) {
+        return Key.of(letter, messages(letter)).id();
+    }
+
+    /** What was set aside has that for its cause, whatever it threw before. */
+    private static @Nullable Failure failure(DeadLetterRow letter) {
+        return letter.reason() == DeadLetter.Reason.SET_ASIDE ? null : letter.failure();
+    }
+
+    /** The trace without its stack frames. */
+    private static String messages(DeadLetterRow letter) {
+        Failure failure = failure(letter);
+        return failure == null
+                ? ""
+                : failure.trace().lines().filter(line -> !isFrame(line)).collect(joining("\n"));
+    }
+
+    /** A message may have indented lines too, as Bean Validation's has. */
+    private static boolean isFrame(String line) {
+        return line.startsWith("\tat ");
+    }
+
+    private static String withoutIds(String messages) {
+        String marked = CLASS_OR_ID
+                .matcher(messages)
+                .replaceAll(match -> match.group(1) == null ? "\0" : Matcher.quoteReplacement(match.group()));
+        return FURTHER_PART.matcher(marked).replaceAll("");
+    }
+
+    private record Key(String queue, String handler, DeadLetter.Reason reason, String exception, String pattern) {
+
+        static Key of(DeadLetterRow letter, String messages) {
+            Envelope envelope = letter.event().envelope();
+            Failure failure = failure(letter);
+            String exception = failure == null ? "" : failure.exception();
+            return new Key(envelope.queue(), envelope.handler(), letter.reason(), exception, withoutIds(messages));
+        }
+
+        /** A hash, since a message may quote its event, and the id travels in addresses and audit trails. */
+        String id() {
+            String text = String.join("\0", queue, handler, reason.name(), exception, pattern);
+            return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        }
+    }
+
+    private static final class Group {
+        private final Key key;
+        private final String exampleId;
+        private final String exampleMessages;
+        private final @Nullable Failure example;
+        private long count;
+        private long lastDeadAt = Long.MIN_VALUE;
+        private boolean messagesVary;
+
+        Group(Key key, DeadLetterRow first, String messages, boolean keepsTrace) {
+            this.key = key;
+            exampleId = first.deliveryId();
+            exampleMessages = messages;
+            Failure failure = failure(first);
+            example = failure == null || keepsTrace ? failure : new Failure(failure.exception(), messages);
+        }
+
+        void add(DeadLetterRow letter, String messages) {
+            count++;
+            lastDeadAt = Math.max(lastDeadAt, letter.deadAt());
+            messagesVary |= !messages.equals(exampleMessages);
+        }
+
+        DeadLetter.Cause toCause() {
+            Instant last = Instant.ofEpochMilli(lastDeadAt);
+            return new DeadLetter.Cause(
+                    key.queue(), key.handler(), key.reason(), example, count, last, key.id(), exampleId, messagesVary);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.cdioutbox.internal.jdbc.admin;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.Filter;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.Page;
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.ListSplitter;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
+import io.cdioutbox.internal.jdbc.table.DeliveryTable;
+import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.jdbc.table.RowWithBody;
+import io.cdioutbox.internal.store.NewRow;
+import java.time.Instant;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's selection from the dead letters. */
+public final class DeadLetterSelection extends PagedSelection<DeadLetter> implements Outbox.DeadLetters {
+    private static final Sql LAST_ID = Sql.indexed("SELECT MAX(id) FROM outbox_dead_letter");
+    private static final Clause DELETE = Clause.of("DELETE {TARGET} FROM outbox_dead_letter {BY_KEY}");
+    private static final String SCAN =
+            EventColumns.withoutPayload(DeadLetterRow.SELECT) + " FROM outbox_dead_letter WHERE ";
+    private static final int SCANNED_AT_ONCE = 2000;
+
+    private final Clause matching;
+    private final @Nullable String cause;
+    private final Runnable changed;
+
+    public DeadLetterSelection(Supplier<Jdbc> prepared, Filter filter, Runnable changed) {
+        super(prepared, DeadLetterRow.TABLE, DeadLetterRow.SELECT, List.of("delivery_id"));
+        FilterSql.refuse(filter, Filter.Condition.STATE, "Dead letters");
+        this.matching = FilterSql.of(filter);
+        this.cause = (String) filter.conditions().get(Filter.Condition.CAUSE);
+        this.changed = changed;
+    }
+
+    @Override
+    public View<DeadLetter> view() {
+        return new View<>(matching, result -> {
+            DeadLetterRow row = DeadLetterRow.read(result);
+            return new Entry<>(row.event(), row.attempts(), () -> bodyOf(row.event())
+                    .map(body -> new DeadLetter(
+                            row.event().toStoredEvent(body),
+                            row.reason(),
+                            row.attempts(),
+                            Instant.ofEpochMilli(row.deadAt()),
+                            row.failure())));
+        });
+    }
+
+    @Override
+    public long count() {
+        return cause == null
+                ? super.count()
+                : scan(matching).filter(this::hasCause).count();
+    }
+
+    @Override
+    public Clause narrowed(Clause where, Page.Sort sort, int limit) {
+        if (cause == null) {
+            return where;
+        }
+        var first = new TreeSet<>(PageCursor.order(sort));
+        scan(where).filter(this::hasCause).forEach(row -> {
+            first.add(
+                    new PageCursor(sort, row.attempts(), row.event().envelope().firedAt(), row.deliveryId()));
+            if (first.size() > limit) {
+                first.pollLast();
+            }
+        });
+        return ListSplitter.of(first.stream().map(PageCursor::deliveryId).toList()).stream()
+                .map(ids -> Clause.in("delivery_id", ids))
+                .reduce((some, more) ->
+                        Clause.of("(" + some.text() + " OR " + more.text() + ")", some.values(), more.values()))
+                .orElse(Clause.FALSE);
+    }
+
+    @Override
+    public long replay(LongConsumer progress) {
+        return inOrder(progress, (rows, bulk) -> ListSplitter.bySize(
+                        rows, row -> row.event().size())
+                .forEach(chunk -> replay(chunk, bulk)));
+    }
+
+    @Override
+    public long discard(LongConsumer progress) {
+        return inOrder(progress, (rows, bulk) -> bulk.commit(() -> delete(rows, row -> row)));
+    }
+
+    @Override
+    public List<DeadLetter.Cause> causes() {
+        return DeadLetterCauses.of(scan(matching).filter(this::hasCause));
+    }
+
+    private boolean hasCause(DeadLetterRow row) {
+        return cause == null || cause.equals(DeadLetterCauses.idOf(row));
+    }
+
+    /** The letters without their payloads, a few at a time. No SQL that all databases share could tell their causes. */
+    private Stream<DeadLetterRow> scan(Clause where) {
+        Function<Clause, List<DeadLetterRow>> read = rest -> {
+            Sql sql = Sql.scanning(SCAN + rest.text() + " ORDER BY {ID_ORDER} {LIMIT}");
+            return prepared.get().query(sql, DeadLetterRow::read, rest.values(), SCANNED_AT_ONCE);
+        };
+        UnaryOperator<List<DeadLetterRow>> next = rows -> rows.size() < SCANNED_AT_ONCE
+                ? List.of()
+                : read.apply(where.and(
+                        Clause.of("delivery_id > ?", rows.get(rows.size() - 1).deliveryId())));
+        return Stream.iterate(read.apply(where), rows -> !rows.isEmpty(), next).flatMap(List::stream);
+    }
+
+    private void replay(List<DeadLetterRow> chunk, BulkCommitter bulk) {
+        List<RowWithBody<DeadLetterRow>> wholes = RowWithBody.fetch(chunk, row -> bodyOf(row.event()));
+        bulk.commit(() -> {
+            List<RowWithBody<DeadLetterRow>> deleted = delete(wholes, RowWithBody::row);
+            DeliveryTable.TABLE.insertAll(prepared.get(), deleted, DeadLetterSelection::revived);
+            return deleted;
+        });
+    }
+
+    private static List<?> revived(RowWithBody<DeadLetterRow> letter) {
+        return DeliveryTable.values(new NewRow(letter.row().event().envelope(), letter.body(), 0));
+    }
+
+    /** Returns the rows that were still there. */
+    private <T> List<T> delete(List<T> rows, Function<T, DeadLetterRow> letter) {
+        Jdbc jdbc = prepared.get();
+        Function<List<T>, Clause> where = some -> same(some.stream().map(letter).toList());
+        return jdbc.dialect()
+                .changeEach(jdbc, DELETE, rows, where, row -> letter.apply(row).deliveryId());
+    }
+
+    /** The id tells a letter from the same one, replayed and dead again. The sum keeps the planner off its index. */
+    private static Clause same(List<DeadLetterRow> rows) {
+        List<String> deliveryIds = rows.stream().map(DeadLetterRow::deliveryId).toList();
+        return Clause.in("delivery_id", deliveryIds)
+                .and(Clause.in("id + 0", rows.stream().map(DeadLetterRow::id).toList()));
+    }
+
+    /** Goes through the letters in the order of their lanes. One that dies again has a higher id, and is left. */
+    private long inOrder(LongConsumer progress, BiConsumer<List<DeadLetterRow>, BulkCommitter> change) {
+        Jdbc jdbc = prepared.get();
+        Sql next = Sql.indexed(DeadLetterRow.SELECT + " FROM outbox_dead_letter WHERE id >= ? AND id <= ? AND "
+                + matching.text() + " ORDER BY id {LIMIT}");
+        long lastId = jdbc.numbers(LAST_ID).get(0);
+        var bulk = new BulkCommitter(jdbc, changed, progress);
+        for (long firstId = 0; firstId <= lastId; ) {
+            List<DeadLetterRow> rows =
+                    jdbc.query(next, DeadLetterRow::read, firstId, lastId, matching.values(), Clause.MAX_LIST);
+            if (rows.isEmpty()) {
+                break;
+            }
+            List<DeadLetterRow> selected = rows.stream().filter(this::hasCause).toList();
+            if (!selected.isEmpty()) {
+                change.accept(selected, bulk);
+            }
+            // Letters may share an id, so the last one is looked at again.
+            firstId = Math.max(firstId + 1, rows.get(rows.size() - 1).id());
+        }
+        return bulk.count();
+    }
+}

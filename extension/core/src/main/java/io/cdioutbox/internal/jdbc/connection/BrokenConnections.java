@@ -1,0 +1,33 @@
+package io.cdioutbox.internal.jdbc.connection;
+
+import static java.lang.System.Logger.Level.DEBUG;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Takes a broken connection out of its pool. One that validates none would lend it again and again. */
+public final class BrokenConnections {
+    private static final System.Logger LOG = System.getLogger(BrokenConnections.class.getName());
+    private static final String WILDFLY_HANDLE = "org.jboss.jca.adapters.jdbc.WrappedConnection";
+
+    private BrokenConnections() {}
+
+    public static void evict(Connection pooled) {
+        try {
+            for (Class<?> type = pooled.getClass(); type != null; type = type.getSuperclass()) {
+                if (type.getName().equals(WILDFLY_HANDLE)) {
+                    // Its pool overlooks an abort, and takes anything but an SQLException for fatal.
+                    Method report = type.getDeclaredMethod("checkException", Throwable.class);
+                    report.setAccessible(true);
+                    report.invoke(pooled, new IOException("The connection to the database is broken"));
+                    return;
+                }
+            }
+            pooled.abort(Runnable::run);
+        } catch (ReflectiveOperationException | SQLException | RuntimeException e) {
+            LOG.log(DEBUG, "The pool did not confirm that it has dropped a broken connection", e);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.cdioutbox.internal.jdbc.connection;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.cdioutbox.internal.jdbc.dialect.Dialect;
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import io.cdioutbox.internal.store.StoreException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The database in which the workers look for events. A data source that routes by tenant may hand a caller another,
+ * where a row would wait for ever. A connection's URL, which the driver knows, tells when to ask. Any thread may call it.
+ */
+public final class WorkerDatabase {
+    private static final System.Logger LOG = System.getLogger(WorkerDatabase.class.getName());
+
+    private final String identityQuery;
+    private volatile Home home;
+
+    public WorkerDatabase(Dialect dialect, Connection connection) throws SQLException {
+        identityQuery = dialect.databaseIdentity();
+        home = homeOf(connection);
+    }
+
+    public void require(Connection connection) throws SQLException {
+        if (!isHome(connection)) {
+            throw SqlErrors.misconfigured("The outbox's data source gave this thread a connection to another database"
+                    + " than it gives the outbox's workers, which would never find the event there. Keep the tenants"
+                    + " in schemas of one database, or deploy the application once for each database.");
+        }
+    }
+
+    /**
+     * Makes a worker's database the home, and tells if that is a change. After a failover or a restart a data source may lead
+     * everyone to a server with another identity.
+     */
+    public boolean moveTo(Connection connection) throws SQLException {
+        Home known = home;
+        Home found = homeOf(connection);
+        boolean sameUrl = known.urls().containsAll(found.urls());
+        if (known.identity() == null ? sameUrl : known.identity().equals(found.identity())) {
+            return false;
+        }
+        home = found;
+        if (!sameUrl) {
+            LOG.log(WARNING, "The outbox's data source now leads its workers to another database server than before");
+        }
+        return true;
+    }
+
+    public boolean isHome(Connection connection) throws SQLException {
+        Home known = home;
+        String url = urlOf(connection);
+        if (known.urls().contains(url)) {
+            return true;
+        }
+        if (known.identity() == null || !known.identity().equals(identityOf(connection))) {
+            return false;
+        }
+        known.urls().add(url);
+        return true;
+    }
+
+    private Home homeOf(Connection connection) throws SQLException {
+        Set<String> urls = ConcurrentHashMap.newKeySet();
+        urls.add(urlOf(connection));
+        try {
+            return new Home(identityOf(connection), urls);
+        } catch (SQLException e) {
+            if (SqlErrors.standardKind(e) == StoreException.Kind.UNREACHABLE) {
+                throw e;
+            }
+            return new Home(null, urls);
+        }
+    }
+
+    private static String urlOf(Connection connection) throws SQLException {
+        return String.valueOf(connection.getMetaData().getURL());
+    }
+
+    private @Nullable String identityOf(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet identity = statement.executeQuery(identityQuery)) {
+            return identity.next() ? identity.getString(1) : null;
+        }
+    }
+
+    /** {@code identity} is null if the database does not tell it. A URL may hold a password. */
+    private record Home(@Nullable String identity, Set<String> urls) {}
+}

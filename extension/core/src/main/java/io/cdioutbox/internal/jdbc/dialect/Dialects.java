@@ -1,0 +1,46 @@
+package io.cdioutbox.internal.jdbc.dialect;
+
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the dialect. One that has never run against a real server is taken only when it is asked for by name. */
+public final class Dialects {
+    private static final String NAMES = "postgresql, mysql, mariadb, h2, sqlite, oracle or sqlserver";
+
+    private Dialects() {}
+
+    public static Dialect choose(@Nullable String setting, String productName, Duration leaseDuration) {
+        if (setting != null) {
+            Dialect chosen = named(setting, leaseDuration);
+            if (chosen == null) {
+                throw SqlErrors.misconfigured(
+                        "outbox.dialect is '" + setting + "'. Leave it out, or give " + NAMES + ".");
+            }
+            return chosen;
+        }
+        Dialect found = named(productName, leaseDuration);
+        if (found == null) {
+            throw SqlErrors.misconfigured("The outbox has no dialect for " + productName + ". If it is compatible with "
+                    + NAMES + ", name that in outbox.dialect.");
+        }
+        if (!found.isTested()) {
+            throw SqlErrors.misconfigured("The outbox's dialect for " + productName + " has not been run against a real"
+                    + " server. To use it all the same, set outbox.dialect=" + found.name() + ".");
+        }
+        return found;
+    }
+
+    private static @Nullable Dialect named(String name, Duration leaseDuration) {
+        return switch (name.strip().toLowerCase(Locale.ROOT)) {
+            case "postgresql" -> new PostgresDialect(leaseDuration);
+            case "mysql", "mariadb" -> new MySqlDialect();
+            case "h2" -> new H2Dialect();
+            case "sqlite" -> new SqliteDialect();
+            case "oracle" -> new OracleDialect();
+            case "sqlserver", "microsoft sql server" -> new SqlServerDialect();
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,93 @@
+package io.cdioutbox.internal.jdbc.dialect;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** H2, from version 2. */
+public final class H2Dialect extends Dialect {
+    // For ">", H2 walks over all the equal entries. Stored text has no NUL, so U+0001 makes the next possible name.
+    private static final Sql SURVEY = Sql.indexed("""
+            WITH RECURSIVE occupied (name) AS (
+                SELECT (SELECT queue FROM outbox_delivery {BY_LANE} WHERE TRUE ORDER BY queue FETCH FIRST ROW ONLY)
+                UNION ALL
+                SELECT (SELECT queue FROM outbox_delivery {BY_LANE}
+                        WHERE queue >= occupied.name || CHAR(1) ORDER BY queue FETCH FIRST ROW ONLY)
+                FROM occupied WHERE name IS NOT NULL)
+            SELECT NULL, {NOW}
+            UNION ALL SELECT name, NULL FROM occupied WHERE name IS NOT NULL
+            UNION ALL SELECT queue, held_until FROM outbox_queue_hold WHERE TRUE""");
+
+    @Override
+    public String name() {
+        return "h2";
+    }
+
+    @Override
+    public String now() {
+        return "CAST(FLOOR(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000) AS BIGINT)";
+    }
+
+    @Override
+    public Optional<Sql> wholeSurvey() {
+        return Optional.of(SURVEY);
+    }
+
+    @Override
+    public String databaseIdentity() {
+        return "SELECT COALESCE(DATABASE_PATH(), DATABASE())";
+    }
+
+    @Override
+    public Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT QUOTE_IDENT(table_schema), table_schema = CURRENT_SCHEMA FROM INFORMATION_SCHEMA.TABLES
+                WHERE UPPER(table_name) = UPPER('outbox_delivery')"""));
+    }
+
+    @Override
+    public String phrase(SqlPlaceholder phrase) {
+        return phrase == SqlPlaceholder.BY_LANE ? "USE INDEX (outbox_delivery_by_lane)" : super.phrase(phrase);
+    }
+
+    /**
+     * Before 2.3.232, H2 may cache the result of a query that raced a commit, and repeat it until the table next changes.
+     * It caches none that calls {@code RAND}.
+     */
+    @Override
+    public String render(Sql sql, boolean inTransaction) {
+        String statement = expand(sql);
+        return sql.access().takesLocks() ? statement : statement.replace("WHERE ", "WHERE RAND() < 2 AND ");
+    }
+
+    @Override
+    public boolean isDuplicate(SQLException e) {
+        return e.getErrorCode() == 23505;
+    }
+
+    @Override
+    public Kind kindOf(SQLException e) {
+        return switch (e.getErrorCode()) {
+            case 90131 -> Kind.CONTENDED; // concurrent update
+            case 90007, 90028, 90031 -> Kind.UNREACHABLE; // closed, I/O errors
+            case 90079, 90096 -> Kind.MISCONFIGURED; // no such schema, not enough rights
+            default -> super.kindOf(e);
+        };
+    }
+
+    /** H2 would read and sort the whole queue for a list of lanes. */
+    @Override
+    public List<Row> readLanes(Jdbc jdbc, String queue, List<Long> lanes, int limit) {
+        var rows = new ArrayList<Row>();
+        for (int i = 0; i < lanes.size() && rows.size() < limit; i++) {
+            rows.addAll(super.readLanes(jdbc, queue, List.of(lanes.get(i)), limit - rows.size()));
+        }
+        return rows;
+    }
+}

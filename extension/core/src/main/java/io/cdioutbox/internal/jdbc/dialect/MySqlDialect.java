@@ -1,0 +1,172 @@
+package io.cdioutbox.internal.jdbc.dialect;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.StoredText;
+import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+
+/**
+ * MySQL and MariaDB. At REPEATABLE READ a change locks every row and gap that it looks at, and they would scan a table
+ * that is nearly empty, which deadlocks with inserts. So each change is forced through the primary key.
+ */
+public final class MySqlDialect extends Dialect {
+
+    // IGNORE would hide other faults too, but these two values can cause none. MariaDB's driver logs every error.
+    private static final Sql CLAIM_EVENT_ID =
+            Sql.plain("INSERT IGNORE INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?)");
+
+    private static final Sql MARK = Sql.plain("SAVEPOINT cdioutbox");
+    private static final Sql UNMARK = Sql.plain("RELEASE SAVEPOINT cdioutbox");
+    private static final int NO_SUCH_SAVEPOINT = 1305;
+
+    private static final Sql VARIABLES = Sql.plain("""
+            SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'wsrep_on', 'wsrep_provider',
+                'group_replication_single_primary_mode', 'group_replication_group_name')""");
+    private static final Pattern FORGETS_IDS = Pattern.compile("5\\.|10\\.[012]\\..*MariaDB");
+
+    private final MySqlSessions sessions = new MySqlSessions(Sql.plain(databaseIdentity()));
+
+    @Override
+    public String name() {
+        return "mysql";
+    }
+
+    /** UNIX_TIMESTAMP would go through the session's zone, where an hour occurs twice each autumn. */
+    @Override
+    public String now() {
+        return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(3)) DIV 1000)";
+    }
+
+    @Override
+    public Sql claimEventId() {
+        return CLAIM_EVENT_ID;
+    }
+
+    @Override
+    public String databaseIdentity() {
+        return "SELECT CONCAT(@@hostname, ':', @@port, ':', @@server_id, ':', @@datadir)";
+    }
+
+    @Override
+    public Optional<Sql> schemasWithTables() {
+        return Optional.of(Sql.plain("""
+                SELECT CONCAT('`', REPLACE(table_schema, '`', '``'), '`'), table_schema = DATABASE()
+                FROM information_schema.tables WHERE table_name = 'outbox_delivery'"""));
+    }
+
+    @Override
+    public void verify(Jdbc jdbc) {
+        var variables = new HashMap<String, String>();
+        jdbc.query(VARIABLES, row -> Map.entry(row.getString(1), StoredText.read(row, 2)))
+                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+        requireOrder(variables);
+        sessions.noteServer(jdbc);
+    }
+
+    /** Order needs one writer, whose ids rise and survive a restart. */
+    public static void requireOrder(Map<String, String> variables) {
+        String version = variables.getOrDefault("version", "");
+        if (version.contains("TiDB")) {
+            throw SqlErrors.cannotKeepOrder("TiDB", "MySQL itself");
+        }
+        if (FORGETS_IDS.matcher(version).lookingAt()) {
+            throw SqlErrors.cannotKeepOrder("version " + version, "MySQL 8.0, MariaDB 10.6 or later");
+        }
+        if ("ON".equals(variables.get("wsrep_on")) && !"none".equals(variables.get("wsrep_provider"))) {
+            throw SqlErrors.cannotKeepOrder("a node of a Galera cluster", "one primary with replicas");
+        }
+        if ("OFF".equals(variables.get("group_replication_single_primary_mode"))
+                && !variables.getOrDefault("group_replication_group_name", "").isEmpty()) {
+            throw SqlErrors.cannotKeepOrder(
+                    "in a group with many primaries", "group_replication_single_primary_mode=ON");
+        }
+    }
+
+    @Override
+    public void endSession(Jdbc jdbc, long id, Duration silence) {
+        sessions.end(jdbc, id, silence);
+    }
+
+    @Override
+    public void noteServer(Jdbc jdbc) {
+        sessions.noteServer(jdbc);
+    }
+
+    @Override
+    public Duration lockWait(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet seconds = statement.executeQuery("SELECT @@innodb_lock_wait_timeout")) {
+            seconds.next();
+            return Duration.ofSeconds(seconds.getLong(1));
+        }
+    }
+
+    @Override
+    public boolean changesPastSnapshot() {
+        return true;
+    }
+
+    @Override
+    public String phrase(SqlPlaceholder phrase) {
+        return switch (phrase) {
+            case LIMIT -> "LIMIT ?";
+            case BY_LANE -> "FORCE INDEX (by_lane)";
+            case BY_KEY -> "t FORCE INDEX (PRIMARY)";
+            case TARGET -> "t";
+            default -> super.phrase(phrase);
+        };
+    }
+
+    /** A savepoint goes with its transaction, and unlike a row it writes and locks nothing. */
+    @Override
+    public BooleanSupplier markTransaction(Jdbc jdbc) {
+        jdbc.update(MARK);
+        return () -> {
+            try {
+                jdbc.update(UNMARK);
+                return true;
+            } catch (StoreException e) {
+                if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == NO_SUCH_SAVEPOINT) {
+                    return false;
+                }
+                throw e;
+            }
+        };
+    }
+
+    @Override
+    public boolean isDuplicate(SQLException e) {
+        return e.getErrorCode() == 1062;
+    }
+
+    @Override
+    public Kind kindOf(SQLException e) {
+        return switch (e.getErrorCode()) {
+            case 1205, 1213, 1614, 1020, 1969 -> Kind.CONTENDED; // lock wait, deadlocks, changed row, timeout
+            case 1021, 1114, 1290, 1836, 1927 -> Kind.UNREACHABLE; // full, read-only, connection killed
+            case 1153 -> Kind.REFUSED; // larger than max_allowed_packet
+            default -> super.kindOf(e);
+        };
+    }
+
+    /** MySQL's driver sends a batch row by row. */
+    @Override
+    public void insertAll(Jdbc jdbc, Table table, List<? extends List<?>> rows) {
+        jdbc.update(table.insert(rows.size()), rows);
+    }
+}

@@ -1,0 +1,79 @@
+package io.cdioutbox.internal.jdbc.dialect;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.StoreException.Kind;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** SQLite, which has one writer at a time. */
+public final class SqliteDialect extends Dialect {
+    private static final Sql SURVEY = Sql.indexed("""
+            WITH RECURSIVE occupied (name) AS (
+                SELECT MIN(queue) FROM outbox_delivery
+                UNION ALL
+                SELECT (SELECT MIN(queue) FROM outbox_delivery WHERE queue > name) FROM occupied WHERE name IS NOT NULL)
+            SELECT NULL, {NOW}
+            UNION ALL SELECT name, NULL FROM occupied WHERE name IS NOT NULL
+            UNION ALL SELECT queue, held_until FROM outbox_queue_hold""");
+
+    @Override
+    public String name() {
+        return "sqlite";
+    }
+
+    @Override
+    public String now() {
+        return "CAST(ROUND((julianday('now') - 2440587.5) * 86400000) AS INTEGER)";
+    }
+
+    @Override
+    public Optional<Sql> wholeSurvey() {
+        return Optional.of(SURVEY);
+    }
+
+    @Override
+    public String databaseIdentity() {
+        return "SELECT file FROM pragma_database_list WHERE name = 'main'";
+    }
+
+    @Override
+    public Optional<Sql> schemasWithTables() {
+        return Optional.empty();
+    }
+
+    @Override
+    public String phrase(SqlPlaceholder phrase) {
+        return switch (phrase) {
+            case LIMIT -> "LIMIT ?";
+            case IN_SHARDS -> "substr(?, id % " + Shards.COUNT + " + 1, 1) = '1'";
+            case IF_ABSENT -> "ON CONFLICT DO NOTHING";
+            default -> super.phrase(phrase);
+        };
+    }
+
+    /** A conflict undoes only the statement, and a mark would hold the one write lock through every call. */
+    @Override
+    public BooleanSupplier markTransaction(Jdbc jdbc) {
+        return () -> true;
+    }
+
+    @Override
+    public boolean isDuplicate(SQLException e) {
+        return false;
+    }
+
+    /** The driver gives no SQLState, only SQLite's primary result code. */
+    @Override
+    public Kind kindOf(SQLException e) {
+        return switch (e.getErrorCode()) {
+            case 5, 6 -> Kind.CONTENDED; // BUSY, LOCKED
+            case 10, 13, 14 -> Kind.UNREACHABLE; // IOERR, FULL, CANTOPEN
+            case 1, 8, 17 -> Kind.MISCONFIGURED; // READONLY; ERROR or SCHEMA, for a missing table
+            default -> super.kindOf(e);
+        };
+    }
+}

@@ -1,0 +1,61 @@
+package io.cdioutbox.internal.jdbc.schema;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.SqlErrors;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Transactions;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Proves that a data source's connections follow JTA. Nothing but trying it tells, and every promise rests on it. */
+public final class TransactionProbe {
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+    private TransactionProbe() {}
+
+    /** It writes an event id, which the clean-up removes in time if this node dies here. */
+    public static void run(Jdbc jdbc, long now) {
+        Transactions transactions = jdbc.transactions();
+        byte[] hash = EventIdTable.unique();
+        long firedAt = now + Duration.ofDays(1).toMillis();
+        rolledBack(transactions, () -> EventIdTable.claim(jdbc, hash, firedAt));
+        if (EventIdTable.forget(jdbc, hash)) {
+            throw notJta("outlived the rollback of its transaction");
+        }
+        try {
+            transactions.inNew(TIMEOUT, () -> EventIdTable.claim(jdbc, hash, firedAt));
+        } catch (Transactions.CommitFailed e) {
+            throw new StoreException(StoreException.Kind.UNREACHABLE, "A write to the outbox did not commit", e);
+        }
+        if (!EventIdTable.forget(jdbc, hash)) {
+            throw notJta("was gone after its transaction had committed");
+        }
+    }
+
+    /** Tells what the work found, in a transaction that is then rolled back. */
+    public static boolean rolledBack(Transactions transactions, BooleanSupplier work) {
+        try {
+            return transactions.<Boolean>inNew(TIMEOUT, () -> {
+                throw new RollBack(work.getAsBoolean());
+            });
+        } catch (RollBack expected) {
+            return expected.found;
+        }
+    }
+
+    private static StoreException notJta(String fate) {
+        return SqlErrors.misconfigured("The outbox's data source does not take part in JTA transactions: a write "
+                + fate + ". Make it a JTA data source, or name one in outbox.datasource.");
+    }
+
+    private static final class RollBack extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final boolean found;
+
+        RollBack(boolean found) {
+            this.found = found;
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.cdioutbox.internal.jdbc.sql;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The form in which any Java text survives every database, and compares exactly there. Ordinary text is stored as it
+ * is. U+001B and four hex digits stand for NUL (which PostgreSQL refuses), a lone surrogate (which UTF-8 cannot hold),
+ * a final space (which most collations ignore) and U+001B itself. U+001B alone is the empty text, Oracle's null.
+ */
+public final class StoredText {
+    private static final char ESCAPE = 0x1B;
+    private static final String EMPTY = String.valueOf(ESCAPE);
+    private static final int DIGITS = 4;
+
+    private StoredText() {}
+
+    public static String encode(String text) {
+        int next = nextToEscape(text, 0);
+        if (next == text.length()) {
+            return text.isEmpty() ? EMPTY : text;
+        }
+        var stored = new StringBuilder(text.length() + DIGITS);
+        int copied = 0;
+        while (next < text.length()) {
+            escape(text.charAt(next), stored.append(text, copied, next));
+            copied = next + 1;
+            next = nextToEscape(text, copied);
+        }
+        return stored.append(text, copied, text.length()).toString();
+    }
+
+    public static void escape(char c, StringBuilder stored) {
+        stored.append(ESCAPE).append(HexFormat.of().toHexDigits(c));
+    }
+
+    /** Never fails: in a row that was edited by hand, an escape without its digits stays as it is. */
+    public static String decode(String stored) {
+        int next = stored.indexOf(ESCAPE);
+        if (next < 0) {
+            return stored;
+        }
+        if (stored.equals(EMPTY)) {
+            return "";
+        }
+        var text = new StringBuilder(stored.length());
+        int copied = 0;
+        for (; next >= 0; next = stored.indexOf(ESCAPE, next + 1)) {
+            if (hasDigits(stored, next + 1)) {
+                text.append(stored, copied, next);
+                copied = next + 1 + DIGITS;
+                text.append((char) HexFormat.fromHexDigits(stored, next + 1, copied));
+            }
+        }
+        return text.append(stored, copied, stored.length()).toString();
+    }
+
+    public static @Nullable String readNullable(ResultSet row, int column) throws SQLException {
+        String stored = row.getString(column);
+        return stored == null ? null : decode(stored);
+    }
+
+    /** Reads null as the empty text. */
+    public static String read(ResultSet row, int column) throws SQLException {
+        String text = readNullable(row, column);
+        return text == null ? "" : text;
+    }
+
+    private static int nextToEscape(String text, int from) {
+        int length = text.length();
+        int i = from;
+        while (i < length) {
+            char c = text.charAt(i);
+            if (c == 0 || c == ESCAPE) {
+                return i;
+            } else if (!Character.isSurrogate(c)) {
+                i++;
+            } else if (i + 1 < length && Character.isSurrogatePair(c, text.charAt(i + 1))) {
+                i += 2;
+            } else {
+                return i;
+            }
+        }
+        return from < length && text.endsWith(" ") ? length - 1 : length;
+    }
+
+    private static boolean hasDigits(String stored, int from) {
+        for (int i = from; i < from + DIGITS; i++) {
+            if (i >= stored.length() || !HexFormat.isHexDigit(stored.charAt(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

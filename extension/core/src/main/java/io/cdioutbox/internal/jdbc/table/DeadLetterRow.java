@@ -1,0 +1,76 @@
+package io.cdioutbox.internal.jdbc.table;
+
+import static io.cdioutbox.internal.jdbc.sql.Table.Column.bigint;
+import static io.cdioutbox.internal.jdbc.sql.Table.Column.integer;
+import static io.cdioutbox.internal.jdbc.sql.Table.Column.text;
+
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.Failure;
+import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.store.Body;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of the dead letter table.
+ *
+ * @param id the id that it last had in the delivery table: its place in its lane
+ */
+public record DeadLetterRow(
+        EventColumns event,
+        long id,
+        DeadLetter.Reason reason,
+        int attempts,
+        long deadAt,
+        @Nullable Failure failure) {
+
+    public static final Table TABLE = Table.ofEvents(
+            "outbox_dead_letter",
+            bigint("id"),
+            text("reason"),
+            integer("attempts"),
+            bigint("dead_at"),
+            text("last_exception"),
+            text("last_trace"));
+
+    public static final String SELECT =
+            EventColumns.SELECT + ", id, reason, attempts, dead_at, last_exception, last_trace";
+
+    public static DeadLetterRow read(ResultSet row) throws SQLException {
+        int at = EventColumns.NEXT;
+        return new DeadLetterRow(
+                EventColumns.read(row),
+                row.getLong(at),
+                reasonNamed(row.getString(at + 1)),
+                row.getInt(at + 2),
+                row.getLong(at + 3),
+                EventColumns.readFailure(row, at + 4));
+    }
+
+    /** A later release may store a reason that this one lacks. The letter must still be listed, and be replayed. */
+    private static DeadLetter.Reason reasonNamed(String name) {
+        return Stream.of(DeadLetter.Reason.values())
+                .filter(reason -> reason.name().equals(name))
+                .findFirst()
+                .orElse(DeadLetter.Reason.HANDLER_FAILED);
+    }
+
+    public String deliveryId() {
+        return event.envelope().deliveryId();
+    }
+
+    public List<@Nullable Object> values(Body body) {
+        return EventColumns.values(
+                event.envelope(),
+                body,
+                id,
+                reason.name(),
+                attempts,
+                deadAt,
+                failure == null ? null : failure.exception(),
+                failure == null ? null : failure.trace());
+    }
+}

@@ -1,0 +1,54 @@
+package io.cdioutbox.internal.jdbc.table;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.ListSplitter;
+import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.store.Sha256;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+
+/** The table of the event ids that have been fired. It keeps hashes, so that an id of any length fits its key. */
+public final class EventIdTable {
+    private static final Sql OLDEST =
+            Sql.indexed("SELECT id_hash FROM outbox_event_id WHERE fired_at < ? ORDER BY fired_at {LIMIT}");
+
+    private EventIdTable() {}
+
+    /** The SHA-256 of the name's length in four bytes, then the UTF-16 units of the name and of the id. */
+    public static byte[] hash(String typeName, String eventId) {
+        var bytes = ByteBuffer.allocate(Integer.BYTES + (typeName.length() + eventId.length()) * Character.BYTES);
+        bytes.putInt(typeName.length()).asCharBuffer().put(typeName).put(eventId);
+        return Sha256.newDigest().digest(bytes.array());
+    }
+
+    /** A hash that no event has, for a write whose only use is to show what becomes of its transaction. */
+    public static byte[] unique() {
+        return hash("", UUID.randomUUID().toString());
+    }
+
+    public static boolean claim(Jdbc jdbc, byte[] hash, long firedAt) {
+        return jdbc.insertIfAbsent(jdbc.dialect().claimEventId(), hash, firedAt);
+    }
+
+    public static int forgetOldest(Jdbc jdbc, long firedBefore, int limit) {
+        List<byte[]> oldest = jdbc.query(OLDEST, row -> row.getBytes(1), firedBefore, limit);
+        return ListSplitter.of(oldest).stream()
+                .mapToInt(chunk -> forget(jdbc, chunk, firedBefore))
+                .sum();
+    }
+
+    /** Tells whether the id was there. */
+    public static boolean forget(Jdbc jdbc, byte[] hash) {
+        return forget(jdbc, List.of(hash), Long.MAX_VALUE) > 0;
+    }
+
+    /** Spares an id that another node has forgotten and that has been fired again since. */
+    private static int forget(Jdbc jdbc, List<byte[]> hashes, long firedBefore) {
+        // The sum keeps the planner off the index on fired_at.
+        Clause where = Clause.in("id_hash", hashes).and(Clause.of("fired_at + 0 < ?", firedBefore));
+        return jdbc.update(
+                Sql.locking("DELETE {TARGET} FROM outbox_event_id {BY_KEY} WHERE " + where.text()), where.values());
+    }
+}
