@@ -102,7 +102,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- Measures the Kafka relay: see docs/brokers.md. -->
+      <!-- Measures the Kafka relay: see docs/contributing.md. -->
       <id>kafka-rate</id>
       <properties>
         <events>50000</events>

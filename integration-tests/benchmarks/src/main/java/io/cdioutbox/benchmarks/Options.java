@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 
-/** The {@code benchmark.} system properties, which docs/performance.md describes. An empty one has its default. */
+/** The {@code benchmark.} system properties, which docs/benchmark.md describes. An empty one has its default. */
 record Options(
         List<String> only,
         List<Product> products,

@@ -17,7 +17,7 @@ import io.cdioutbox.internal.transaction.JtaTransactions;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Calls the application's own observer method, through CDI, with events read back from their rows. */
+/** Reads events back from their rows, and calls the application's observer method with them through CDI. */
 final class CdiHandlerInvoker implements HandlerInvoker {
     private final DurableObserver observer;
     private final String name;

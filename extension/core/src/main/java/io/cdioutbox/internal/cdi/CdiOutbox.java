@@ -118,13 +118,13 @@ final class CdiOutbox implements Outbox {
         pauseChanged(queue, false);
     }
 
-    /** The relay acts on this without reading it back, so a commit that the database discards must not pass. */
+    /** The relay applies a pause without reading it back, so the commit must be verified. */
     private void pauseChanged(String queue, boolean paused) {
         store.verifyAtCommit();
         transactions.afterCommit(() -> relay.pauseChanged(queue, paused));
     }
 
-    /** A selection reads when it is asked, so each call must find what its transaction has fired by then. */
+    /** A selection queries at each call, so each call first inserts what its transaction has fired so far. */
     private <T> T flushingFirst(Class<T> type, Object selection) {
         InvocationHandler calls = (proxy, method, arguments) -> {
             if (method.getDeclaringClass() != Object.class) {
@@ -144,7 +144,7 @@ final class CdiOutbox implements Outbox {
         transactions.afterCommit(relay::rowsChanged);
     }
 
-    /** A mistyped name must not pass for a pause. The queue may be another node's, or hold only orphans. */
+    /** A mistyped name must be refused. A real queue may also belong to another node, or hold only orphans. */
     private void requireKnown(String queue) {
         if (!store.queues().contains(queue)
                 && statistics().queues().stream()

@@ -10,12 +10,12 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The injected {@link Delivery}: a view of whichever one the calling thread is handling. */
+/** The injected {@link Delivery}. It delegates to the delivery that the calling thread is handling. */
 final class CurrentDelivery implements Delivery, Serializable {
     private static final long serialVersionUID = 1;
     private static final ThreadLocal<Delivery> CURRENT = new ThreadLocal<>();
 
-    /** Selects the delivery itself in place of the view. */
+    /** Selects the delivery itself instead of this delegate. */
     @Qualifier
     @Retention(RetentionPolicy.RUNTIME)
     public @interface Parameter {

@@ -26,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the application what the relay does, through CDI events whose observers cannot disturb it. */
+/** Fires the outbox's own CDI events, such as {@link DeliveryFailed}. An observer that throws is only logged. */
 final class OutboxEvents implements RelayListener {
     private static final System.Logger LOG = System.getLogger(OutboxEvents.class.getName());
 
@@ -58,41 +58,45 @@ final class OutboxEvents implements RelayListener {
 
     @Override
     public void dispatched(String queue, int count) {
-        tell(new QueueDispatched(queue, count), Map::of);
+        notifyObservers(new QueueDispatched(queue, count), Map::of);
     }
 
     @Override
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
         CdiHandlerInvoker invoker = requireNonNull(invokers.get(handler.name()));
         Delivery delivery = invoker.deliveryOf(row);
-        tell(new DeliveryFailed(delivery, readable(invoker, delivery), cause, last), delivery::headers);
+        notifyObservers(new DeliveryFailed(delivery, readOrNull(invoker, delivery), cause, last), delivery::headers);
     }
 
     /** An ordinary {@code fire}, so that durable and transactional observers join the transaction. */
     @Override
     public void deadLettering(DeadLettered letter, String context) {
-        // A handler of dead letters that fails would otherwise be sent its own, without end.
+        // Without this, a failing handler of dead letters would be sent its own dead letters forever.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             store.verifyAtCommit();
             if (!contexts.propagators().isEmpty()
                     && !beans.resolveObserverMethods(letter).isEmpty()) {
-                // In the event's context the data source may lead to a second pool, which could not join.
+                // Take the connection now. In the event's context, a routing data source may lead to a second pool,
+                // which could not join the transaction.
                 writer.join();
             }
-            Runnable telling = () -> fireIn(context, letter);
-            // Only an operator's thread has a context of its own. The relay's has none by now.
+            Runnable firing = () -> fireIn(context, letter);
+            // An operator's thread has a context of its own, which must be removed first. A worker has none.
             boolean byOperator = letter.reason() == DeadLetter.Reason.SET_ASIDE;
-            guarded(letter, () -> contexts.inRequest(byOperator ? () -> callers.suspendedFor(telling) : telling));
+            logFailure(letter, () -> contexts.inRequest(byOperator ? () -> callers.suspendedFor(firing) : firing));
         }
     }
 
-    /** What is stored for a durable observer has the event's context even if this thread cannot be given it. */
+    /**
+     * Fires the letter in its event's context. A row that is stored for it gets that context even if restoring it
+     * fails.
+     */
     private void fireIn(String context, DeadLettered letter) {
         Runnable fire = () -> beans.getEvent().fire(letter);
         try {
             contexts.inRequest(() -> Headers.read(context), () -> {
                 boolean exact = contexts.capture().equals(context);
-                guarded(letter, exact ? fire : () -> contexts.capturing(context, fire));
+                logFailure(letter, exact ? fire : () -> contexts.capturing(context, fire));
             });
         } catch (RuntimeException e) {
             LOG.log(
@@ -103,8 +107,8 @@ final class OutboxEvents implements RelayListener {
         }
     }
 
-    /** The event is read anew, since the handler may have changed the copy that it got. */
-    private static @Nullable Object readable(CdiHandlerInvoker invoker, Delivery delivery) {
+    /** Reads the event again, since the handler may have changed its copy. Returns null if it cannot be read. */
+    private static @Nullable Object readOrNull(CdiHandlerInvoker invoker, Delivery delivery) {
         try {
             return invoker.read(delivery);
         } catch (RuntimeException | Error e) {
@@ -113,8 +117,8 @@ final class OutboxEvents implements RelayListener {
     }
 
     /** Notifies each observer by itself, in the order of their priorities, since {@code fire} stops at one that throws. */
-    private void tell(Object event, Supplier<Map<String, String>> headers) {
-        guarded(event, () -> {
+    private void notifyObservers(Object event, Supplier<Map<String, String>> headers) {
+        logFailure(event, () -> {
             var all = observers.computeIfAbsent(event.getClass(), unused -> beans.resolveObserverMethods(event).stream()
                     .filter(observer -> !observer.isAsync())
                     .toList());
@@ -122,12 +126,12 @@ final class OutboxEvents implements RelayListener {
                 contexts.inRequest(
                         headers,
                         () -> all.forEach(observer ->
-                                guarded(event, () -> transactions.leavingNoneOpen(() -> observer.notify(event)))));
+                                logFailure(event, () -> transactions.leavingNoneOpen(() -> observer.notify(event)))));
             }
         });
     }
 
-    private static void guarded(Object event, Runnable notification) {
+    private static void logFailure(Object event, Runnable notification) {
         try {
             notification.run();
         } catch (Throwable e) {

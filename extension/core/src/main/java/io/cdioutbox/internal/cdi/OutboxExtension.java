@@ -78,7 +78,7 @@ public class OutboxExtension implements Extension {
                 || event instanceof ProcessProducerMethod
                 || event instanceof ProcessProducerField;
         if (declared && !discovery.isEnabled(event.getAnnotated())) {
-            return; // Weld announces disabled beans too, though not their attributes.
+            return; // Weld fires ProcessBean for disabled beans too, but not ProcessBeanAttributes.
         }
         discovery.addBean(event.getBean());
         if (event instanceof ProcessSessionBean<?> session) {
@@ -89,7 +89,10 @@ public class OutboxExtension implements Extension {
         }
     }
 
-    /** A handler's parameter gets the delivery itself, which it may keep. Any other place gets a view of the current one. */
+    /**
+     * A handler's parameter gets the delivery itself, which it may keep. Other injection points get a {@link
+     * CurrentDelivery}.
+     */
     void findDeliveryParameter(@Observes ProcessInjectionPoint<?, Delivery> event) {
         if (event.getInjectionPoint().getMember() instanceof Method method
                 && method.isAnnotationPresent(Durable.class)) {
@@ -97,8 +100,9 @@ public class OutboxExtension implements Extension {
         }
     }
 
-    /** It comes first, to see the observer as it was declared. */
-    <T> void takeOver(@Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
+    /** Runs before other extensions, to see the observer as it was declared. */
+    <T> void replaceObserver(
+            @Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
         DurableObserver.of(event, found -> new ObserverCaller(found, beans, discovery::isSessionBean))
                 .ifPresent(observer -> {
                     discovery.addObserver(observer);
@@ -152,7 +156,7 @@ public class OutboxExtension implements Extension {
         runtime().ifPresent(OutboxRuntime::startupBegins);
     }
 
-    /** It comes last, so that the application's own observers may take their time. */
+    /** Runs last, so that the time which the application's own observers take does not count. */
     void expectStartup(@Observes @Priority(Integer.MAX_VALUE) @Initialized(ApplicationScoped.class) Object event) {
         runtime().ifPresent(OutboxRuntime::expectStartup);
     }
@@ -163,7 +167,7 @@ public class OutboxExtension implements Extension {
         });
     }
 
-    /** A WAR's own resources may be there only now, and only for this thread. */
+    /** A WAR's own resources may be bound only now, and be visible only to this thread. */
     void startModule(@Observes @Initialized(ApplicationScoped.class) Object event) {
         runtime().ifPresent(OutboxRuntime::lookUpResources);
     }
@@ -173,7 +177,7 @@ public class OutboxExtension implements Extension {
     }
 
     /** A deployment that fails halfway gets no {@code Shutdown}. */
-    void stopAtLast(@Observes BeforeShutdown event) {
+    void stopAfterFailedDeployment(@Observes BeforeShutdown event) {
         runtime().ifPresent(OutboxRuntime::stop);
         Optional.ofNullable(deployment).ifPresent(Deployment::close);
     }
@@ -196,7 +200,10 @@ public class OutboxExtension implements Extension {
         return components().runtime().validate();
     }
 
-    /** An EAR's class loader sees nothing of a WAR that brings this jar itself. */
+    /**
+     * If a WAR in an EAR brings this jar itself, that WAR is the application: the EAR's class loader cannot see into
+     * it.
+     */
     private static ClassLoader applicationLoader(Platform server) {
         ClassLoader context = server.deployingLoader();
         return ModuleChecks.seesThisJar(context) ? context : OutboxExtension.class.getClassLoader();

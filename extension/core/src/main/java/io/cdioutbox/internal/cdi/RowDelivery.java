@@ -9,7 +9,10 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt at a row that has its body. The handler and the queue go by their present names, not the stored ones. */
+/**
+ * The {@link Delivery} of a row that has its body. It gives the current names of the handler and the queue, not the
+ * stored ones.
+ */
 record RowDelivery(Row row, String handler, String queue) implements Delivery {
 
     @Override

@@ -1,4 +1,4 @@
-/** The portable extension: discovery, checks at deployment, and the wiring of everything else. */
+/** The portable extension. It wires the other packages together, and is the only one that knows them all. */
 @NullMarked
 package io.cdioutbox.internal.cdi;
 

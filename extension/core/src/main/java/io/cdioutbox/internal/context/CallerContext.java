@@ -18,8 +18,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Takes a caller's context off its thread for a while, for work that needs the caller's transaction and must not see
- * its tenant. A propagator is written for a worker: it may skip a missing header, and clear its context on closing.
+ * Removes a caller's context from its thread for a while. That is for work that needs the caller's transaction, but
+ * must not see its tenant. Restoring other headers on top is not enough: a propagator is written for a worker, so it
+ * may ignore a missing header, and clear its context when it is closed.
  */
 public final class CallerContext {
     private static final System.Logger LOG = System.getLogger(CallerContext.class.getName());
@@ -65,14 +66,14 @@ public final class CallerContext {
         try {
             work.run();
         } finally {
-            // Not closed: the context is the caller's again, and so is the clearing of it.
+            // These are not closed: the caller owns the context again, and will clear it.
             held.stream()
                     .filter(one -> !one.isInPlace())
                     .forEach(one -> quietly(() -> one.propagator().restore(all)));
         }
     }
 
-    /** A header that is new at each capture, such as a request id that is made up, is nothing that the thread holds. */
+    /** Captures twice, to leave out headers that a propagator makes up each time, such as a request id. */
     private static Stream<Held> held(ContextPropagator propagator) {
         var headers = new HashMap<>(captured(propagator));
         headers.entrySet().retainAll(captured(propagator).entrySet());

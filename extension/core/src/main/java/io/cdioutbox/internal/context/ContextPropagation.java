@@ -17,17 +17,17 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Supplier;
 
-/** The context that application code runs in on a worker: a fresh request context, and what was propagated. */
+/** Captures a thread's context as headers, and restores it in a request context around application code. */
 public final class ContextPropagation {
     private static final System.Logger LOG = System.getLogger(ContextPropagation.class.getName());
 
-    private static final ThreadLocal<String> GIVEN = new ThreadLocal<>();
+    private static final ThreadLocal<String> OVERRIDE = new ThreadLocal<>();
 
     private final List<ContextPropagator> propagators;
     private final BeanManager beans;
     private final Bean<?> controllers;
 
-    /** Making a controller costs more than a quick handler does. Each serves one thread at a time. */
+    /** Controllers are reused, since creating one takes longer than a quick handler does. */
     private final Deque<RequestContextController> spareControllers = new ConcurrentLinkedDeque<>();
 
     public ContextPropagation(List<ContextPropagator> propagators, BeanManager beans) {
@@ -40,14 +40,14 @@ public final class ContextPropagation {
         return propagators;
     }
 
-    /** Runs work in which each {@link #capture} gives this stored context, whatever the thread's own is. */
+    /** Runs work during which {@link #capture} returns this stored context instead of the thread's own. */
     public void capturing(String context, Runnable work) {
-        String outer = GIVEN.get();
-        GIVEN.set(context);
+        String outer = OVERRIDE.get();
+        OVERRIDE.set(context);
         try {
             work.run();
         } finally {
-            GIVEN.set(outer);
+            OVERRIDE.set(outer);
         }
     }
 
@@ -56,9 +56,9 @@ public final class ContextPropagation {
         if (propagators.isEmpty()) {
             return "";
         }
-        String given = GIVEN.get();
-        if (given != null) {
-            return given;
+        String override = OVERRIDE.get();
+        if (override != null) {
+            return override;
         }
         var headers = new HashMap<String, String>();
         for (ContextPropagator propagator : propagators) {
@@ -114,7 +114,7 @@ public final class ContextPropagation {
         }
     }
 
-    /** The work may have committed by now, so a failure to tidy up must not pass for its own. */
+    /** The work may have committed by now, so a failure to close must not look like a failure of the work. */
     private static void closeQuietly(ContextPropagator.Restored context) {
         try {
             context.close();

@@ -10,54 +10,61 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A question to the database that may be slow, or never be answered. It is asked on another thread, outside any
- * caller's transaction, only when someone wants to know, and never twice at once. Any thread may call it.
+ * A query that may be slow, or never return. It runs on another thread, outside any caller's transaction, only when
+ * someone wants its result, and never twice at once. Any thread may call it.
  */
 final class CachedQuery<T> {
-    /** A question that took long rests this many times as long, up to a limit, since it may only have been held up. */
-    private static final int REST_PER_COST = 10;
+    /**
+     * A result is cached for this many times the query's duration. There is a limit, since the query may only have been
+     * blocked.
+     */
+    private static final int LIFETIME_PER_DURATION = 10;
 
-    private static final long LONGEST_REST_BY_COST = Duration.ofMinutes(1).toNanos();
-    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
+    private static final long LONGEST_LIFETIME_BY_DURATION =
+            Duration.ofMinutes(1).toNanos();
+    private static final Duration FAILURE_LIFETIME = Duration.ofSeconds(1);
 
     private final Executor executor;
-    private final Supplier<T> question;
-    private final Function<T, Duration> rest;
+    private final Supplier<T> query;
+    private final Function<T, Duration> lifetime;
     private @Nullable T value;
     private @Nullable Throwable failure;
-    private boolean asking;
-    private long askedAt;
-    private long answeredAt = System.nanoTime();
-    private long dueAt = answeredAt;
+    private boolean running;
+    private long startedAt;
+    private long endedAt = System.nanoTime();
+    private long expiresAt = endedAt;
 
     /**
-     * The latest outcome: a value, a failure, or before the first answer neither.
+     * The latest outcome: a value, a failure, or neither before the first query has ended.
      *
      * @param age the time since that outcome
-     * @param unanswered for how long a newer question has been waiting
+     * @param unanswered for how long a newer query has been running
      */
     record Reading<T>(Optional<T> value, Optional<Throwable> failure, Duration age, Duration unanswered) {}
 
-    /** An answer is kept for at least as long as {@code rest} gives for it. */
-    CachedQuery(Executor executor, Supplier<T> question, Function<T, Duration> rest) {
+    /** {@code lifetime} gives the least time for which a result is cached. */
+    CachedQuery(Executor executor, Supplier<T> query, Function<T, Duration> lifetime) {
         this.executor = executor;
-        this.question = question;
-        this.rest = rest;
+        this.query = query;
+        this.lifetime = lifetime;
     }
 
-    /** Asks anew if that is due, and waits for the answer until {@link System#nanoTime()} reaches the deadline. */
+    /**
+     * Starts the query if the result has expired, and waits for it until {@link System#nanoTime()} reaches the
+     * deadline.
+     */
     synchronized Reading<T> read(long deadline) {
-        if (!asking && System.nanoTime() - dueAt >= 0) {
-            asking = true;
-            askedAt = System.nanoTime();
+        if (!running && System.nanoTime() - expiresAt >= 0) {
+            running = true;
+            startedAt = System.nanoTime();
             try {
-                executor.execute(this::ask);
+                executor.execute(this::run);
             } catch (RuntimeException | Error e) {
-                answered(null, e, REST_AFTER_FAILURE);
+                ended(null, e, FAILURE_LIFETIME);
             }
         }
         try {
-            while (asking && deadline - System.nanoTime() > 0) {
+            while (running && deadline - System.nanoTime() > 0) {
                 NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
@@ -67,27 +74,29 @@ final class CachedQuery<T> {
         return new Reading<>(
                 Optional.ofNullable(value),
                 Optional.ofNullable(failure),
-                Duration.ofNanos(now - answeredAt),
-                Duration.ofNanos(asking ? now - askedAt : 0));
+                Duration.ofNanos(now - endedAt),
+                Duration.ofNanos(running ? now - startedAt : 0));
     }
 
-    private void ask() {
+    private void run() {
         try {
-            T answer = question.get();
-            answered(answer, null, rest.apply(answer));
+            T result = query.get();
+            ended(result, null, lifetime.apply(result));
         } catch (RuntimeException | Error e) {
-            answered(null, e, REST_AFTER_FAILURE);
+            ended(null, e, FAILURE_LIFETIME);
         }
     }
 
-    private synchronized void answered(@Nullable T answer, @Nullable Throwable thrown, Duration kept) {
-        value = answer;
+    private synchronized void ended(@Nullable T result, @Nullable Throwable thrown, Duration kept) {
+        value = result;
         failure = thrown;
-        asking = false;
-        answeredAt = System.nanoTime();
-        // An outage is over as soon as the database answers again, however long it took to fail.
-        long byCost = thrown != null ? 0 : Math.min(REST_PER_COST * (answeredAt - askedAt), LONGEST_REST_BY_COST);
-        dueAt = answeredAt + Math.max(kept.toNanos(), byCost);
+        running = false;
+        endedAt = System.nanoTime();
+        // A failure is not cached for longer because it was slow, or the end of an outage would show late.
+        long byDuration = thrown != null
+                ? 0
+                : Math.min(LIFETIME_PER_DURATION * (endedAt - startedAt), LONGEST_LIFETIME_BY_DURATION);
+        expiresAt = endedAt + Math.max(kept.toNanos(), byDuration);
         notifyAll();
     }
 }

@@ -20,34 +20,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
-/** Judges each subject. A detail holds no exception's message, since health is mostly served without a login. */
+/**
+ * Turns facts into the finding for each subject. A detail never quotes an exception, since health is often served
+ * without a login.
+ */
 final class Findings {
     private static final int NAMES_SHOWN = 5;
 
     private Findings() {}
 
-    static Finding worker(NodeStatus pulse) {
-        if (!pulse.worker()) {
+    static Finding worker(NodeStatus node) {
+        if (!node.worker()) {
             return new Finding(Subject.WORKER, UP, 0, "Off: this node only fires.");
         }
-        if (pulse.suspended()) {
+        if (node.suspended()) {
             return new Finding(Subject.WORKER, DEGRADED, 0, "The server is suspended, so this node delivers nothing.");
         }
-        if (pulse.active() && pulse.atCeiling()) {
+        if (node.active() && node.atCeiling()) {
             return new Finding(
                     Subject.WORKER,
                     DEGRADED,
                     0,
                     "At the ceiling: slow calls hold twice outbox.concurrency slots, and other queues wait.");
         }
-        return pulse.active()
+        return node.active()
                 ? new Finding(Subject.WORKER, UP, 0, "Running.")
                 : new Finding(Subject.WORKER, DOWN, 0, "This node holds no lease, and delivers nothing.");
     }
 
-    /** A pool that handlers have emptied looks like an outage, so beside running handlers none is declared. */
-    static Finding database(Reading<?> reading, Duration patience, boolean besideHandlers) {
-        boolean silent = reading.unanswered().compareTo(patience) > 0;
+    /**
+     * A pool that handlers have emptied looks like an outage. So while handlers run, the database is never reported as
+     * down.
+     */
+    static Finding database(Reading<?> reading, Duration timeout, boolean handlersAreRunning) {
+        boolean silent = reading.unanswered().compareTo(timeout) > 0;
         if (!silent && reading.failure().isEmpty()) {
             return reading.value().isPresent()
                     ? new Finding(Subject.DATABASE, UP, 0, "Reachable.")
@@ -56,17 +62,17 @@ final class Findings {
         String trouble = silent
                 ? "No answer for " + reading.unanswered().toSeconds() + " s."
                 : "The outbox's tables cannot be read.";
-        return besideHandlers
+        return handlersAreRunning
                 ? new Finding(Subject.DATABASE, DEGRADED, 0, trouble + " Running handlers may hold all connections.")
                 : new Finding(Subject.DATABASE, DOWN, 0, trouble);
     }
 
-    static Finding stuckHandlers(NodeStatus pulse) {
-        return tally(Subject.STUCK_HANDLERS, pulse.stuck().size(), pulse.stuck(), "");
+    static Finding stuckHandlers(NodeStatus node) {
+        return counted(Subject.STUCK_HANDLERS, node.stuck().size(), node.stuck(), "");
     }
 
-    static Finding progress(NodeStatus pulse, Optional<Store.Summary> summary, long nowMillis) {
-        List<String> stalls = pulse.stalls();
+    static Finding progress(NodeStatus node, Optional<Store.Summary> summary, long nowMillis) {
+        List<String> stalls = node.stalls();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
             return new Finding(
@@ -82,7 +88,10 @@ final class Findings {
                 .sorted()
                 .toList();
         return new Finding(
-                Subject.PROGRESS, UP, 0, "No stall." + (held.isEmpty() ? "" : " RetryLater holds " + some(held) + '.'));
+                Subject.PROGRESS,
+                UP,
+                0,
+                "No stall." + (held.isEmpty() ? "" : " RetryLater holds " + firstNames(held) + '.'));
     }
 
     static Finding count(Subject subject, Reading<Statistics> reading, ToLongFunction<Statistics.Queue> figure) {
@@ -92,7 +101,7 @@ final class Findings {
         List<Statistics.Queue> affected = reading.value().get().queues().stream()
                 .filter(queue -> figure.applyAsLong(queue) > 0)
                 .toList();
-        return tally(
+        return counted(
                 subject,
                 affected.stream().mapToLong(figure).sum(),
                 affected.stream().map(Statistics.Queue::name).toList(),
@@ -122,14 +131,14 @@ final class Findings {
         return since.compareTo(status.interval().multipliedBy(intervals)) > 0 && since.compareTo(atLeast) > 0;
     }
 
-    private static Finding tally(Subject subject, long count, List<String> places, String when) {
+    private static Finding counted(Subject subject, long count, List<String> places, String when) {
         if (count == 0) {
             return new Finding(subject, UP, 0, "None" + when + '.');
         }
-        return new Finding(subject, DEGRADED, count, count + " in " + some(places) + when + '.');
+        return new Finding(subject, DEGRADED, count, count + " in " + firstNames(places) + when + '.');
     }
 
-    private static String some(List<String> names) {
+    private static String firstNames(List<String> names) {
         String shown = names.stream().distinct().limit(NAMES_SHOWN).collect(joining(", "));
         return shown + (names.stream().distinct().count() > NAMES_SHOWN ? " and others" : "");
     }

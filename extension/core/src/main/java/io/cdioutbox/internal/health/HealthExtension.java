@@ -12,7 +12,10 @@ import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 /** Adds the {@link ReadinessCheck} where the server offers MicroProfile Health. */
 public class HealthExtension implements Extension {
 
-    /** A bean belongs to its class's archive, and WildFly looks for checks only in the application's bean archives. */
+    /**
+     * The check needs a bean class of the application's, since WildFly looks for checks only in the application's
+     * archives.
+     */
     private volatile Class<?> host = HealthExtension.class;
 
     void findHost(@Observes ProcessObserverMethod<?, ?> event) {

@@ -19,29 +19,29 @@ public final class HealthReporter {
     /** Half of the time that Kubernetes gives a probe by default. */
     private static final Duration WAIT = Duration.ofMillis(500);
 
-    private static final Duration SHORTEST_REST = Duration.ofSeconds(1);
-    private static final Duration LONGEST_REST = Duration.ofMinutes(10);
+    private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_INTERVAL = Duration.ofMinutes(10);
 
     /** Some hundred times what it costs to count a row. */
-    private static final Duration REST_PER_ROW = Duration.ofNanos(100_000);
+    private static final Duration INTERVAL_PER_ROW = Duration.ofNanos(100_000);
 
     private final StoreRuntime store;
     private final Duration timeout;
     private final CachedQuery<Store.Summary> database;
     private final CachedQuery<Statistics> figures;
     private final CachedQuery<Health.Finding> archival;
-    private volatile boolean askedBesideHandlers;
+    private volatile boolean handlersWereRunning;
 
     HealthReporter(StoreRuntime store, Archival archived, Executor executor, Duration timeout) {
         this.store = store;
         this.timeout = timeout;
-        database = new CachedQuery<>(executor, this::summary, unused -> SHORTEST_REST);
-        figures = new CachedQuery<>(executor, store::statistics, HealthReporter::restAfter);
+        database = new CachedQuery<>(executor, this::summary, unused -> SHORTEST_INTERVAL);
+        figures = new CachedQuery<>(executor, store::statistics, HealthReporter::refreshInterval);
         archival = new CachedQuery<>(
                 executor,
                 () -> Findings.archival(
                         archived.status(), Instant.ofEpochMilli(store.time().millis())),
-                unused -> SHORTEST_REST);
+                unused -> SHORTEST_INTERVAL);
     }
 
     public Health health() {
@@ -52,7 +52,7 @@ public final class HealthReporter {
         NodeStatus now = store.relay().status();
         return new Health(List.of(
                 Findings.worker(now),
-                Findings.database(reached, timeout, askedBesideHandlers || now.running() > 0),
+                Findings.database(reached, timeout, handlersWereRunning || now.running() > 0),
                 Findings.stuckHandlers(now),
                 Findings.count(Subject.BLOCKED_LANES, counted, Statistics.Queue::blockedLanes),
                 Findings.count(Subject.ORPHANS, counted, Statistics.Queue::orphaned),
@@ -61,22 +61,24 @@ public final class HealthReporter {
                 Findings.progress(now, reached.value(), store.time().millis())));
     }
 
-    /** The statistics that the report rests on, unless the latest count failed or the first has not ended. */
+    /** The cached statistics of the report. Empty if the latest count failed, or the first has not ended. */
     public Optional<Statistics> recentStatistics() {
         return figures.read(deadline()).value();
     }
 
     private Store.Summary summary() {
-        askedBesideHandlers = store.relay().status().running() > 0;
+        handlersWereRunning = store.relay().status().running() > 0;
         return store.database().store().summary();
     }
 
-    /** Counting reads every row, and every node counts. So the load on the database stays level as either grows. */
-    static Duration restAfter(Statistics statistics) {
+    /**
+     * Counting reads every row, and every node counts. Caching longer as either number grows keeps the load constant.
+     */
+    static Duration refreshInterval(Statistics statistics) {
         long rows = statistics.waiting() + statistics.dead();
-        Duration rest = SHORTEST_REST.plus(
-                REST_PER_ROW.multipliedBy(rows * Math.max(1, statistics.nodes().size())));
-        return rest.compareTo(LONGEST_REST) < 0 ? rest : LONGEST_REST;
+        Duration interval = SHORTEST_INTERVAL.plus(INTERVAL_PER_ROW.multipliedBy(
+                rows * Math.max(1, statistics.nodes().size())));
+        return interval.compareTo(LONGEST_INTERVAL) < 0 ? interval : LONGEST_INTERVAL;
     }
 
     private static long deadline() {

@@ -12,8 +12,8 @@ import org.eclipse.microprofile.health.HealthCheckResponse.Status;
 import org.eclipse.microprofile.health.Readiness;
 
 /**
- * The health report for MicroProfile Health. It is down only without a database, when no event can be fired. All else
- * is data, and there is no liveness check: neither a restart nor less traffic would mend any of it.
+ * The health report for MicroProfile Health. It is down only without a database, when no event can be fired. The other
+ * findings are data, and there is no liveness check: neither a restart nor less traffic would fix any of them.
  */
 @Readiness // Payara looks for checks only in an application where some class has this.
 record ReadinessCheck(Outbox outbox) implements HealthCheck {
@@ -24,7 +24,7 @@ record ReadinessCheck(Outbox outbox) implements HealthCheck {
         try {
             health = outbox.health();
         } catch (IllegalStateException e) {
-            // An application with no handler and no data source has no outbox, and is none the worse for it.
+            // An application with no handler and no data source has no outbox, which is no reason to be down.
             return response(true, Map.of("status", "OFF"));
         }
         var data = new LinkedHashMap<String, Object>();

@@ -26,14 +26,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 
 /**
- * Hands the rows past their retention to the archiver, once in each interval. The schedule is in the database, and the
- * relay's chore only looks whether a run is due: so a restart neither skips a run nor adds one, and one that failed or
- * was cut short is soon taken up again. Any thread may ask for the status; the rest belongs to the chore.
+ * Passes the rows whose retention has ended to the archiver, once in each interval. The schedule is in the database,
+ * and a periodic task only checks whether a run is due. So a restart neither skips a run nor adds one, and a run that
+ * failed or was cut short is soon continued. Any thread may ask for the status; the rest belongs to the task.
  */
 public final class Archival {
     private static final System.Logger LOG = System.getLogger(Archival.class.getName());
-    private static final Duration BETWEEN_LOOKS = Duration.ofMinutes(1);
-    private static final Duration FIRST_LOOK = Duration.ofSeconds(2);
+    private static final Duration CHECK_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration FIRST_CHECK = Duration.ofSeconds(2);
 
     private final List<Retention> retentions = new ArrayList<>();
     private final List<ArchivalListener> listeners = new CopyOnWriteArrayList<>();
@@ -46,7 +46,8 @@ public final class Archival {
 
     Archival(Settings settings, StoreRuntime store) {
         Database database = store.database();
-        // Dead letters go first, or a busy history's batches would pass for success while theirs always fail.
+        // Dead letters go first. Otherwise the batches of a busy history would count as success while theirs always
+        // fail.
         settings.find(Setting.DEAD_LETTER_RETENTION)
                 .ifPresent(length -> retentions.add(new Retention(database.deadRows(), length)));
         if (settings.get(Setting.HISTORY_ENABLED)) {
@@ -60,9 +61,9 @@ public final class Archival {
     }
 
     void schedule(Archiver archiver, Executor inRequest) {
-        Duration betweenLooks = Collections.min(List.of(BETWEEN_LOOKS, interval.dividedBy(4)));
-        Duration firstLook = Collections.min(List.of(FIRST_LOOK, betweenLooks));
-        relay.repeat(firstLook, betweenLooks, () -> inRequest.execute(() -> look(archiver)));
+        Duration checkInterval = Collections.min(List.of(CHECK_INTERVAL, interval.dividedBy(4)));
+        Duration firstCheck = Collections.min(List.of(FIRST_CHECK, checkInterval));
+        relay.repeat(firstCheck, checkInterval, () -> inRequest.execute(() -> runIfDue(archiver)));
     }
 
     public void addListener(ArchivalListener listener) {
@@ -82,16 +83,17 @@ public final class Archival {
         return Optional.of(new ArchivalStatus(Instant.ofEpochMilli(lastSuccess), interval));
     }
 
-    private void look(Archiver archiver) {
+    private void runIfDue(Archiver archiver) {
         long now = time.millis();
         long caughtUpAt = progress.read(now).caughtUpAt();
-        // A time far ahead was written by a clock that has been put right since.
+        // A time far in the future was written by a clock that has since been corrected.
         if (Math.abs(now - caughtUpAt) < interval.toMillis()) {
             return;
         }
         try {
             for (Retention retention : retentions) {
-                if (!drain(archiver, retention.table(), now - retention.length().toMillis(), caughtUpAt)) {
+                if (!archiveExpired(
+                        archiver, retention.table(), now - retention.length().toMillis(), caughtUpAt)) {
                     return;
                 }
             }
@@ -108,8 +110,9 @@ public final class Archival {
         }
     }
 
-    /** Tells whether nothing is left. */
-    private boolean drain(Archiver archiver, ArchivableRows table, long before, long caughtUpAt) throws IOException {
+    /** Returns whether no expired row is left. */
+    private boolean archiveExpired(Archiver archiver, ArchivableRows table, long before, long caughtUpAt)
+            throws IOException {
         while (relay.isRunning()) {
             long start = time.nanos();
             List<ArchivableRow> expired = table.before(before, batchSize);

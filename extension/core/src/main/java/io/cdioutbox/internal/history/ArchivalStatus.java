@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * How archival fares in the whole cluster.
+ * The state of archival in the whole cluster.
  *
- * @param lastSuccess by the outbox's clock; until there is one, when archival was first switched on
+ * @param lastSuccess by the outbox's clock; before the first success, the time when archival was switched on
  * @param interval the time from one run to the next
  */
 public record ArchivalStatus(Instant lastSuccess, Duration interval) {}

@@ -6,16 +6,16 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.ToIntBiFunction;
 
-/** What becomes of rows whose retention has ended. */
+/** Removes rows whose retention has ended, by deleting, moving or exporting them. */
 interface Archiver {
 
-    /** The most in one batch, unless a single row has more. */
+    /** The size limit of a batch. A single row may exceed it. */
     long MAX_BYTES = 8 << 20;
 
     /** Takes one batch out of the table: the first of these rows, and as many more as fit. */
     Taken take(ArchivableRows table, List<ArchivableRow> expired) throws IOException;
 
-    /** An archiver that needs no payload, because its change is all in the database. */
+    /** An archiver that works entirely in the database, and so fetches no payload. */
     static Archiver inDatabase(ToIntBiFunction<ArchivableRows, List<ArchivableRow>> change) {
         return (table, expired) -> {
             int count = 0;

@@ -25,7 +25,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The archiver that the settings and the beans ask for. Whatever hints at an archive rules out mere deleting. */
+/**
+ * Chooses the archiver from the settings and the beans. Any sign that an archive is wanted rules out plain deleting.
+ */
 public final class ArchiverChoice {
     private static final String NAME_A_SINK = "Name a directory in " + SINK_ROTATING_FILES + " or " + SINK_BATCH_FILES
             + ", or add a bean of type ArchiveSink with the qualifier @Default.";

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The format of an archive. Make it on the deploying thread, which can find the server's JSON-P. */
+/** Writes the lines of an archive. Create it on the deploying thread, which can find the server's JSON-P. */
 final class JsonLines {
 
     /** Lone surrogates, which UTF-8 cannot hold, and what some readers take for the end of a line. */

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Makes UUIDs of version 7, which ascend on one node. Lists are sorted by time and then by id, so events of the same
- * millisecond stand in the order of their firing.
+ * millisecond appear in the order in which they were fired.
  */
 final class DeliveryIds {
     private static final int COUNTER_BITS = 12;

@@ -17,9 +17,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An event and what its caller has asked for. One thread owns it. */
+/** An event with the options that its caller has set. One thread owns it. */
 public final class FiringOptions implements Outbox.Firing {
-    private static final Instant FARTHEST = Instant.parse("9999-12-31T00:00:00Z");
+    private static final Instant LATEST_DELAY = Instant.parse("9999-12-31T00:00:00Z");
     private static final Annotation[] NO_QUALIFIERS = {};
 
     private final Object event;
@@ -63,7 +63,7 @@ public final class FiringOptions implements Outbox.Firing {
 
     @Override
     public Outbox.Firing notBefore(Instant time) {
-        this.notBefore = time.isAfter(FARTHEST) ? FARTHEST : time;
+        this.notBefore = time.isAfter(LATEST_DELAY) ? LATEST_DELAY : time;
         return this;
     }
 
@@ -84,7 +84,10 @@ public final class FiringOptions implements Outbox.Firing {
         return firing.test(this);
     }
 
-    /** Whether this is the firing that CDI tells of. An observer may pass the same object on under other qualifiers. */
+    /**
+     * Whether these options belong to the fired event. An observer may fire the same object again with other
+     * qualifiers.
+     */
     boolean describes(EventContext<?> fired) {
         return fired.getEvent() == event
                 && explicit(fired.getMetadata().getQualifiers()).equals(explicit(Arrays.asList(qualifiers)));
@@ -114,7 +117,7 @@ public final class FiringOptions implements Outbox.Firing {
         return occurredAt;
     }
 
-    /** The end of the delay in whole milliseconds, never early, or 0 if it is over. */
+    /** The end of the delay, rounded up to a millisecond, or 0 if it is over. */
     long delayedUntil(long nowMillis) {
         return notBefore.isAfter(Instant.ofEpochMilli(nowMillis))
                 ? notBefore.plusNanos(999_999).toEpochMilli()

@@ -21,15 +21,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one transaction, whose thread owns them. They are inserted among its {@link BeforeCommitSteps}. By then no
- * savepoint can undo them, and the transaction holds the lock of every row that it changes: so of two that change the
- * same row, the one that commits first has the lower ids.
+ * The rows that one transaction has fired. The transaction's thread owns them.
+ *
+ * <p>They are inserted among its {@link BeforeCommitSteps}. By then no savepoint can undo them, and the transaction
+ * holds the lock of every row that it changes. So of two transactions that change the same row, the one that commits
+ * first has the lower ids.
  */
 public final class PendingRows implements Synchronization {
     private static final System.Logger LOG = System.getLogger(PendingRows.class.getName());
     private static final int MAX_HINTS = 1000;
 
-    /** The event whose handlers are being served, one observer after another. */
+    /** The event that CDI is passing to its handlers, one after another. */
     Publisher.@Nullable Publication current;
 
     private final EventWriter intake;
@@ -43,7 +45,7 @@ public final class PendingRows implements Synchronization {
     private boolean completed;
     private boolean woken;
 
-    /** Joins the transaction at once, so that a data source which cannot take part in it says so at {@code fire}. */
+    /** Joins the transaction at once, so that {@code fire} throws if the data source cannot take part in it. */
     PendingRows(EventWriter intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
         this.intake = intake;
         this.registry = registry;
@@ -51,7 +53,10 @@ public final class PendingRows implements Synchronization {
         intact = intake.join();
     }
 
-    /** Empty for a duplicate. After a rollback to a savepoint an id may be claimed again, so no two share a time. */
+    /**
+     * Returns nothing for a duplicate. Each claim gets a time of its own, since after a rollback to a savepoint the
+     * same id may be claimed again.
+     */
     Optional<Claim> claimEventId(List<String> typeNames, String id, long now) {
         lastClaimTime = Math.max(now, lastClaimTime + 1);
         var claim = new Claim(typeNames, id, lastClaimTime);
@@ -66,7 +71,9 @@ public final class PendingRows implements Synchronization {
         }
     }
 
-    /** Inserts the rows early, for a statement that must see them. A mark shows later whether they have stayed. */
+    /**
+     * Inserts the rows early, for a statement that must see them. At the commit, a mark shows whether they were undone.
+     */
     void flush() {
         if (!buffer.isEmpty()) {
             write();
@@ -74,7 +81,7 @@ public final class PendingRows implements Synchronization {
         }
     }
 
-    /** The last step. A synchronization that comes even later has its events inserted at once. */
+    /** Inserts the rows. If a synchronization fires even later, its events are inserted at once. */
     void complete() {
         write();
         completed = true;
@@ -89,7 +96,7 @@ public final class PendingRows implements Synchronization {
         buffer.drain(entries -> insert(withoutUndone(entries)));
     }
 
-    /** An event whose id went with a savepoint goes too: it would be stored a second time under that id. */
+    /** Leaves out the events whose id a rollback to a savepoint has released, or they could be stored twice. */
     private List<NewRow> withoutUndone(List<SpillingBuffer.Entry> entries) {
         var claims = new HashSet<Claim>();
         for (SpillingBuffer.Entry entry : entries) {
@@ -110,7 +117,7 @@ public final class PendingRows implements Synchronization {
     private void insert(List<NewRow> rows) {
         List<NewRow> rest = rows;
         if (hints.isEmpty() && !rows.isEmpty()) {
-            // The first goes alone, since the hints need its id.
+            // The first row is inserted alone, since the hints need its id.
             firstId = intake.insert(rows.get(0));
             rest = rows.subList(1, rows.size());
         }
@@ -128,7 +135,7 @@ public final class PendingRows implements Synchronization {
     @Override
     public void beforeCompletion() {}
 
-    /** The {@code AFTER_SUCCESS} observer's call, which a server may make too early, or not at all. */
+    /** Called by the {@code AFTER_SUCCESS} observer. A server may call that too early, or not at all. */
     public void afterSuccess() {
         if (completed && registry.getTransactionStatus() != Status.STATUS_ACTIVE) {
             wakeOnce();

@@ -35,7 +35,7 @@ public final class Publisher {
     private final Supplier<String> trace;
     private final TransactionalWriter writer;
     private final Event<Object> events;
-    /** What this thread is firing through {@code Outbox.event}, until its first handler takes it. */
+    /** What this thread is firing through {@code Outbox.event}, until the first handler takes it. */
     private static final ThreadLocal<Accepted> FIRING = new ThreadLocal<>();
 
     /** What the handlers of one event share, so that it is serialized, and its id claimed, once. */
@@ -43,7 +43,7 @@ public final class Publisher {
         private final Object event;
         private final EventMetadata metadata;
         private final @Nullable Content content;
-        private final Set<String> served = new HashSet<>();
+        private final Set<String> storedFor = new HashSet<>();
 
         /** The content is null for a duplicate. */
         private Publication(Object event, EventMetadata metadata, @Nullable Content content) {
@@ -52,16 +52,19 @@ public final class Publisher {
             this.content = content;
         }
 
-        /** When one object is fired twice, either the same observers come round again, or the metadata differs. */
-        private boolean isStillAt(String handler, Object other, EventMetadata otherMetadata) {
+        /**
+         * Whether this is the same {@code fire}. If an object is fired twice, a handler comes up again, or the metadata
+         * differs.
+         */
+        private boolean continuesWith(String handler, Object other, EventMetadata otherMetadata) {
             return event == other
-                    && !served.contains(handler)
+                    && !storedFor.contains(handler)
                     && metadata.getQualifiers().equals(otherMetadata.getQualifiers())
                     && metadata.getType().equals(otherMetadata.getType());
         }
     }
 
-    /** An event that is no duplicate, with the claim of its id if it has one. */
+    /** An event that is not a duplicate, with the claim of its id if it has one. */
     private record Accepted(FiringOptions options, @Nullable Claim claim) {}
 
     private record Content(Accepted accepted, Payload payload, String context, String trace, long firedAt) {}
@@ -84,17 +87,19 @@ public final class Publisher {
         this.events = events;
     }
 
-    /** Called by CDI for each handler of an event, in the handler's place. */
+    /** Stores an event for one handler. CDI calls this during {@code fire}, once for each handler. */
     public void observe(String handler, EventContext<?> fired) {
         Object event = fired.getEvent();
-        Accepted given = takeGiven(fired);
+        Accepted given = takeOptions(fired);
         writer.store(event, pending -> {
             Publication publication = pending.current;
-            if (given != null || publication == null || !publication.isStillAt(handler, event, fired.getMetadata())) {
+            if (given != null
+                    || publication == null
+                    || !publication.continuesWith(handler, event, fired.getMetadata())) {
                 publication = begin(event, fired.getMetadata(), given, pending);
                 pending.current = publication;
             }
-            publication.served.add(handler);
+            publication.storedFor.add(handler);
             if (publication.content != null) {
                 add(requireNonNull(routes.get(handler)), publication.content, pending);
             }
@@ -102,8 +107,11 @@ public final class Publisher {
         });
     }
 
-    /** Handlers come before plain observers, so one of those that fires the same object again finds no options. */
-    private static @Nullable Accepted takeGiven(EventContext<?> fired) {
+    /**
+     * Takes the options, so that a plain observer, which runs after the handlers, can fire the same object without
+     * them.
+     */
+    private static @Nullable Accepted takeOptions(EventContext<?> fired) {
         Accepted given = FIRING.get();
         if (given == null || !given.options().describes(fired)) {
             return null;
@@ -117,7 +125,7 @@ public final class Publisher {
         return new Publication(event, metadata, accepted == null ? null : content(accepted, metadata.getType()));
     }
 
-    /** Fires for {@code Outbox.event}, and tells whether the event was new. */
+    /** Fires for {@code Outbox.event}, and returns false for a duplicate. */
     public boolean fire(FiringOptions options) {
         Object event = options.event();
         String handler = options.onlyFor();

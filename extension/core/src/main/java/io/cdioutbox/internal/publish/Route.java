@@ -59,7 +59,7 @@ public final class Route {
         };
     }
 
-    /** The subtypes of an open abstract type are unknown until they are fired. */
+    /** An abstract type that is not sealed may have subtypes with a key, which are unknown until they are fired. */
     private static boolean mayHaveKey(Class<?> type) {
         if (EventMember.annotated(type, OrderingKey.class).isPresent()) {
             return true;

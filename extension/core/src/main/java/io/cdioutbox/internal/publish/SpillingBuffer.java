@@ -24,17 +24,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that are yet to be inserted, in order. What exceeds a few megabytes goes to a temporary file, which only its
- * owner can read, and which on POSIX systems has no name. One thread uses it, but any may close it.
+ * Rows that are yet to be inserted, in order. Beyond a few megabytes they go to a temporary file. Only its owner can
+ * read that file, and on POSIX systems it is unlinked at once. One thread uses the buffer, but any may close it.
  */
 final class SpillingBuffer {
     private static final System.Logger LOG = System.getLogger(SpillingBuffer.class.getName());
     private static final int CHARACTERS_IN_MEMORY = 1 << 22;
 
-    /** About what a row's objects take, apart from its texts. */
+    /** The approximate size of a row apart from its texts. */
     private static final int CHARACTERS_PER_ROW = 300;
 
-    /** It takes the place of the JVM's filter, which on WildFly limits a stream to 10 MiB. */
+    /** Replaces the JVM's filter, which on WildFly limits a stream to 10 MiB. */
     private static final ObjectInputFilter OWN_CLASSES =
             ObjectInputFilter.Config.createFilter("io.cdioutbox.internal.**;java.base/*;!*");
 
@@ -67,15 +67,15 @@ final class SpillingBuffer {
         characters += entry.characters();
     }
 
-    /** Hands over all entries, in parts that fit in memory, and forgets them. */
-    void drain(Consumer<List<Entry>> taker) {
-        despiteInterrupt(() -> drainFile(taker));
+    /** Passes on all entries, in parts that fit in memory, and removes them. */
+    void drain(Consumer<List<Entry>> consumer) {
+        despiteInterrupt(() -> drainFile(consumer));
         if (!newest.isEmpty()) {
-            taker.accept(takeNewest());
+            consumer.accept(takeNewest());
         }
     }
 
-    private void drainFile(Consumer<List<Entry>> taker) {
+    private void drainFile(Consumer<List<Entry>> consumer) {
         FileChannel spilled = file;
         if (spilled != null) {
             try {
@@ -83,7 +83,7 @@ final class SpillingBuffer {
                 for (; partsInFile > 0; partsInFile--) {
                     var part = new ObjectInputStream(in);
                     part.setObjectInputFilter(OWN_CLASSES);
-                    taker.accept(List.of((Entry[]) part.readObject()));
+                    consumer.accept(List.of((Entry[]) part.readObject()));
                 }
             } catch (IOException | ClassNotFoundException e) {
                 throw failed(e);
@@ -92,7 +92,7 @@ final class SpillingBuffer {
         }
     }
 
-    /** A channel closes when a thread uses it that has been interrupted. */
+    /** Clears the interrupt flag for the work, since a channel closes when an interrupted thread uses it. */
     private static void despiteInterrupt(Runnable work) {
         boolean interrupted = Thread.interrupted();
         try {
@@ -104,7 +104,7 @@ final class SpillingBuffer {
         }
     }
 
-    /** Gives up the file. */
+    /** Deletes the file. */
     void close() {
         FileChannel spilled = file;
         if (spilled != null) {

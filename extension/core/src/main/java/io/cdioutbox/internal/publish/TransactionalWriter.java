@@ -7,9 +7,10 @@ import jakarta.enterprise.event.Event;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Ties storing to the caller's JTA transaction: there must be one, and it rolls back if storing fails. */
+/** Stores events in the caller's JTA transaction. There must be one, and it is rolled back if storing fails. */
 public final class TransactionalWriter {
     private final Platform platform;
     private final StoreRuntime store;
@@ -27,7 +28,9 @@ public final class TransactionalWriter {
         return store.time().millis();
     }
 
-    /** Returns what {@code storing} does. In a transaction that can only roll back it is skipped, and counts as true. */
+    /**
+     * Returns the result of {@code storing}. In a transaction that can only roll back, it skips that and returns true.
+     */
     boolean store(Object event, Predicate<PendingRows> storing) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         int status = registry.getTransactionStatus();
@@ -47,22 +50,23 @@ public final class TransactionalWriter {
 
     /** Joins the calling thread's transaction now, so that a later {@code fire} asks for no connection. */
     public void join() {
-        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
-            orRollBack(registry, () -> {
-                pendingRows(registry);
-                return true;
-            });
-        }
+        ifActive(this::pendingRows);
     }
 
     /** Inserts what the calling thread's transaction has fired so far, if it has one that can commit. */
     public void flush() {
-        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE
-                && registry.getResource(this) instanceof PendingRows pending) {
-            orRollBack(registry, () -> {
+        ifActive(registry -> {
+            if (registry.getResource(this) instanceof PendingRows pending) {
                 pending.flush();
+            }
+        });
+    }
+
+    private void ifActive(Consumer<TransactionSynchronizationRegistry> work) {
+        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+            orRollBack(registry, () -> {
+                work.accept(registry);
                 return true;
             });
         }

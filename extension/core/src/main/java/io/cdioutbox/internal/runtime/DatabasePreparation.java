@@ -18,22 +18,22 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets the schema and the other nodes ready for this one's events, however long the database stays away. Each try has a
- * thread of its own, so that it runs in no caller's transaction and no caller has to outwait a hung connection. Any
- * thread may call it.
+ * Prepares the schema and tells the other nodes of this one's handlers, retrying for as long as the database is
+ * unreachable. Each try has a thread of its own, so it runs in no caller's transaction, and no caller has to wait for a
+ * connection that hangs. Any thread may call it.
  */
 final class DatabasePreparation {
     private static final System.Logger LOG = System.getLogger(DatabasePreparation.class.getName());
-    private static final long BETWEEN_TRIES = SECONDS.toNanos(1);
+    private static final long RETRY_INTERVAL = SECONDS.toNanos(1);
     private static final Duration CALLER_WAIT = Duration.ofSeconds(30);
-    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(15);
+    private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(15);
 
     private final Database database;
     private final Relay relay;
     private final Platform platform;
     private @Nullable Try latest;
-    private long triedAt = System.nanoTime() - BETWEEN_TRIES;
-    private Duration patience = FIRST_PATIENCE;
+    private long triedAt = System.nanoTime() - RETRY_INTERVAL;
+    private Duration timeout = FIRST_TIMEOUT;
     private volatile StoreException.@Nullable Kind logged;
     private volatile @Nullable String refusal;
     private volatile boolean done;
@@ -56,12 +56,12 @@ final class DatabasePreparation {
     }
 
     synchronized void retryIfDue() {
-        if (!done && System.nanoTime() - triedAt >= BETWEEN_TRIES) {
-            attempt();
+        if (!done && System.nanoTime() - triedAt >= RETRY_INTERVAL) {
+            currentTry();
         }
     }
 
-    /** What someone must mend, as far as a try shows within the limit. A database that is away is no such problem. */
+    /** The configuration problems that a try finds within the limit. An unreachable database is not such a problem. */
     List<String> problemsWithin(Duration limit) {
         return failureWithin(limit)
                 .filter(failure -> kindOf(failure) == StoreException.Kind.MISCONFIGURED)
@@ -100,7 +100,10 @@ final class DatabasePreparation {
         }
     }
 
-    /** A try that was under way may have looked for the tables just before the caller made them. */
+    /**
+     * Tries again after joining a try that failed, since that may have looked for the tables just before the caller
+     * created them.
+     */
     private Optional<Throwable> failureWithin(Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         boolean joined = isTrying();
@@ -113,7 +116,7 @@ final class DatabasePreparation {
     private Optional<Throwable> failureBy(long deadline) {
         try {
             if (!done) {
-                attempt().outcome().get(deadline - System.nanoTime(), NANOSECONDS);
+                currentTry().outcome().get(deadline - System.nanoTime(), NANOSECONDS);
             }
             return Optional.empty();
         } catch (ExecutionException e) {
@@ -131,17 +134,17 @@ final class DatabasePreparation {
     }
 
     /**
-     * The try that is under way, or a new one. One that hangs is left behind, with no interrupt: it may be migrating, or
-     * in an embedded database's file. The patience doubles, so that such threads stay few.
+     * Returns the running try, or starts one. A try that hangs is abandoned without an interrupt, since it may be
+     * migrating, or writing to an embedded database's file. The timeout then doubles, so that such threads stay few.
      */
-    private synchronized Try attempt() {
+    private synchronized Try currentTry() {
         if (latest != null && !latest.isOver()) {
-            if (System.nanoTime() - triedAt < patience.toNanos()
+            if (System.nanoTime() - triedAt < timeout.toNanos()
                     || !relay.awaitedNodes().isEmpty()) {
                 return latest;
             }
-            long seconds = patience.toSeconds();
-            patience = patience.multipliedBy(2);
+            long seconds = timeout.toSeconds();
+            timeout = timeout.multipliedBy(2);
             LOG.log(WARNING, () -> "The outbox has waited %d seconds for %s, and tries on another connection."
                     .formatted(seconds, platform.dataSourceName()));
         }

@@ -10,11 +10,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * Has the server's scheduler run each tick, and runs those itself that the scheduler is too busy for or rejects.
+ * Submits each tick to the server's scheduler, and runs the tick itself if the scheduler is busy or rejects it.
  *
- * <p>A managed thread keeps the time, and owns all fields that are not volatile. A periodic task could not: it waits
- * behind the application's own tasks, an {@code Error} around it cancels it, and a suspended WildFly logs an error for
- * each run that it skips. A task that is handed over is rejected in silence, which also tells of the suspension.
+ * <p>A managed thread keeps the time, and owns all fields that are not volatile. A periodic task would not do: it waits
+ * behind the application's own tasks, an {@code Error} cancels it, and a suspended WildFly logs an error for each run
+ * that it skips. A single task is rejected without a log entry, and that rejection reveals the suspension.
  */
 final class Ticker {
     private static final long ONE_SECOND = SECONDS.toNanos(1);
@@ -64,7 +64,7 @@ final class Ticker {
             return;
         }
         runTick();
-        // Only a new task shows a suspension. They get rarer, or they would fill a scheduler that stays busy for good.
+        // Only a new task can reveal a suspension. They get rarer, or they would fill a scheduler that stays busy.
         if (now - submittedAt > Math.max(ONE_SECOND, (now - queuedSince) / 10)) {
             submit(now);
         }

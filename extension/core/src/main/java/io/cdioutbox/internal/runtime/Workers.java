@@ -15,11 +15,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The outbox's own managed threads, as many as it has tasks, so that it starves none of the application's executors.
- * One is always spare, and the worker that takes the last spare makes the next. A plain thread pool would make threads
- * on the caller's thread, and a server may hand such a thread that caller's identity for life.
+ * The outbox's own managed threads, one for each running task, so that it starves none of the application's executors.
+ * One thread is always idle, and the worker that stops being the last idle one starts the next. A plain thread pool
+ * would create threads on the caller's thread, and a server may give such a thread that caller's identity for good.
  */
-@SuppressWarnings("UnnecessaryLambda") // They are made ahead, for when the heap is full.
+@SuppressWarnings("UnnecessaryLambda") // The lambdas are allocated in advance, in case the heap is full.
 public final class Workers implements Executor {
     private static final long IDLE_SECONDS = 30;
     private static final long ONE_SECOND = SECONDS.toNanos(1);
@@ -52,7 +52,7 @@ public final class Workers implements Executor {
         }
     }
 
-    /** Makes up for a thread that could not be started, or that the server never let run. Call it at each tick. */
+    /** Replaces a thread that could not be started, or that the server never ran. Call it at each tick. */
     void replaceSpare() {
         if (idle.get() == 0 && !closed && System.nanoTime() - startedAt > ONE_SECOND) {
             start();
@@ -105,7 +105,7 @@ public final class Workers implements Executor {
             }
         }
 
-        /** Tells whether this thread is still needed. */
+        /** Returns whether this thread is still needed. */
         private boolean runNext() {
             try {
                 Runnable next = tasks.poll(IDLE_SECONDS, SECONDS);

@@ -9,7 +9,7 @@ import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
 import java.util.List;
 
-/** What is stored in each queue. Without statistics there are no points, since a zero would pass for good news. */
+/** The gauges of each queue. Without statistics they report nothing, since a zero would look like good news. */
 final class Gauges {
     private final ObservableLongMeasurement backlog;
     private final ObservableDoubleMeasurement age;

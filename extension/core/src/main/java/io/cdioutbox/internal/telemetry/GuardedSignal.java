@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Tracing or metrics, behind a guard: nothing that it throws gets out. It is opened at its first use, since a server
+ * Tracing or metrics, wrapped so that none of its exceptions escapes. It is opened at its first use, since a server
  * sets up an application's telemetry only after the deployment. Any thread may call it.
  */
 final class GuardedSignal<T> {

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a span and a stopwatch around a handler's own recipient, and so around its transaction too. */
+/** Traces and times each call of a handler, its transaction included. */
 record InstrumentedInvoker(Handler handler, Time time, GuardedSignal<Tracing> tracing, GuardedSignal<Metrics> metrics)
         implements HandlerInvoker {
 

@@ -25,7 +25,9 @@ final class MeasuredEventWriter implements EventWriter {
         this.metrics = metrics;
     }
 
-    /** The rows come so late in the commit that Liberty might take no more synchronizations. */
+    /**
+     * Registers the synchronization now. The rows are inserted so late in the commit that Liberty might refuse it then.
+     */
     @Override
     public BooleanSupplier join() {
         metrics.use(meters -> tally());

@@ -26,7 +26,7 @@ final class Metrics {
     private Metrics(Meter meter, List<Handler> handlers, List<HealthReporter> reporters) {
         instruments = new Instruments(meter);
         byHandler = handlers.stream().collect(toMap(Handler::name, AttributeKeys::of));
-        // An alert on a counter's increase misses the first, unless the series has begun at zero.
+        // An alert on a counter's increase misses the first event, unless the series starts at zero.
         instruments.failedPolls.add(0);
         instruments.archivalFailures.add(0);
         for (Attributes attributes : byHandler.values()) {
@@ -79,7 +79,7 @@ final class Metrics {
         }
     }
 
-    /** A delay is no lag. Its end is known only until a backoff takes its place. */
+    /** A requested delay does not count as lag. The row keeps the delay's end only until its first backoff. */
     private static long waitingSince(Row row) {
         return Math.max(row.envelope().firedAt(), row.attempts() == 0 ? row.dueAt() : 0);
     }

@@ -7,7 +7,9 @@ import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.Optional;
 
-/** The application's {@link OpenTelemetry} bean. The global instance is left alone: to read it is to set it. */
+/**
+ * The application's {@link OpenTelemetry} bean. The global instance is not used, since reading it also initializes it.
+ */
 record OpenTelemetryBean(BeanManager beans, Bean<?> bean) {
     static final String SCOPE = "io.cdioutbox";
 

@@ -1,4 +1,4 @@
-/** Spans and metrics, around the relay's parts, where the server offers OpenTelemetry. */
+/** Spans and metrics, where the server offers OpenTelemetry. */
 @NullMarked
 package io.cdioutbox.internal.telemetry;
 

@@ -7,19 +7,21 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the outbox does just before a transaction commits: after the JPA flush, and after the application's
+ * The steps that the outbox runs just before a transaction commits: after the JPA flush, and after the application's
  * synchronizations and transactional observers. The transaction's thread owns it.
  *
- * <p>JTA has no last place. But servers call interposed synchronizations after the others, in the order in which they
- * were registered, and take new ones meanwhile. So this one registers itself anew when its turn comes, which puts it
- * behind all that are there by then. Nothing tells whether any is left, and Liberty fails a commit at the fifth such
- * round, so their number is fixed.
+ * <p>JTA offers no way to run last. But servers call interposed synchronizations after the others, in the order of
+ * their registration, and accept new ones meanwhile. So when this one is called, it registers itself again, which puts
+ * it behind all others. JTA does not say whether others are left, and Liberty fails a commit at the fifth such round,
+ * so the number of rounds is fixed.
  */
 public final class BeforeCommitSteps implements Synchronization {
-    /** A transaction's first event may itself be fired two rounds deep, by an entity that the commit's flush found. */
+    /**
+     * Two rounds may be used up before this exists: the commit's flush may find the entity that raises the first event.
+     */
     private static final int ROUNDS = 2;
 
-    /** For a transaction that has yet to begin its commit. It leaves a round for the pool to enlist a connection. */
+    /** For a transaction whose commit has not begun. One round is left for the pool to enlist a connection. */
     private static final int ROUNDS_FROM_THE_START = 3;
 
     private final TransactionSynchronizationRegistry registry;
@@ -32,7 +34,7 @@ public final class BeforeCommitSteps implements Synchronization {
         this.registry = registry;
     }
 
-    /** Those of the calling thread's transaction, which must be active. */
+    /** The steps of the calling thread's transaction, which must be active. */
     public static BeforeCommitSteps of(TransactionSynchronizationRegistry registry) {
         if (registry.getResource(BeforeCommitSteps.class) instanceof BeforeCommitSteps known) {
             return known;

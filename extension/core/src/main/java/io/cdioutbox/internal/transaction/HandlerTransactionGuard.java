@@ -16,7 +16,7 @@ final class HandlerTransactionGuard implements Synchronization {
         this.registry = registry;
     }
 
-    /** Runs the handler, and tells whether its transaction can still commit. Throws if the thread has another by then. */
+    /** Runs the handler, and returns whether its transaction can still commit. Throws if the handler began another. */
     boolean survives(Runnable handler) {
         registry.putResource(HandlerTransactionGuard.class, this);
         registry.registerInterposedSynchronization(this);

@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The relay's transactions, on JTA. */
+/** The outbox's own transactions, on JTA. */
 public final class JtaTransactions implements Transactions {
     private final Platform platform;
 
@@ -145,7 +145,7 @@ public final class JtaTransactions implements Transactions {
             try {
                 transaction.begin();
             } finally {
-                // The timeout sticks to the thread, which may be the application's.
+                // The timeout stays set on the thread, which may be one of the application's.
                 transaction.setTransactionTimeout(0);
             }
         } catch (NotSupportedException | SystemException e) {
@@ -163,7 +163,10 @@ public final class JtaTransactions implements Transactions {
         }
     }
 
-    /** Keeps what a step throws from the transaction manager, which would log it, and wrap or drop it. */
+    /**
+     * Catches what a step throws, to throw it after the commit. The transaction manager would log it, and wrap or drop
+     * it.
+     */
     private final class LastStep implements Runnable {
         private final Runnable step;
         private boolean ran;

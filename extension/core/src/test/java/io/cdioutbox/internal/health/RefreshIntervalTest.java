@@ -16,31 +16,31 @@ class RefreshIntervalTest {
     @Test
     void anAnswerIsKeptForItsRest() {
         var asked = new AtomicInteger();
-        var probe = new CachedQuery<>(Runnable::run, asked::incrementAndGet, answer -> Duration.ofHours(1));
+        var query = new CachedQuery<>(Runnable::run, asked::incrementAndGet, answer -> Duration.ofHours(1));
         for (int i = 0; i < 100; i++) {
-            assertThat(probe.read(System.nanoTime()).value()).contains(1);
+            assertThat(query.read(System.nanoTime()).value()).contains(1);
         }
     }
 
     @Test
     void aQuestionThatHangsIsNotAskedAgain() {
         var tasks = new ArrayList<Runnable>();
-        var probe = new CachedQuery<>(tasks::add, () -> "late", answer -> Duration.ZERO);
+        var query = new CachedQuery<>(tasks::add, () -> "late", answer -> Duration.ZERO);
         for (int i = 0; i < 100; i++) {
-            assertThat(probe.read(System.nanoTime()).value()).isEmpty();
+            assertThat(query.read(System.nanoTime()).value()).isEmpty();
         }
         assertThat(tasks).hasSize(1);
 
         tasks.get(0).run();
-        assertThat(probe.read(System.nanoTime()).value()).contains("late");
+        assertThat(query.read(System.nanoTime()).value()).contains("late");
     }
 
     @Test
     void countingRestsLongerWithMoreRowsAndMoreNodes() {
-        assertThat(HealthReporter.restAfter(stored(0, 0, 1))).hasSeconds(1);
-        assertThat(HealthReporter.restAfter(stored(1_000_000, 0, 1))).hasSeconds(101);
-        assertThat(HealthReporter.restAfter(stored(500_000, 500_000, 3))).hasSeconds(301);
-        assertThat(HealthReporter.restAfter(stored(100_000_000, 0, 50))).hasMinutes(10);
+        assertThat(HealthReporter.refreshInterval(stored(0, 0, 1))).hasSeconds(1);
+        assertThat(HealthReporter.refreshInterval(stored(1_000_000, 0, 1))).hasSeconds(101);
+        assertThat(HealthReporter.refreshInterval(stored(500_000, 500_000, 3))).hasSeconds(301);
+        assertThat(HealthReporter.refreshInterval(stored(100_000_000, 0, 50))).hasMinutes(10);
     }
 
     private static Statistics stored(long waiting, long dead, int nodes) {

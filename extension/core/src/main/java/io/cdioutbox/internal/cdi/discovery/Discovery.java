@@ -31,8 +31,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What bean discovery showed. Beans are kept as they are seen, because in an EAR no later look-up reaches every
- * module. The container may call from several threads.
+ * The classes, beans and observers that the extension has seen. They are collected during discovery, because in an EAR
+ * no later look-up reaches every module. The container may call it from several threads.
  */
 public final class Discovery {
     public static final Set<Class<?>> PLUG_INS = Set.of(
@@ -113,12 +113,12 @@ public final class Discovery {
                 .toList();
     }
 
-    /** The class loaders of the beans, which in an EAR tell the modules that this container spans. */
+    /** The class loaders of the beans. In an EAR they show which modules this CDI container covers. */
     public synchronized Set<ClassLoader> loaders() {
         return Set.copyOf(loaders);
     }
 
-    /** Whether CDI has looked at a class, whatever came of it. */
+    /** Whether CDI has scanned a class, whether or not it became a bean. */
     public synchronized boolean hasSeen(Class<?> type) {
         return types.contains(type);
     }

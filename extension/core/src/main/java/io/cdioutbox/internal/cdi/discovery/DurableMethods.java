@@ -6,11 +6,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The methods with {@link Durable} on them in a class hierarchy, whether or not CDI takes them for observers. */
+/** Finds the {@link Durable} methods of a class hierarchy, whether or not they are valid observers. */
 public final class DurableMethods {
     private DurableMethods() {}
 
-    /** Those that a class declares or inherits, the overridden ones included. */
+    /** The methods that a class declares or inherits, overridden ones included. */
     static List<Method> of(Class<?> beanClass) {
         return hierarchy(beanClass)
                 .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
@@ -22,7 +22,7 @@ public final class DurableMethods {
         if (found.getDeclaringClass() == declared.getDeclaringClass()) {
             return found.equals(declared);
         }
-        // An override of a generic method has the declared parameter types on its bridge.
+        // An override of a generic method has other parameter types. Its bridge method has the declared ones.
         return Arrays.stream(found.getDeclaringClass().getDeclaredMethods())
                 .filter(method ->
                         method.equals(found) || (method.isBridge() && method.isAnnotationPresent(Durable.class)))

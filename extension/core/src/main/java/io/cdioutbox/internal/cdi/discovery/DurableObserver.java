@@ -47,8 +47,8 @@ public final class DurableObserver {
         this.declaration = declaration;
         this.invoker = invoker;
         this.durable = declaration.annotated().getAnnotation(Durable.class);
-        this.nameClass = firstToHave(method -> DurableMethods.isOrOverrides(declaration.method(), method));
-        this.queueClass = firstToHave(method -> true);
+        this.nameClass = topmostClassWith(method -> DurableMethods.isOrOverrides(declaration.method(), method));
+        this.queueClass = topmostClassWith(method -> true);
         Type observed = original().getObservedType();
         if (!takesBatches()) {
             eventType = observed;
@@ -66,7 +66,7 @@ public final class DurableObserver {
                 .map(found -> new DurableObserver(found, invokers.apply(found)));
     }
 
-    /** Returns only if the method was called, and has returned. */
+    /** Calls the method, and throws unless it ran to its end. */
     public void invoke(Object event) {
         invoker.invoke(event);
     }
@@ -104,7 +104,7 @@ public final class DurableObserver {
         return durable.name().isEmpty() ? defaultName(eventClass().getSimpleName()) : durable.name();
     }
 
-    /** The default names that it had while its event class had the names that {@link EventType} remembers. */
+    /** The default names that it had under the former names of its event class, which {@link EventType} lists. */
     public List<String> namesBeforeEventWasRenamed() {
         EventType type = eventClass().getAnnotation(EventType.class);
         if (type == null || !durable.name().isEmpty()) {
@@ -164,10 +164,10 @@ public final class DurableObserver {
     }
 
     /**
-     * The most general of the bean and those that it specializes to have such a handler. Names and queues follow that
-     * one, so that a backlog outlives the coming and going of a specializing bean.
+     * Finds the topmost class with such a handler, among the bean and the beans that it specializes. Default names and
+     * queues come from that class, so a backlog survives when a specializing bean is added or removed.
      */
-    private Class<?> firstToHave(Predicate<Method> handler) {
+    private Class<?> topmostClassWith(Predicate<Method> handler) {
         Class<?> type = beanClass();
         while (type.isAnnotationPresent(Specializes.class)
                 && DurableMethods.of(type.getSuperclass()).stream().anyMatch(handler)) {
@@ -176,17 +176,17 @@ public final class DurableObserver {
         return type;
     }
 
-    /** Makes an asynchronous observer of the same events, whose only job is to object. */
+    /** Configures an asynchronous observer of the same events, which only reports that {@code fireAsync} was used. */
     public void refuseAsync(ObserverMethodConfigurator<?> observer) {
         observer.beanClass(beanClass())
                 .observedType(eventType)
                 .qualifiers(original().getObservedQualifiers())
                 .async(true)
-                .notifyWith(unused -> object());
+                .notifyWith(unused -> reportFireAsync());
     }
 
     /** Logs as well as throws, since few callers look at the result of {@code fireAsync}. */
-    private void object() {
+    private void reportFireAsync() {
         String problem = this + " is @Durable, and gets no event that is fired with fireAsync, which has no"
                 + " transaction. Use fire: the handler runs on another thread anyway.";
         LOG.log(ERROR, problem);

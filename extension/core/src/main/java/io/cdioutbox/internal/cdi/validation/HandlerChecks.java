@@ -17,7 +17,7 @@ public final class HandlerChecks {
         var problems = new ArrayList<String>();
         observers.forEach(observer -> problems.addAll(ObserverChecks.problemsOf(observer)));
         problems.addAll(NameAndQueueChecks.problemsOf(observers));
-        problems.addAll(ObserverChecks.problemsOfLostMethods(discovery.durableMethods(), observers));
+        problems.addAll(ObserverChecks.problemsOfUnobservedMethods(discovery.durableMethods(), observers));
         codec.problems(observers.stream().map(DurableObserver::eventType).collect(Collectors.toSet()))
                 .forEach(problem -> problems.add(problem.message() + handlersOf(problem, observers)));
         return problems;

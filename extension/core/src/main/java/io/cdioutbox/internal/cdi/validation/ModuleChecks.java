@@ -7,7 +7,7 @@ import io.cdioutbox.internal.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds what the modules of an application declare in vain. */
+/** Finds the settings and handlers in an application's modules that would have no effect. */
 public record ModuleChecks(ClassLoader application, Platform server, Discovery discovery) {
     public List<String> problems(Settings settings) {
         return Stream.of(ignoredSettings(settings), unreachedHandlers(), unseenUnits(), undiscoveredClasses())
@@ -31,7 +31,10 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
                 .sorted();
     }
 
-    /** Whoever brings a platform has chosen the beans as well, from a class path that is not the application's alone. */
+    /**
+     * The test kit, which provides its own platform, chooses the beans itself. Its class path holds more than the
+     * application.
+     */
     private Stream<String> undiscoveredClasses() {
         if (discovery.has(Platform.class)) {
             return Stream.empty();
@@ -51,7 +54,10 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
         return server.problemsOfReach(handlers).stream();
     }
 
-    /** A handler beside this jar is in every module's reach, and only its own module can fire that module's classes. */
+    /**
+     * Whether another module may fire to it and miss it. A handler in this jar's class loader is visible to every
+     * module, and only a module itself can fire its own classes.
+     */
     private static boolean observesOtherModules(DurableObserver observer) {
         ClassLoader module = observer.beanClass().getClassLoader();
         return module != ModuleChecks.class.getClassLoader()

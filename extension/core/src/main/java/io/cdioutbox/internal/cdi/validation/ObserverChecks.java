@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds the declarations of one handler that would quietly void a promise. */
+/** Finds the declarations of one handler that would silently break a guarantee. */
 final class ObserverChecks {
     private static final Set<String> ESCAPES_TRANSACTION = Set.of("REQUIRES_NEW", "NOT_SUPPORTED", "NEVER");
 
@@ -48,21 +48,22 @@ final class ObserverChecks {
     }
 
     /** Finds the {@link Durable} methods that have not become handlers. */
-    static List<String> problemsOfLostMethods(Map<Class<?>, List<Method>> declared, List<DurableObserver> observers) {
+    static List<String> problemsOfUnobservedMethods(
+            Map<Class<?>, List<Method>> declared, List<DurableObserver> observers) {
         var problems = new ArrayList<String>();
         declared.forEach((beanClass, methods) -> {
             for (Method method : methods) {
                 boolean inheritedStatic =
                         Modifier.isStatic(method.getModifiers()) && method.getDeclaringClass() != beanClass;
-                if (!inheritedStatic && observers.stream().noneMatch(other -> standsFor(other, beanClass, method))) {
-                    problems.add(beanClass.getName() + '#' + method.getName() + ": " + whyLost(beanClass, method));
+                if (!inheritedStatic && observers.stream().noneMatch(other -> covers(other, beanClass, method))) {
+                    problems.add(beanClass.getName() + '#' + method.getName() + ": " + whyNoHandler(beanClass, method));
                 }
             }
         });
         return problems;
     }
 
-    private static String whyLost(Class<?> beanClass, Method method) {
+    private static String whyNoHandler(Class<?> beanClass, Method method) {
         return method.getDeclaringClass() == beanClass
                 ? "it is @Durable, but no observer. Put @Observes on its event parameter."
                 : "it overrides a @Durable method of "
@@ -70,7 +71,7 @@ final class ObserverChecks {
                         + ", and is no handler itself. Repeat @Durable and @Observes on the override.";
     }
 
-    private static boolean standsFor(DurableObserver observer, Class<?> beanClass, Method declared) {
+    private static boolean covers(DurableObserver observer, Class<?> beanClass, Method declared) {
         Method found = observer.declaration().method();
         return observer.beanClass() == beanClass && DurableMethods.isOrOverrides(found, declared);
     }

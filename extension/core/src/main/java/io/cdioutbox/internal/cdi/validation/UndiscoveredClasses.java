@@ -20,11 +20,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the handlers, inline observers and plug-ins that CDI passes over in silence, since their class is no bean. */
+/** Finds the handlers, inline observers and plug-ins that CDI silently ignores, because their class is not a bean. */
 public final class UndiscoveredClasses {
     private static final System.Logger LOG = System.getLogger(UndiscoveredClasses.class.getName());
 
-    /** Not {@code JsonbConfig}, which an application may have for other ends. */
+    /** Leaves out {@code JsonbConfig}, which an application may have for other purposes. */
     private static final List<Class<?>> PLUG_INS = Discovery.PLUG_INS.stream()
             .filter(type -> type.getName().startsWith("io.cdioutbox."))
             .toList();
@@ -65,7 +65,7 @@ public final class UndiscoveredClasses {
         }
     }
 
-    /** For a container that is handed its classes: what a server would have against them. */
+    /** For the test kit, which is given its classes: finds those that would not be beans on a server. */
     public static List<String> problemsOf(Collection<Class<?>> classes, Function<Class<?>, BeanRules> rulesOf) {
         Predicate<Class<?>> isProduced =
                 type -> classes.stream().anyMatch(other -> productsOf(other).contains(type));
@@ -137,7 +137,7 @@ public final class UndiscoveredClasses {
                         .map(plugIn -> "it implements " + plugIn));
     }
 
-    /** One that a producer or another plug-in makes need be no bean. */
+    /** An implementation that a producer or another plug-in constructs does not have to be a bean. */
     private boolean isMeantAsPlugIn(Class<?> type) {
         var rules = rulesOf.apply(type);
         return !isConstructed.test(type) && (rules.canBeInstantiated() || rules.hasBeanDefiningAnnotation());
