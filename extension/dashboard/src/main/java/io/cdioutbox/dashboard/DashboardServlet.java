@@ -54,7 +54,7 @@ public class DashboardServlet extends HttpServlet {
 
     @Override
     public void init() {
-        Options options = Options.read(getServletContext().getClassLoader(), Map.of());
+        Options options = Options.read(getServletContext().getClassLoader());
         gate = new Gate(Login.of(getServletContext(), beans));
         jsonb = JsonbBuilder.create();
         api = new Api(outbox, options, audit, jsonb, executor, Clock.systemUTC());

@@ -1,49 +1,61 @@
 package io.cdioutbox.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class OptionsTest {
+    @TempDir
+    Path war;
 
     @Test
-    void hidesPayloadsByDefault() {
-        assertThat(read(Map.of())).isEqualTo(new Options(false, false));
-        assertThat(read(Map.of("outbox.dashboard.read-only", "yes"))).isEqualTo(new Options(false, true));
+    void hidesPayloadsByDefault() throws IOException {
+        assertThat(read("")).isEqualTo(new Options(false, false));
+        assertThat(read("outbox.dashboard.read-only=yes")).isEqualTo(new Options(false, true));
     }
 
     @Test
     void aTypoDoesNotLeaveItWritable() {
         assertThatIllegalStateException()
-                .isThrownBy(() -> read(Map.of("outbox.dashboard.read-only", "ture")))
+                .isThrownBy(() -> read("outbox.dashboard.read-only=ture"))
                 .withMessageContaining("ture");
         assertThatIllegalStateException()
-                .isThrownBy(() -> read(Map.of("outbox.dashboard.readonly", "true")))
+                .isThrownBy(() -> read("outbox.dashboard.readonly=true"))
                 .withMessageContaining("outbox.dashboard.read-only");
     }
 
     @Test
-    void aFileThatCannotBeReadDoesNotLeaveItWritable(@TempDir Path war) throws IOException {
-        Path file = Files.createDirectory(war.resolve("META-INF")).resolve("microprofile-config.properties");
-        Files.writeString(file, "outbox.dashboard.read-only=true", UTF_16);
-
-        try (var application = new URLClassLoader(new URL[] {war.toUri().toURL()}, null)) {
-            assertThatIllegalStateException()
-                    .isThrownBy(() -> Options.read(application, Map.of()))
-                    .withMessageContaining("Save it as UTF-8");
-        }
+    void aFileThatCannotBeReadDoesNotLeaveItWritable() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> read("outbox.dashboard.read-only=true", UTF_16))
+                .withMessageContaining("Save it as UTF-8");
     }
 
-    private Options read(Map<String, String> settings) {
-        return Options.read(getClass().getClassLoader(), settings);
+    @Test
+    void leavesOtherKeysForTheOutboxToCheck() throws IOException {
+        assertThat(read("outbox.concurrency=0\noutbox.queue.mail.concurrency=2\noutbox.dashboard.show-payloads=on"))
+                .isEqualTo(new Options(true, false));
+    }
+
+    private Options read(String settings) throws IOException {
+        return read(settings, UTF_8);
+    }
+
+    private Options read(String settings, Charset charset) throws IOException {
+        Path metaInf = Files.createDirectories(war.resolve("META-INF"));
+        Files.writeString(metaInf.resolve("microprofile-config.properties"), settings, charset);
+        try (var loader = new URLClassLoader(new URL[] {war.toUri().toURL()}, null)) {
+            return Options.read(loader);
+        }
     }
 }

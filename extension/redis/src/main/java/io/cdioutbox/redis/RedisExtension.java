@@ -1,8 +1,7 @@
 package io.cdioutbox.redis;
 
-import io.cdioutbox.internal.settings.Setting;
-import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.LeaseProvider;
+import io.cdioutbox.spi.SettingValues;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
@@ -10,7 +9,6 @@ import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.enterprise.inject.spi.Extension;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.RedisClient;
@@ -21,23 +19,23 @@ public class RedisExtension implements Extension {
     private volatile @Nullable RedisClient client;
 
     void addProvider(@Observes AfterBeanDiscovery event) {
-        Settings settings = Settings.read(Thread.currentThread().getContextClassLoader(), Map.of());
-        Optional<String> url = settings.find(Setting.REDIS_URL);
+        var settings = SettingValues.read(new RedisAddOn(), Thread.currentThread().getContextClassLoader());
+        Optional<String> url = settings.find(RedisAddOn.URL);
         if (url.isEmpty()) {
             return;
         }
         Optional<URI> address = url.flatMap(RedisExtension::parse);
-        Optional<String> key = settings.find(Setting.REDIS_KEY);
+        Optional<String> key = settings.find(RedisAddOn.KEY);
         if (address.isEmpty()) {
             // The value is not quoted, since it may hold a password.
-            event.addDefinitionError(new DefinitionException(Setting.REDIS_URL
+            event.addDefinitionError(new DefinitionException(RedisAddOn.URL
                     + ": it is no Redis URL. Write redis://host:port, or rediss://user:password@host:port."));
         }
         if (key.isEmpty()) {
             // With a default, two systems on one Redis would share out each other's queues, and neither would drain.
             event.addDefinitionError(
                     new DefinitionException(
-                            Setting.REDIS_KEY
+                            RedisAddOn.KEY
                                     + ": it is not set. Give a name that the nodes of this database share, and no others: shop-production."));
         }
         if (address.isPresent() && key.isPresent()) {

@@ -55,7 +55,7 @@ public final class Application {
         return this;
     }
 
-    /** Sets an {@code outbox.} key, over any other source. */
+    /** Sets an {@code outbox.} key, over any other source. An add-on's {@code SettingValues.read} does not see it. */
     public Application setting(String key, String value) {
         settings.put(key, value);
         return this;

@@ -4,7 +4,7 @@ import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
@@ -80,8 +80,8 @@ class LostAcknowledgements implements Extension {
     }
 
     private static void revise(Platform platform, DataSource database, String id) {
-        String prefix = Settings.read(Thread.currentThread().getContextClassLoader(), platform.settings())
-                .get(Setting.TABLE_PREFIX);
+        String prefix = Settings.read(Thread.currentThread().getContextClassLoader(), List.of(), platform.settings())
+                .get(CoreSettings.TABLE_PREFIX);
         String sql = "UPDATE " + prefix + "delivery SET revision = revision + 1 WHERE delivery_id = ?";
         var transactions = Narayana.INSTANCE.manager();
         try {

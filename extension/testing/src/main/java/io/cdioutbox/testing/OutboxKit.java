@@ -4,7 +4,7 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Filter;
 import io.cdioutbox.WaitingEvent;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Extension;
 import java.time.Duration;
@@ -250,7 +250,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         @Override
         protected void weldInit(ExtensionContext context, Weld weld, WeldInitiator.Builder builder) {
             weld.containerId(containerId).addExtension(extension).addBeanClasses(ManualClock.class, FiredEvents.class);
-            server = new Server(application, Map.of(Setting.WORKER_ENABLED.key(), "false"), weld);
+            server = new Server(application, Map.of(CoreSettings.WORKER_ENABLED.key(), "false"), weld);
         }
 
         void stop(ExtensionContext context) {

@@ -4,6 +4,7 @@ import io.cdioutbox.dashboard.OperatorAction;
 import io.cdioutbox.servers.app.dashboard.Trouble;
 import io.cdioutbox.servers.harness.Application;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 
 /** An application in {@link Trouble}, with the dashboard. */
@@ -21,6 +22,16 @@ final class DashboardApplication {
                 .setting("retry.initial-delay", "10m")
                 .libraries(OperatorAction.class)
                 .war();
+    }
+
+    /** An EAR with the outbox and the application's settings in its lib, and the dashboard in the first of two WARs. */
+    static EnterpriseArchive inEar(Application application, String name, String settingsOfWar) {
+        EnterpriseArchive ear = application.ear();
+        ear.getAsType(WebArchive.class, name + ".war")
+                .addAsLibrary(Application.jarOf(OperatorAction.class))
+                .addAsResource(new StringAsset(settingsOfWar), "META-INF/microprofile-config.properties")
+                .setWebXML(BASIC_LOGIN);
+        return ear;
     }
 
     static WebArchive withLogin(Application application) {

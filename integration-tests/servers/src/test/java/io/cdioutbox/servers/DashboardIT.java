@@ -23,6 +23,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The dashboard as an HTTP client meets it. */
 class DashboardIT {
@@ -46,6 +48,20 @@ class DashboardIT {
                 assertThat(response.statusCode()).as(call).isIn(401, 403);
                 assertThat(response.body()).as(call).contains("outbox-admin", "login-config");
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"deskwar, show-payloads, read-only", "desklib, read-only, show-payloads"})
+    void inAnEarTakesSettingsFromTheLibAndFromItsWar(String name, String inLib, String inWar) throws Exception {
+        var application = new Application(name).setting("dashboard." + inLib, "true");
+        var ear = DashboardApplication.inEar(application, name, "outbox.dashboard." + inWar + "=true");
+
+        try (var security = SERVER.enableSecurity();
+                var running = Stage.deploy(ear)) {
+            var response = send(name, OPERATOR, "POST /api/queue/pause?queue=mail", "X-Requested-By", "test");
+
+            assertThat(response.body()).contains("This dashboard is read-only");
         }
     }
 

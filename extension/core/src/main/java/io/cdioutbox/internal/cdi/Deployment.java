@@ -24,7 +24,7 @@ import io.cdioutbox.internal.runtime.OutboxRuntime;
 import io.cdioutbox.internal.runtime.SharedServices;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.runtime.Workers;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.telemetry.Telemetry;
 import io.cdioutbox.internal.transaction.JtaTransactions;
@@ -64,13 +64,13 @@ final class Deployment {
         this.discovery = discovery;
         server.selectModules(discovery.loaders());
         platform = discovery.one(Platform.class, beans).orElse(server);
-        settings = Settings.read(application, platform.settings());
+        settings = Settings.read(application, ModuleChecks.loadersOf(server, discovery), platform.settings());
         codec = new EventCodec(new EventCodec.Options(
                 discovery.one(EventSerializer.class, beans).orElse(null),
                 discovery.one(JsonbConfig.class, beans).orElse(null),
                 discovery.all(Upcaster.class, beans),
                 discovery.eventTypes(),
-                settings.get(Setting.MAX_PAYLOAD_SIZE)));
+                settings.get(CoreSettings.MAX_PAYLOAD_SIZE)));
         contexts = new ContextPropagation(discovery.all(ContextPropagator.class, beans), beans);
         var archiver =
                 new ArchiverChoice(settings, discovery.one(ArchiveSink.class, beans), discovery.has(ArchiveSink.class));
@@ -86,11 +86,6 @@ final class Deployment {
         problems.addAll(settings.problems(
                 discovery.observers().stream().map(DurableObserver::queue).collect(Collectors.toSet())));
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
-        if (settings.find(Setting.REDIS_URL).isPresent()
-                && discovery.one(LeaseProvider.class, beans).isEmpty()) {
-            problems.add(
-                    Setting.REDIS_URL + ": it has no effect by itself. Add the jar cdi-outbox-redis, or remove it.");
-        }
         features.forEach(feature -> problems.addAll(feature.validate()));
         return problems;
     }
@@ -100,7 +95,7 @@ final class Deployment {
         // Advice on a data source would mislead where the server cannot run the outbox at all.
         return platform.unsupported()
                 .map(List::of)
-                .orElseGet(() -> platform.chooseDataSource(settings.find(Setting.DATASOURCE), application));
+                .orElseGet(() -> platform.chooseDataSource(settings.find(CoreSettings.DATASOURCE), application));
     }
 
     /** Does no I/O and starts no thread. */
@@ -113,7 +108,7 @@ final class Deployment {
                         observer.name(),
                         unused -> new CdiHandlerInvoker(observer, codec, contexts, platform, transactions)));
 
-        var health = new HealthFeature(history, workers, settings.get(Setting.LEASE_DURATION));
+        var health = new HealthFeature(history, workers, settings.get(CoreSettings.LEASE_DURATION));
         Optional<Telemetry> telemetry = Telemetry.find(beans, platform, handlers.all(), health, history);
         features.add(health);
         telemetry.ifPresent(features::add);

@@ -7,7 +7,8 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.handler.RetryPolicy;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
+import io.cdioutbox.spi.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +40,7 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
     private Handler handler(DurableObserver observer, Set<String> names, int concurrency, HandlerInvoker invoker) {
         Durable durable = observer.durable();
         String queue = observer.queue();
-        Optional<Integer> maxAttempts = chosen(Setting.MAX_ATTEMPTS, queue, durable.maxAttempts());
+        Optional<Integer> maxAttempts = chosen(CoreSettings.MAX_ATTEMPTS, queue, durable.maxAttempts());
         return new Handler(
                 observer.name(),
                 names,
@@ -47,14 +48,14 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
                 observer.ordering() == Ordering.AUTO ? Ordering.PER_KEY : observer.ordering(),
                 durable.transactional(),
                 observer.takesBatches(),
-                chosen(Setting.CONCURRENCY, queue, concurrency).orElse(settings.get(Setting.CONCURRENCY)),
-                chosen(Setting.BATCH_SIZE, queue, durable.batchSize()).orElse(settings.get(Setting.BATCH_SIZE)),
+                chosen(CoreSettings.CONCURRENCY, queue, concurrency).orElse(settings.get(CoreSettings.CONCURRENCY)),
+                chosen(CoreSettings.BATCH_SIZE, queue, durable.batchSize()).orElse(settings.get(CoreSettings.BATCH_SIZE)),
                 new RetryPolicy(
                         maxAttempts.orElse(RetryPolicy.ENDLESS),
-                        maxAttempts.orElse(settings.get(Setting.MAX_ATTEMPTS)),
-                        get(Setting.INITIAL_DELAY, queue),
-                        get(Setting.MAX_DELAY, queue)),
-                get(Setting.HANDLER_TIMEOUT, queue),
+                        maxAttempts.orElse(settings.get(CoreSettings.MAX_ATTEMPTS)),
+                        get(CoreSettings.INITIAL_DELAY, queue),
+                        get(CoreSettings.MAX_DELAY, queue)),
+                get(CoreSettings.HANDLER_TIMEOUT, queue),
                 invoker);
     }
 

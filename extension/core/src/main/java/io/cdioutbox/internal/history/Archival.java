@@ -11,7 +11,7 @@ import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
 import io.cdioutbox.internal.jdbc.archive.ArchivalProgress.Times;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.runtime.StoreRuntime;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
@@ -48,13 +48,13 @@ public final class Archival {
         Database database = store.database();
         // Dead letters go first. Otherwise the batches of a busy history would count as success while theirs always
         // fail.
-        settings.find(Setting.DEAD_LETTER_RETENTION)
+        settings.find(CoreSettings.DEAD_LETTER_RETENTION)
                 .ifPresent(length -> retentions.add(new Retention(database.deadRows(), length)));
-        if (settings.get(Setting.HISTORY_ENABLED)) {
-            retentions.add(new Retention(database.deliveredRows(), settings.get(Setting.HISTORY_RETENTION)));
+        if (settings.get(CoreSettings.HISTORY_ENABLED)) {
+            retentions.add(new Retention(database.deliveredRows(), settings.get(CoreSettings.HISTORY_RETENTION)));
         }
-        this.interval = settings.get(Setting.ARCHIVAL_INTERVAL);
-        this.batchSize = settings.get(Setting.ARCHIVAL_BATCH_SIZE);
+        this.interval = settings.get(CoreSettings.ARCHIVAL_INTERVAL);
+        this.batchSize = settings.get(CoreSettings.ARCHIVAL_BATCH_SIZE);
         this.progress = database.archivalProgress();
         this.relay = store.relay();
         this.time = store.time();

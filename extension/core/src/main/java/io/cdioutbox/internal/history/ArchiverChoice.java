@@ -1,18 +1,18 @@
 package io.cdioutbox.internal.history;
 
-import static io.cdioutbox.internal.settings.Setting.ARCHIVER;
-import static io.cdioutbox.internal.settings.Setting.DEAD_LETTER_RETENTION;
-import static io.cdioutbox.internal.settings.Setting.HISTORY_ENABLED;
-import static io.cdioutbox.internal.settings.Setting.SINK_ATTEMPTS;
-import static io.cdioutbox.internal.settings.Setting.SINK_BATCH_FILES;
-import static io.cdioutbox.internal.settings.Setting.SINK_MAX_FILE_SIZE;
-import static io.cdioutbox.internal.settings.Setting.SINK_MODE;
-import static io.cdioutbox.internal.settings.Setting.SINK_RETRY_DELAY;
-import static io.cdioutbox.internal.settings.Setting.SINK_ROTATING_FILES;
-import static io.cdioutbox.internal.settings.Setting.WORKER_ENABLED;
+import static io.cdioutbox.internal.settings.CoreSettings.ARCHIVER;
+import static io.cdioutbox.internal.settings.CoreSettings.DEAD_LETTER_RETENTION;
+import static io.cdioutbox.internal.settings.CoreSettings.HISTORY_ENABLED;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_ATTEMPTS;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_BATCH_FILES;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_MAX_FILE_SIZE;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_MODE;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_RETRY_DELAY;
+import static io.cdioutbox.internal.settings.CoreSettings.SINK_ROTATING_FILES;
+import static io.cdioutbox.internal.settings.CoreSettings.WORKER_ENABLED;
 
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.spi.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.ArchiveSink;
 import java.io.UncheckedIOException;

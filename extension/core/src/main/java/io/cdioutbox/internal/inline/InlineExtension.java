@@ -9,7 +9,7 @@ import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.runtime.Feature;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -138,7 +138,7 @@ public class InlineExtension implements Extension, Feature {
     /** Called once, before {@link #validate}. */
     public Feature configure(Platform platform, Settings settings, ContextPropagation contexts, BeanManager beans) {
         mode = InlineRunner.Mode.valueOf(
-                settings.get(Setting.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
+                settings.get(CoreSettings.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
         if (!observers.isEmpty()) {
             rounds = new InlineRunner(
                     platform,

@@ -3,7 +3,7 @@ package io.cdioutbox.internal.runtime;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ public final class OutboxRuntime {
     public OutboxRuntime(SharedServices shared, boolean hasSessionBeans) {
         this.shared = shared;
         platform = shared.platform();
-        if (shared.settings().get(Setting.CREATE_SCHEMA)) {
+        if (shared.settings().get(CoreSettings.CREATE_SCHEMA)) {
             schemaCreator = SchemaCreator.OUTBOX;
         } else if (hasSessionBeans && platform.mayStartSingletonsLater()) {
             schemaCreator = SchemaCreator.LATE_SINGLETON;

@@ -9,7 +9,7 @@ import io.cdioutbox.internal.relay.InMemoryLeases;
 import io.cdioutbox.internal.relay.NoWakeSignal;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.RelayListener;
-import io.cdioutbox.internal.settings.Setting;
+import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.DatabaseTime;
 import io.cdioutbox.internal.store.EventWriter;
@@ -67,9 +67,9 @@ public final class StoreRuntime {
         }
         writer = intercepted;
         relay = new Relay(relayOptions(), handlers, relayParts());
-        wakesOnCommit = !settings.get(Setting.WAKE).equals("poll");
+        wakesOnCommit = !settings.get(CoreSettings.WAKE).equals("poll");
         preparation = new DatabasePreparation(database, relay, shared.platform());
-        Duration retention = settings.get(Setting.EVENT_ID_RETENTION);
+        Duration retention = settings.get(CoreSettings.EVENT_ID_RETENTION);
         Duration interval = Collections.min(List.of(retention, CLEAN_UP_INTERVAL));
         relay.repeat(interval, interval, () -> deleteEventIdsOlderThan(retention));
     }
@@ -157,33 +157,33 @@ public final class StoreRuntime {
 
     private Database.Options databaseOptions() {
         return new Database.Options(
-                settings.get(Setting.TABLE_PREFIX),
-                settings.get(Setting.CREATE_SCHEMA),
-                settings.find(Setting.DIALECT).orElse(null),
-                settings.get(Setting.LEASE_DURATION));
+                settings.get(CoreSettings.TABLE_PREFIX),
+                settings.get(CoreSettings.CREATE_SCHEMA),
+                settings.find(CoreSettings.DIALECT).orElse(null),
+                settings.get(CoreSettings.LEASE_DURATION));
     }
 
     private Relay.Options relayOptions() {
         return new Relay.Options(
                 UUID.randomUUID().toString(),
-                settings.get(Setting.WORKER_ENABLED),
-                settings.get(Setting.CONCURRENCY),
-                settings.get(Setting.POLL_INTERVAL),
-                settings.get(Setting.LEASE_DURATION),
+                settings.get(CoreSettings.WORKER_ENABLED),
+                settings.get(CoreSettings.CONCURRENCY),
+                settings.get(CoreSettings.POLL_INTERVAL),
+                settings.get(CoreSettings.LEASE_DURATION),
                 Runtime.getRuntime().maxMemory() / HEAP_PER_PAYLOAD_CHARACTER);
     }
 
     private Relay.Parts relayParts() {
         Workers workers = shared.workers();
         return new Relay.Parts(
-                settings.get(Setting.HISTORY_ENABLED) ? database.storeWithHistory() : database.store(),
+                settings.get(CoreSettings.HISTORY_ENABLED) ? database.storeWithHistory() : database.store(),
                 database.watchedTransactions(workers),
                 shared.leases()
-                        .orElseGet(() -> settings.get(Setting.LEASES).equals("none")
+                        .orElseGet(() -> settings.get(CoreSettings.LEASES).equals("none")
                                 ? InMemoryLeases.afterUnknownEnd(queues())
                                 : database.leases()),
                 shared.wakeSignal()
-                        .orElseGet(() -> settings.get(Setting.WAKE).equals("auto")
+                        .orElseGet(() -> settings.get(CoreSettings.WAKE).equals("auto")
                                 ? database.wakeSignal(workers)
                                 : new NoWakeSignal()),
                 listeners,

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Expands {@code ${key}} and {@code ${key:default}}, which may nest. An instance serves one look-up. */
+/** Expands {@code ${key}} and {@code ${key:default}}, which may nest. Use a new instance for each look-up. */
 final class Expressions {
 
     private final Function<String, Optional<String>> texts;
@@ -17,7 +17,7 @@ final class Expressions {
 
     Optional<String> value(String key) {
         if (!expanding.add(key)) {
-            throw new BadValue("${" + key + "} refers to itself. Give it a plain value.");
+            throw new IllegalArgumentException("${" + key + "} refers to itself. Give it a plain value.");
         }
         var value = texts.apply(key).map(this::expand).map(String::strip).filter(text -> !text.isEmpty());
         expanding.remove(key);
@@ -34,7 +34,7 @@ final class Expressions {
             } else if (text.startsWith("${", at)) {
                 int end = indexOutsideBraces('}', text, at + 2);
                 if (end < 0) {
-                    throw new BadValue("an expression begins with ${ and never ends. Add the }.");
+                    throw new IllegalArgumentException("an expression begins with ${ and never ends. Add the }.");
                 }
                 expanded.append(evaluate(text.substring(at + 2, end)));
                 at = end + 1;
@@ -50,7 +50,7 @@ final class Expressions {
         var key = expand(colon < 0 ? expression : expression.substring(0, colon));
         return value(key).orElseGet(() -> {
             if (colon < 0) {
-                throw new BadValue("${" + key + "} is not set in a system property, the environment or a"
+                throw new IllegalArgumentException("${" + key + "} is not set in a system property, the environment or a"
                         + " microprofile-config.properties. Set it there, or write ${" + key + ":default}.");
             }
             return expand(expression.substring(colon + 1));

@@ -13,11 +13,12 @@ import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.config.spi.ConfigSource;
 
 /**
- * What MicroProfile Config knows of an application, where its API is present. It is asked for its sources and not for
- * values, since it would settle a tie in silence, and servers differ in how they decode the application's files.
+ * The sources that the server's MicroProfile Config has for an application. The outbox reads these sources itself.
+ * MicroProfile Config would pick one of two conflicting values silently, and servers decode the application's files
+ * differently.
  */
 final class ServerSources {
-    /** How the API itself says that nothing stands behind it. */
+    /** The start of the API's message when it finds no implementation. */
     private static final String NO_IMPLEMENTATION = "No ConfigProviderResolver";
 
     private ServerSources() {}
@@ -41,7 +42,7 @@ final class ServerSources {
         }
     }
 
-    /** Those are read by {@link Sources}. Payara does not name the file. */
+    /** {@link Sources} reads those files. Payara's source does not have the file in its name. */
     private static boolean isApplicationFile(ConfigSource source) {
         return (source.getName().contains(Sources.FILE) && source.getName().contains(".properties"))
                 || source.getClass()
@@ -49,7 +50,7 @@ final class ServerSources {
                         .equals("fish.payara.nucleus.microprofile.config.source.PropertiesConfigSource");
     }
 
-    /** A source need not list all that it has, so it is asked for each key, once. */
+    /** A source need not list all of its keys, so it is asked for each key, and the answer is kept. */
     private static Source adapt(ConfigSource source, List<String> problems) {
         String name = "the config source " + source.getName();
         Map<String, Optional<String>> asked = new ConcurrentHashMap<>();
@@ -61,7 +62,7 @@ final class ServerSources {
                 key -> asked.computeIfAbsent(key, unused -> ask(source, key, problems)));
     }
 
-    /** The system properties and the environment are checked as they stand, not as a source may respell them. */
+    /** Leaves out system properties and variables. They are checked in their own spelling, which a source may change. */
     private static Set<String> ownKeys(ConfigSource source) {
         Set<String> variables =
                 System.getenv().keySet().stream().map(Source::asVariable).collect(Collectors.toSet());
@@ -70,7 +71,7 @@ final class ServerSources {
                 .collect(Collectors.toSet());
     }
 
-    /** They serve only to find misspelt keys, and some sources can only be asked for one. */
+    /** Some sources cannot list their keys. That is tolerated, since the list serves only to find misspelt ones. */
     private static Set<String> listedKeys(ConfigSource source) {
         try {
             return Objects.requireNonNullElse(source.getPropertyNames(), Set.of());
@@ -84,7 +85,7 @@ final class ServerSources {
             return Optional.ofNullable(source.getValue(key));
         } catch (RuntimeException e) {
             String problem = "The config source " + source.getName() + " cannot be read ("
-                    + e.getClass().getName() + "), and may hold settings of the outbox. Mend or remove it.";
+                    + e.getClass().getName() + "), and may hold settings of the outbox. Fix or remove it.";
             if (!problems.contains(problem)) {
                 problems.add(problem);
             }

@@ -1,96 +1,95 @@
 package io.cdioutbox.internal.settings;
 
-import static io.cdioutbox.internal.settings.Setting.INITIAL_DELAY;
-import static io.cdioutbox.internal.settings.Setting.MAX_DELAY;
+import static io.cdioutbox.internal.settings.CoreSettings.INITIAL_DELAY;
+import static io.cdioutbox.internal.settings.CoreSettings.MAX_DELAY;
+import static io.cdioutbox.internal.settings.CoreSettings.queueKey;
 
 import io.cdioutbox.internal.platform.OptionalApi;
 import io.cdioutbox.internal.settings.Source.Kind;
+import io.cdioutbox.spi.AddOn;
+import io.cdioutbox.spi.Setting;
+import io.cdioutbox.spi.SettingValues;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 
-/** The settings as they stood at deployment. Each look-up parses anew, so callers keep what they use often. */
-public final class Settings {
-
+/** The settings as they were at deployment. A bad value counts as not set, and {@link #problems} reports it. */
+public final class Settings implements SettingValues {
     private final Sources sources;
+    private final DeclaredSettings declared;
     private final List<String> unreadable = new CopyOnWriteArrayList<>();
 
-    Settings(ClassLoader application, List<Source> others) {
+    Settings(ClassLoader application, Collection<ClassLoader> modules, List<Source> others) {
         var all = new ArrayList<>(others);
         if (OptionalApi.CONFIG.isPresent()) {
             all.addAll(ServerSources.read(application, unreadable));
         }
         sources = Sources.read(application, all, unreadable);
+        declared = new DeclaredSettings(application, modules);
     }
 
-    /** Reads every source. Bad input is not thrown, but kept for {@link #problems}. */
-    public static Settings read(ClassLoader application, Map<String, String> overrides) {
+    /** Reads every source of the application. The modules of an EAR are searched only for add-ons. */
+    public static Settings read(ClassLoader application, Collection<ClassLoader> modules, Map<String, String> overrides) {
         return new Settings(
                 application,
+                modules,
                 List.of(
                         new Source("the container's settings", Kind.OVERRIDES, Map.copyOf(overrides)),
                         Source.of("the system properties", Kind.SYSTEM, System.getProperties()),
                         new Source("the environment", Kind.ENVIRONMENT, System.getenv())));
     }
 
-    /** The sources that could not be read, and so may hold any setting. They are among the {@link #problems}. */
-    public List<String> unreadable() {
-        return List.copyOf(unreadable);
-    }
-
     /** Everything that is wrong, each with its place and its remedy. */
-    public List<String> problems(Set<String> declaredQueues) {
-        var keys = new LinkedHashMap<String, Setting<?>>();
-        var problems = new ArrayList<String>();
-        Setting.all().forEach(setting -> keys.put(setting.key(), setting));
-        crossedDelays(INITIAL_DELAY.key(), get(INITIAL_DELAY), MAX_DELAY.key(), get(MAX_DELAY))
-                .ifPresent(problems::add);
-        for (var queue : new TreeSet<>(declaredQueues)) {
-            Setting.all().stream()
-                    .filter(Setting::isPerQueue)
-                    .forEach(setting -> keys.put(setting.key(queue), setting));
-            find(INITIAL_DELAY, queue)
-                    .flatMap(initial -> crossedDelays(
-                            INITIAL_DELAY.key(queue),
-                            initial,
-                            MAX_DELAY.key(queue),
-                            find(MAX_DELAY, queue).orElse(get(MAX_DELAY))))
+    public List<String> problems(Set<String> queues) {
+        var problems = problemsOfKeys(queues, key -> true);
+        checkDelays(INITIAL_DELAY.key(), MAX_DELAY.key()).ifPresent(problems::add);
+        for (String queue : new TreeSet<>(queues)) {
+            checkDelays(queueKey(INITIAL_DELAY, queue), queueKey(MAX_DELAY, queue))
                     .ifPresent(problems::add);
         }
-        keys.forEach((key, setting) -> {
+        return problems;
+    }
+
+    private List<String> problemsOfKeys(Set<String> queues, Predicate<String> checked) {
+        var problems = new ArrayList<String>();
+        Map<String, Setting<?>> valid = declared.byKey(queues);
+        valid.forEach((key, setting) -> {
             try {
                 sources.value(key).ifPresent(setting::parse);
-            } catch (BadValue e) {
-                var place =
-                        sources.winner(key).map(entry -> " in " + entry.source().name());
-                problems.add(key + place.orElse("") + ": " + e.getMessage());
+            } catch (IllegalArgumentException e) {
+                if (checked.test(key)) {
+                    problems.add(sources.keyAndPlace(key) + ": " + e.getMessage());
+                }
             }
         });
-        var unknownKeys = new UnknownKeys(List.copyOf(keys.keySet()), declaredQueues);
+        var unknownKeys = new UnknownKeys(valid.keySet(), queues, checked);
         sources.ranked().forEach(source -> problems.addAll(unknownKeys.in(source)));
-        // Last, since a server's source may fail only when it is asked.
+        // These are collected last, because a server's source may fail only when it is asked for a key.
         problems.addAll(0, unreadable);
         return problems;
     }
 
     /**
-     * The settings in the files of an EAR's module that say something else than these, and would have no effect. The
-     * dashboard reads its own where it is.
+     * Reports the settings in the files of an EAR's module that differ from the application's, since they would have no
+     * effect. The keys of an add-on that reads its module's files itself are left out.
      */
     public List<String> problemsOfModule(ClassLoader module) {
         var problems = new ArrayList<String>();
         for (Source file : Sources.read(module, List.of(), new ArrayList<>()).ranked()) {
             for (String key : file.keys()) {
-                if (key.matches("(%[^.]+\\.)?outbox\\.(?!dashboard\\.).*")
-                        && sources.ranked().stream().noneMatch(own -> file.texts()
-                                .apply(key)
-                                .equals(own.texts().apply(key)))) {
+                String plainKey = Source.withoutProfile(key);
+                Optional<String> text = file.texts().apply(key);
+                if (plainKey.startsWith("outbox.")
+                        && !declared.mayDifferByModule(plainKey)
+                        && sources.ranked().stream()
+                                .noneMatch(own -> own.texts().apply(key).equals(text))) {
                     problems.add(key + " in " + file.name() + ": an outbox in an EAR's lib does not read a module's"
                             + " settings. Move it to META-INF/microprofile-config.properties of a jar in lib.");
                 }
@@ -99,35 +98,45 @@ public final class Settings {
         return problems;
     }
 
-    private Optional<String> crossedDelays(String initialKey, Duration initial, String maxKey, Duration max) {
-        return sources.winner(initialKey)
-                .filter(entry -> initial.compareTo(max) > 0)
-                .map(entry -> initialKey + " in " + entry.source().name() + ": " + initial
-                        + " is longer than the longest delay, " + max + ". Raise " + maxKey + ".");
+    private Optional<String> checkDelays(String initialKey, String maxKey) {
+        Duration max = parse(MAX_DELAY, maxKey).orElse(get(MAX_DELAY));
+        return parse(INITIAL_DELAY, initialKey)
+                .filter(initial -> initial.compareTo(max) > 0)
+                .map(initial -> sources.keyAndPlace(initialKey) + ": " + initial + " is longer than the longest delay, "
+                        + max + ". Raise " + maxKey + ".");
     }
 
-    /** The value, or the default if it is unset or bad. Use {@link #find} for a setting that has no default. */
-    public <T> T get(Setting<T> setting) {
-        return find(setting)
-                .or(() -> Optional.ofNullable(setting.defaultText()).map(setting::parse))
-                .orElseThrow(() -> new IllegalArgumentException(setting + " has no default"));
-    }
-
-    /** The value, if a good one is set. */
+    @Override
     public <T> Optional<T> find(Setting<T> setting) {
         return parse(setting, setting.key());
     }
 
-    /** The queue's own value, if a good one is set. */
+    /** The value that is set for this queue alone. */
     public <T> Optional<T> find(Setting<T> setting, String queue) {
-        return parse(setting, setting.key(queue));
+        return parse(setting, queueKey(setting, queue));
     }
 
     private <T> Optional<T> parse(Setting<T> setting, String key) {
         try {
             return sources.value(key).map(setting::parse);
-        } catch (BadValue reportedByProblems) {
+        } catch (IllegalArgumentException reportedByProblems) {
             return Optional.empty();
+        }
+    }
+
+    /** Implements {@link SettingValues#read}, which finds this class as a service. */
+    public static final class AddOnReader implements Reader {
+        @Override
+        public SettingValues read(AddOn addOn, ClassLoader loader) {
+            Settings settings = Settings.read(loader, List.of(), Map.of());
+            Set<String> prefixes = settings.declared.add(addOn);
+            List<String> problems =
+                    settings.problemsOfKeys(Set.of(), key -> prefixes.contains(DeclaredSettings.prefixOf(key)));
+            if (!problems.isEmpty()) {
+                throw new IllegalStateException(
+                        "An add-on of the outbox cannot start:\n  - " + String.join("\n  - ", problems) + "\n");
+            }
+            return settings;
         }
     }
 }

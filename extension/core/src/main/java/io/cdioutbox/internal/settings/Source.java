@@ -20,10 +20,10 @@ import java.util.stream.Stream;
 /**
  * One place that holds settings.
  *
- * @param name what to call it in messages
+ * @param name its name in messages
  * @param kind what sort of place it is
- * @param keys those that it lists
- * @param texts the text of a key that is spelled exactly so
+ * @param keys the keys that it lists, which may be fewer than it has
+ * @param texts looks up a key's text by its exact spelling
  */
 record Source(String name, Kind kind, Set<String> keys, Function<String, Optional<String>> texts) {
 
@@ -86,8 +86,8 @@ record Source(String name, Kind kind, Set<String> keys, Function<String, Optiona
         }
     }
 
-    /** This file with a profile's file laid over it. */
-    Source under(Source profile) {
+    /** This file merged with a profile's file, whose entries take precedence. */
+    Source withProfileFile(Source profile) {
         var merged = new HashSet<>(keys);
         merged.addAll(profile.keys);
         return new Source(name + " or " + profile.name, kind, merged, key -> profile.texts
@@ -114,6 +114,10 @@ record Source(String name, Kind kind, Set<String> keys, Function<String, Optiona
         return kind == Kind.ENVIRONMENT || kind == Kind.SERVER
                 ? List.of(key, underscored(key), asVariable(key))
                 : List.of(key);
+    }
+
+    static String withoutProfile(String key) {
+        return key.replaceFirst("^%[^.]+\\.", "");
     }
 
     static String asVariable(String key) {

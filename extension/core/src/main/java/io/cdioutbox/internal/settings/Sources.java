@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.settings;
 
+import io.cdioutbox.spi.SettingFormats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** All sources in the order of their precedence, under the active profiles. */
+/** All sources in the order of their precedence, with the active profiles applied. A bad value throws. */
 final class Sources {
 
     static final String FILE = "META-INF/microprofile-config";
@@ -19,8 +20,8 @@ final class Sources {
     private final List<Source> ranked;
     private final List<String> profiles;
 
-    /** A key's text, before expressions are expanded, and where it stands. */
-    record Entry(String text, Source source) {}
+    /** A key's text, before expressions are expanded, and the source that has it. */
+    private record Entry(String text, Source source) {}
 
     private Sources(List<Source> sources, List<String> profiles) {
         this.ranked = sources.stream()
@@ -29,7 +30,7 @@ final class Sources {
         this.profiles = profiles;
     }
 
-    /** Joins the application's files to {@code others}, and adds to {@code problems} each that cannot be read. */
+    /** Combines the application's files with {@code others}. Adds to {@code problems} each file that cannot be read. */
     static Sources read(ClassLoader application, List<Source> others, List<String> problems) {
         var files = files(application, FILE + ".properties", problems);
         var profiles = new ArrayList<String>();
@@ -37,12 +38,12 @@ final class Sources {
             new Sources(join(others, files), List.of())
                     .value(PROFILE)
                     .ifPresent(names -> profiles.addAll(List.of(names.split("\\s*,\\s*"))));
-        } catch (BadValue e) {
+        } catch (IllegalArgumentException e) {
             problems.add(PROFILE + ": " + e.getMessage());
         }
         for (var profile : profiles) {
             files(application, FILE + "-" + profile + ".properties", problems)
-                    .forEach((root, file) -> files.merge(root, file, Source::under));
+                    .forEach((root, file) -> files.merge(root, file, Source::withProfileFile));
         }
         Collections.reverse(profiles);
         return new Sources(join(others, files), profiles);
@@ -77,35 +78,34 @@ final class Sources {
 
     /** The key's text with its expressions expanded. Empty text unsets a key, whatever lower sources say. */
     Optional<String> value(String key) {
-        boolean expand = text(EXPRESSIONS).map(Formats::flag).orElse(true);
+        boolean expand = text(EXPRESSIONS).map(SettingFormats.flag()).orElse(true);
         return expand ? new Expressions(this::text).value(key) : text(key);
     }
 
-    Optional<Entry> winner(String key) {
-        return entries(key).stream().findFirst();
+    /** The key and the source that sets it, for the start of a message. */
+    String keyAndPlace(String key) {
+        var entries = entries(key);
+        return entries.isEmpty() ? key : key + " in " + entries.get(0).source().name();
     }
 
     private Optional<String> text(String key) {
         var entries = entries(key);
-        for (var rival : entries) {
-            var winner = entries.get(0);
-            if (rival.source().ordinal() == winner.source().ordinal()
-                    && !rival.text().equals(winner.text())) {
-                throw new BadValue(
-                        key + " has another value in " + rival.source().name()
-                                + ". Remove one of them, or give one a higher ordinal, as config_ordinal does in a file.");
+        if (entries.isEmpty()) {
+            return Optional.empty();
+        }
+        Entry first = entries.get(0);
+        for (Entry other : entries) {
+            if (other.source().ordinal() == first.source().ordinal() && !other.text().equals(first.text())) {
+                throw new IllegalArgumentException(key + " has another value in " + other.source().name()
+                        + ". Remove one of them, or give one a higher ordinal, as config_ordinal does in a file.");
             }
         }
-        return entries.stream().findFirst().map(entry -> decoded(key, entry)).filter(text -> !text.isEmpty());
-    }
-
-    /** Only a value in use is refused: a comment, or another library's key, may be in any encoding. */
-    private static String decoded(String key, Entry entry) {
-        if (entry.text().indexOf('\uFFFD') >= 0) {
-            throw new BadValue("the value of " + key + " in " + entry.source().name()
-                    + " is not UTF-8, and may be Latin-1. Save it as UTF-8.");
+        // Only a value in use is refused. A comment, or another library's key, may be in any encoding.
+        if (first.text().indexOf('\uFFFD') >= 0) {
+            throw new IllegalArgumentException(
+                    "the value of " + keyAndPlace(key) + " is not UTF-8, and may be Latin-1. Save it as UTF-8.");
         }
-        return entry.text();
+        return Optional.of(first.text()).filter(text -> !text.isEmpty());
     }
 
     private List<Entry> entries(String key) {

@@ -1,31 +1,40 @@
 package io.cdioutbox.internal.settings;
 
+import static java.lang.System.Logger.Level.WARNING;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Finds keys that were meant for the outbox and would have no effect. In the application's own sources that is every
- * unknown {@code outbox.} key. System properties, the environment and the server's sources also hold other applications' queues, and the
- * {@code OUTBOX_PORT} that Kubernetes sets for a service of that name, so only a near miss counts there.
+ * Finds keys that were meant for the outbox and would have no effect. In the application's own sources, every unknown
+ * {@code outbox.} key is a problem. In a shared source, only a near miss is. System properties, the environment and the
+ * server's sources also hold other applications' keys, and the {@code OUTBOX_PORT} that Kubernetes sets for a service
+ * of that name.
  */
 final class UnknownKeys {
 
-    private static final Pattern PROFILE = Pattern.compile("^%[^.]+\\.");
+    private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());
+    private static final String MISSING_ADD_ON = "If it belongs to an add-on, the application lacks that add-on's jar. ";
+    private static final Pattern KUBERNETES = Pattern.compile("_(PORT|SERVICE)(_|$)");
     private static final Pattern OURS = Pattern.compile("(?i)\\W*outbox\\.");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
     private static final int LETTERS_PER_TYPO = 8;
 
-    private final List<String> valid;
+    private final Set<String> valid;
     private final Set<String> queues;
+    private final Predicate<String> checked;
 
-    UnknownKeys(List<String> valid, Set<String> queues) {
+    /** A key is reported only if {@code checked} accepts it, or accepts the valid key that is nearest to it. */
+    UnknownKeys(Set<String> valid, Set<String> queues, Predicate<String> checked) {
+        this.checked = checked;
         this.valid = valid;
         this.queues = new TreeSet<>(queues);
     }
@@ -34,14 +43,14 @@ final class UnknownKeys {
         var known =
                 valid.stream().flatMap(key -> source.spellings(key).stream()).collect(Collectors.toSet());
         return source.keys().stream()
-                .map(key -> PROFILE.matcher(key).replaceFirst(""))
+                .map(Source::withoutProfile)
                 .filter(key -> !known.contains(key))
                 .sorted()
-                .flatMap(key -> complaint(key, source).map(text -> key + " in " + source.name() + ": " + text).stream())
+                .flatMap(key -> problem(key, source).map(text -> key + " in " + source.name() + ": " + text).stream())
                 .toList();
     }
 
-    private Optional<String> complaint(String key, Source source) {
+    private Optional<String> problem(String key, Source source) {
         var letters = letters(key);
         boolean ours = !source.shared() && OURS.matcher(key).lookingAt();
         if (!ours && !resemblesOurs(letters, source)) {
@@ -52,27 +61,39 @@ final class UnknownKeys {
                 .orElseThrow();
         int typos = letters.startsWith("outboxqueue") ? 0 : letters.length() / LETTERS_PER_TYPO;
         if (!ours && distance(letters, letters(nearest)) > typos) {
+            if (source.shared() && checked.test(key) && mayBelongToAddOn(key)) {
+                LOG.log(WARNING, () -> key + " in " + source.name() + " has no effect here. " + MISSING_ADD_ON);
+            }
             return Optional.empty();
         }
         var spelled = source.kind() == Source.Kind.ENVIRONMENT ? Source.asVariable(nearest) : nearest;
-        var suggestion = "The nearest valid key is " + spelled + ".";
-        return Optional.of(unknownQueue(key).orElse("there is no such setting. ") + suggestion);
+        return checked.test(key) || checked.test(nearest)
+                ? Optional.of(reason(key) + "The nearest valid key is " + spelled + ".")
+                : Optional.empty();
     }
 
-    /** Spares the server's many other keys the search for a nearest one. */
+    /** Avoids the search for a nearest key for the server's many unrelated keys. */
     private static boolean resemblesOurs(String letters, Source source) {
         var start = letters.substring(0, Math.min(letters.length(), "outbox".length()));
         return distance(start, "outbox") <= (source.shared() ? 0 : 2);
     }
 
-    private Optional<String> unknownQueue(String key) {
-        if (!key.startsWith(Setting.QUEUE_PREFIX)) {
-            return Optional.empty();
+    private String reason(String key) {
+        if (!key.startsWith(CoreSettings.QUEUE_PREFIX)) {
+            return "there is no such setting. " + (mayBelongToAddOn(key) ? MISSING_ADD_ON : "");
         }
-        if (queues.stream().anyMatch(queue -> key.startsWith(Setting.QUEUE_PREFIX + queue + "."))) {
-            return Optional.of("a queue has no such setting. ");
-        }
-        return Optional.of("no handler has such a queue. The queues are " + queues + ". ");
+        return queues.stream().anyMatch(queue -> key.startsWith(CoreSettings.QUEUE_PREFIX + queue + "."))
+                ? "a queue has no such setting. "
+                : "no handler has such a queue. The queues are " + queues + ". ";
+    }
+
+    /** True for a key like {@code outbox.<name>.<setting>}, in any spelling, if no valid key has that name. */
+    private boolean mayBelongToAddOn(String key) {
+        String variable = Source.asVariable(key);
+        String prefix = variable.substring(0, variable.indexOf('_', "OUTBOX_".length()) + 1);
+        return prefix.matches("OUTBOX_(?!QUEUE_).+")
+                && !KUBERNETES.matcher(key).find()
+                && valid.stream().noneMatch(other -> Source.asVariable(other).startsWith(prefix));
     }
 
     private static String letters(String key) {

@@ -1,4 +1,4 @@
-/** The settings, read by MicroProfile Config's rules, and from its sources too where the server has it. */
+/** Declares, reads and checks the settings. The rules are MicroProfile Config's, but the server need not have it. */
 @NullMarked
 package io.cdioutbox.internal.settings;
 

@@ -1,10 +1,10 @@
 package io.cdioutbox.internal.settings;
 
-import static io.cdioutbox.internal.settings.Setting.BATCH_SIZE;
-import static io.cdioutbox.internal.settings.Setting.CONCURRENCY;
-import static io.cdioutbox.internal.settings.Setting.DATASOURCE;
-import static io.cdioutbox.internal.settings.Setting.MAX_ATTEMPTS;
-import static io.cdioutbox.internal.settings.Setting.POLL_INTERVAL;
+import static io.cdioutbox.internal.settings.CoreSettings.BATCH_SIZE;
+import static io.cdioutbox.internal.settings.CoreSettings.CONCURRENCY;
+import static io.cdioutbox.internal.settings.CoreSettings.DATASOURCE;
+import static io.cdioutbox.internal.settings.CoreSettings.MAX_ATTEMPTS;
+import static io.cdioutbox.internal.settings.CoreSettings.POLL_INTERVAL;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,11 +17,13 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,15 +47,17 @@ class SettingsTest {
     void theManualListsEverySettingWithItsDefault() throws IOException {
         var documented = Files.readAllLines(Path.of("../../docs/settings.md")).stream()
                 .filter(line -> line.startsWith("| `outbox."))
+                // The add-ons' own tests check their rows.
+                .filter(line -> !line.matches("\\| `outbox\\.(redis|dashboard)\\..*"))
                 .map(line -> line.replace("`", "").split("\\|", -1))
                 .map(cells -> List.of(cells[1].strip(), cells[2].strip(), cells[3].strip()));
 
         assertThat(documented)
-                .containsExactlyInAnyOrderElementsOf(Setting.all().stream()
+                .containsExactlyInAnyOrderElementsOf(CoreSettings.all().stream()
                         .map(setting -> List.of(
                                 setting.key(),
-                                setting.defaultText() == null ? "" : setting.defaultText(),
-                                setting.isPerQueue() ? "yes" : ""))
+                                setting.defaultText().orElse(""),
+                                CoreSettings.perQueue().contains(setting) ? "yes" : ""))
                         .toList());
     }
 
@@ -62,8 +66,8 @@ class SettingsTest {
         var settings = read("");
 
         assertThat(settings.problems(QUEUES)).isEmpty();
-        assertThat(Setting.all())
-                .filteredOn(setting -> setting.defaultText() != null)
+        assertThat(CoreSettings.all())
+                .filteredOn(setting -> setting.defaultText().isPresent())
                 .allSatisfy(setting -> assertThat(settings.get(setting)).isNotNull());
         assertThat(settings.find(CONCURRENCY)).isEmpty();
     }
@@ -86,7 +90,7 @@ class SettingsTest {
                 .isEqualTo(3);
 
         try (var application = application()) {
-            assertThat(Settings.read(application, Map.of("outbox.concurrency", "4"))
+            assertThat(Settings.read(application, List.of(), Map.of("outbox.concurrency", "4"))
                             .get(CONCURRENCY))
                     .isEqualTo(4);
         }
@@ -174,7 +178,7 @@ class SettingsTest {
             table-prefix     | shop.events_ | shop.events_
             """)
     void valuesAreReadAsPeopleTypeThem(String name, String text, String value) throws IOException {
-        var setting = Setting.all().stream()
+        var setting = CoreSettings.all().stream()
                 .filter(candidate -> candidate.key().equals("outbox." + name))
                 .findFirst()
                 .orElseThrow();
@@ -244,6 +248,7 @@ class SettingsTest {
             OUTBOX_BATCH_SIZE=2                           | nearest valid key is outbox.batch-size.
             outbx.concurrency=2                           | nearest valid key is outbox.concurrency.
             %prod.outbox.max-attempts=2                   | nearest valid key is outbox.retry.max-attempts.
+            outbox.pager.team=payments                    | If it belongs to an add-on
             outbox.queue.payment.concurrency=2            | no handler has such a queue
             outbox.queue.payments.poll-interval=2s        | a queue has no such setting
             """)
@@ -271,16 +276,32 @@ class SettingsTest {
     }
 
     @Test
+    void aSharedKeyOfAMissingAddOnIsOnlyLogged() throws IOException {
+        environment.putAll(Map.of("OUTBOX_PAGER_TEAM", "x", "OUTBOX_SERVICE_HOST", "x", "OUTBOX_PORT_80_TCP", "x"));
+        system.putAll(Map.of("outbox.queue.payouts.concurrency", "2", "outbox.history.colour", "red"));
+        var warnings = new ArrayList<String>();
+        Logger log = Logger.getLogger(UnknownKeys.class.getName());
+        log.setFilter(entry -> !warnings.add(entry.getMessage()));
+        try {
+            assertThat(read("").problems(QUEUES)).isEmpty();
+        } finally {
+            log.setFilter(null);
+        }
+
+        assertThat(warnings).singleElement().asString().contains("OUTBOX_PAGER_TEAM", "lacks that add-on's jar");
+    }
+
+    @Test
     void anyTextGivesAValueOrAProblem() throws IOException {
         var random = new Random(1);
         var pieces = List.of("1", "99999999999", ".", " ", "s", "d", "P", "T", "M", "iB", "${", "}", ":", "-", "İ");
         for (int i = 0; i < 500; i++) {
-            var setting = Setting.all().get(random.nextInt(Setting.all().size()));
+            var setting = CoreSettings.all().get(random.nextInt(CoreSettings.all().size()));
             var text = new StringBuilder("1");
             random.ints(random.nextInt(5), 0, pieces.size())
                     .forEach(n -> text.insert(random.nextInt(2), pieces.get(n)));
 
-            var settings = Settings.read(ClassLoader.getPlatformClassLoader(), Map.of(setting.key(), text.toString()));
+            var settings = Settings.read(ClassLoader.getPlatformClassLoader(), List.of(), Map.of(setting.key(), text.toString()));
 
             assertThat(settings.find(setting).isPresent()
                             || !settings.problems(Set.of()).isEmpty())
@@ -294,6 +315,7 @@ class SettingsTest {
         try (var application = application()) {
             return new Settings(
                     application,
+                    List.of(),
                     List.of(
                             new Source("the system properties", Kind.SYSTEM, system),
                             new Source("the environment", Kind.ENVIRONMENT, environment)));

@@ -15,6 +15,14 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
                 .toList();
     }
 
+    /** The class loaders of the modules that use this outbox, including those that another CDI container serves. */
+    public static List<ClassLoader> loadersOf(Platform server, Discovery discovery) {
+        return Stream.concat(discovery.loaders().stream(), server.warLoaders().stream())
+                .distinct()
+                .filter(ModuleChecks::seesThisJar)
+                .toList();
+    }
+
     /** False for a WAR that brings a copy of its own, and so has its own outbox. */
     public static boolean seesThisJar(ClassLoader loader) {
         try {
