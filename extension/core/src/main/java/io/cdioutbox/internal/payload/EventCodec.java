@@ -1,5 +1,25 @@
 package io.cdioutbox.internal.payload;
 
+import io.cdioutbox.internal.payload.json.TypeCodecs;
+
+import io.cdioutbox.internal.payload.json.TypeCodec;
+
+import io.cdioutbox.internal.payload.value.DeepEquality;
+
+import io.cdioutbox.internal.payload.json.PayloadWriter;
+
+import io.cdioutbox.internal.payload.type.MappingException;
+
+import io.cdioutbox.internal.payload.json.JsonText;
+
+import io.cdioutbox.internal.payload.type.EventTypes;
+
+import io.cdioutbox.internal.payload.json.LazyCodec;
+
+import io.cdioutbox.internal.payload.type.DeclaredType;
+
+import io.cdioutbox.internal.payload.json.JsonbCustomizations;
+
 import io.cdioutbox.DeadLetter.Reason;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.spi.EventSerializer;
@@ -36,7 +56,7 @@ public final class EventCodec implements AutoCloseable {
             long maxPayloadBytes) {}
 
     /** An event's class with its type arguments, and how it is stored. */
-    private record Binding(DeclaredType type, String name, int version, Shape shape) {}
+    private record Binding(DeclaredType type, String name, int version, TypeCodec shape) {}
 
     private record Fired(Class<?> eventClass, Type firedType) {}
 
@@ -50,8 +70,8 @@ public final class EventCodec implements AutoCloseable {
     private final JsonText json;
     private final EventTypes eventTypes;
     private final Upcasters upcasters;
-    private final Customisations customisations;
-    private final Shapes shapes;
+    private final JsonbCustomizations customisations;
+    private final TypeCodecs shapes;
 
     public EventCodec(Options options) {
         serializer = options.serializer();
@@ -59,13 +79,13 @@ public final class EventCodec implements AutoCloseable {
         json = new JsonText(maxPayloadBytes);
         eventTypes = new EventTypes(options.knownTypes());
         upcasters = new Upcasters(options.upcasters());
-        customisations = new Customisations(options.userConfig(), json);
-        shapes = new Shapes(customisations, eventTypes, upcasters, json);
+        customisations = new JsonbCustomizations(options.userConfig(), json);
+        shapes = new TypeCodecs(customisations, eventTypes, upcasters, json);
     }
 
     /** Everything wrong that the classes show at deployment, each with its place and remedy. */
     public List<EventProblem> problems(Set<Type> observedTypes) {
-        return Survey.of(observedTypes, eventTypes, upcasters, serializer == null ? shapes : null);
+        return EventValidator.of(observedTypes, eventTypes, upcasters, serializer == null ? shapes : null);
     }
 
     /**
@@ -79,9 +99,9 @@ public final class EventCodec implements AutoCloseable {
         try {
             String text = serializer == null ? json.write(binding.shape, event) : serialize(serializer, event, binding);
             return new Payload(binding.name, binding.version, text);
-        } catch (Misfit e) {
+        } catch (MappingException e) {
             throw refusal(event, e.describe());
-        } catch (PayloadText.TooLarge e) {
+        } catch (PayloadWriter.TooLarge e) {
             throw refusal(event, e.getMessage());
         } catch (StackOverflowError e) {
             throw refusal(event, "it is nested too deeply for this thread, or an adapter calls itself. Flatten it.");
@@ -105,7 +125,7 @@ public final class EventCodec implements AutoCloseable {
             throw refusal(
                     event,
                     "a node that has just started would not find this class by its stored name "
-                            + Misfit.quote(payload.type()) + " for a handler of " + observedType.getTypeName()
+                            + MappingException.quote(payload.type()) + " for a handler of " + observedType.getTypeName()
                             + ". Make that type sealed; or give the class an @EventType with a name of its own, in a"
                             + " bean archive with bean-discovery-mode=\"all\"; or observe the class itself.");
         }
@@ -130,7 +150,7 @@ public final class EventCodec implements AutoCloseable {
         } catch (UnreadableEvent e) {
             throw e;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            Misfit misfit = e instanceof Misfit own ? own : Misfit.thrownBy("the application's code", e);
+            MappingException misfit = e instanceof MappingException own ? own : MappingException.thrownBy("the application's code", e);
             throw new UnreadableEvent(
                     Reason.UNREADABLE_PAYLOAD, false, binding.name + " cannot be read: " + misfit.describe());
         }
@@ -159,7 +179,7 @@ public final class EventCodec implements AutoCloseable {
     private Binding bind(Class<?> eventClass, Type seenAs) {
         DeclaredType type = DeclaredType.of(seenAs).narrowTo(eventClass);
         return new Binding(
-                type, names(eventClass).get(0), EventTypes.version(eventClass), new Deferred(() -> shapes.exact(type)));
+                type, names(eventClass).get(0), EventTypes.version(eventClass), new LazyCodec(() -> shapes.exact(type)));
     }
 
     private JsonValue current(Payload payload, Binding binding) {
@@ -182,7 +202,7 @@ public final class EventCodec implements AutoCloseable {
         try {
             Object copy = read(payload, observedType);
             String difference =
-                    serializer != null && Sameness.equal(event, copy) ? null : Sameness.difference(event, copy);
+                    serializer != null && DeepEquality.equal(event, copy) ? null : DeepEquality.difference(event, copy);
             if (difference == null) {
                 return;
             }
@@ -203,9 +223,9 @@ public final class EventCodec implements AutoCloseable {
         try {
             text = Objects.requireNonNull(own.serialize(event, binding.type.reflected()));
         } catch (RuntimeException e) {
-            throw Misfit.thrownBy("the EventSerializer", e);
+            throw MappingException.thrownBy("the EventSerializer", e);
         }
-        PayloadText.checkSize(text, maxPayloadBytes);
+        PayloadWriter.checkSize(text, maxPayloadBytes);
         return text;
     }
 
@@ -216,7 +236,7 @@ public final class EventCodec implements AutoCloseable {
         try {
             return binding.type.raw().cast(Objects.requireNonNull(own.deserialize(text, binding.type.reflected())));
         } catch (RuntimeException e) {
-            throw Misfit.thrownBy("the EventSerializer", e);
+            throw MappingException.thrownBy("the EventSerializer", e);
         }
     }
 

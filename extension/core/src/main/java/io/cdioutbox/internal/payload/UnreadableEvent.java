@@ -9,7 +9,7 @@ public final class UnreadableEvent extends RuntimeException {
     private final DeadLetter.Reason reason;
     private final boolean hopeless;
 
-    UnreadableEvent(DeadLetter.Reason reason, boolean hopeless, String message) {
+    public UnreadableEvent(DeadLetter.Reason reason, boolean hopeless, String message) {
         super(message);
         this.reason = reason;
         this.hopeless = hopeless;

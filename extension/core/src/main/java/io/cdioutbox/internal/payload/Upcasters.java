@@ -1,5 +1,11 @@
 package io.cdioutbox.internal.payload;
 
+import io.cdioutbox.internal.payload.json.TypeCodec;
+
+import io.cdioutbox.internal.payload.type.MappingException;
+
+import io.cdioutbox.internal.payload.type.EventTypes;
+
 import io.cdioutbox.Upcaster;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
@@ -12,7 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The application's upcasters, as one chain for each class. */
-final class Upcasters {
+public final class Upcasters {
     private final Map<Class<?>, NavigableMap<Integer, Upcaster>> chains = new LinkedHashMap<>();
     private final List<EventProblem> problems = new ArrayList<>();
 
@@ -30,20 +36,20 @@ final class Upcasters {
     }
 
     /** The stored JSON as today's version of the class would have written it. */
-    JsonValue lift(Class<?> type, int storedVersion, JsonValue stored) {
+    public JsonValue lift(Class<?> type, int storedVersion, JsonValue stored) {
         int current = EventTypes.version(type);
         if (storedVersion > current) {
-            throw new Misfit("is stored as version " + storedVersion + " of " + type.getName()
+            throw new MappingException("is stored as version " + storedVersion + " of " + type.getName()
                     + ", and this node has version " + current + ". Deploy the newer version.");
         }
         JsonValue json = stored;
         for (int version = storedVersion; version < current; version++) {
             Upcaster upcaster = chains.getOrDefault(type, new TreeMap<>()).get(version);
             if (upcaster == null) {
-                throw new Misfit("is stored as version " + storedVersion + " of " + type.getName()
+                throw new MappingException("is stored as version " + storedVersion + " of " + type.getName()
                         + ". Add an Upcaster from version " + version + ".");
             }
-            json = apply(upcaster, Shape.expect(JsonObject.class, json));
+            json = apply(upcaster, TypeCodec.expect(JsonObject.class, json));
         }
         return json;
     }
@@ -53,10 +59,10 @@ final class Upcasters {
         try {
             lifted = upcaster.upcast(json);
         } catch (RuntimeException e) {
-            throw Misfit.thrownBy(nameOf(upcaster), e);
+            throw MappingException.thrownBy(nameOf(upcaster), e);
         }
         if (lifted == null) {
-            throw new Misfit("was turned into null by " + nameOf(upcaster) + ". Return the next version's JSON.");
+            throw new MappingException("was turned into null by " + nameOf(upcaster) + ". Return the next version's JSON.");
         }
         return lifted;
     }

@@ -1,6 +1,6 @@
 /**
- * Events as stored text, and back. Each declared type is analysed once into a {@code Shape}, which carries its values
- * exactly or refuses them. JSON-P reads and writes the text, and JSON-B takes the classes that are customised for it.
+ * Converts events to stored payloads and back, by their stored names and versions, and checks event classes at
+ * deployment. Start at {@link io.cdioutbox.internal.payload.EventCodec}.
  */
 @NullMarked
 package io.cdioutbox.internal.payload;

@@ -3,7 +3,7 @@ package io.cdioutbox.internal.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Outbox;
-import io.cdioutbox.internal.payload.EventMember;
+import io.cdioutbox.internal.payload.key.EventMember;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.EventContext;

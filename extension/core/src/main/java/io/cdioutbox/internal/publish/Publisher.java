@@ -6,7 +6,7 @@ import io.cdioutbox.EventId;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.payload.EventCodec;
-import io.cdioutbox.internal.payload.EventMember;
+import io.cdioutbox.internal.payload.key.EventMember;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;

@@ -2,7 +2,7 @@ package io.cdioutbox.internal.publish;
 
 import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
-import io.cdioutbox.internal.payload.EventMember;
+import io.cdioutbox.internal.payload.key.EventMember;
 import io.cdioutbox.internal.store.Lanes;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.payload;
 
+import io.cdioutbox.internal.payload.json.JsonOutput;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -124,7 +126,7 @@ class RefusalTest {
 
     @Test
     void nestingArrivesUpToItsLimitAndIsRefusedBeyond() {
-        CODECS.assertArrivesEqual(Chain.of(Output.MAX_DEPTH));
+        CODECS.assertArrivesEqual(Chain.of(JsonOutput.MAX_DEPTH));
         CODECS.assertRefused(Chain.of(100_000)).withMessageContainingAll("Chain.next", "levels deep");
     }
 

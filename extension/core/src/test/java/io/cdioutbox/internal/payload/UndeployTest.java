@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.payload;
 
+import io.cdioutbox.internal.payload.key.EventMember;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

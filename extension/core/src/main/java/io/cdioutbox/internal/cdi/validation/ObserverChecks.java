@@ -6,7 +6,7 @@ import io.cdioutbox.EventId;
 import io.cdioutbox.internal.cdi.discovery.DurableMethods;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
-import io.cdioutbox.internal.payload.EventMember;
+import io.cdioutbox.internal.payload.key.EventMember;
 import jakarta.enterprise.event.Reception;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import jakarta.enterprise.inject.spi.ObserverMethod;

@@ -1,0 +1,90 @@
+package io.cdioutbox.internal.payload.json;
+
+import io.cdioutbox.internal.payload.value.Scalars;
+
+import io.cdioutbox.internal.payload.value.DeepEquality;
+
+import io.cdioutbox.internal.payload.type.MappingException;
+
+import io.cdioutbox.internal.payload.type.Constructors;
+
+import io.cdioutbox.internal.payload.type.DeclaredType;
+
+import jakarta.json.JsonValue;
+import jakarta.json.bind.adapter.JsonbAdapter;
+import jakarta.json.bind.annotation.JsonbTypeAdapter;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import java.util.Objects;
+
+/** A value that the application's adapter turns into another. Each is turned back before it is accepted. */
+record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCodec adapted) implements TypeCodec {
+
+    static TypeCodec of(DeclaredType type, JsonbTypeAdapter annotation, TypeCodecs shapes) {
+        Constructor<?> constructor = Constructors.withoutArguments(annotation.value());
+        if (constructor == null) {
+            return new Refused("has the adapter " + annotation.value().getName()
+                    + ", which cannot be created. Give it a constructor without parameters.");
+        }
+        try {
+            return of(type, (JsonbAdapter<?, ?>) Constructors.create(constructor), shapes);
+        } catch (MappingException e) {
+            return new Refused(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    static TypeCodec of(DeclaredType type, JsonbAdapter<?, ?> adapter, TypeCodecs shapes) {
+        DeclaredType adapted = DeclaredType.of(adapter.getClass()).argumentOf(JsonbAdapter.class, 1);
+        // An adapter from a type to itself is applied once.
+        TypeCodec shape = adapted.raw() == Scalars.boxed(type.raw())
+                ? new LazyCodec(() -> shapes.uncustomised(adapted))
+                : shapes.deferred(adapted);
+        return new AdapterCodec(Scalars.boxed(type.raw()), (JsonbAdapter<Object, Object>) adapter, shape);
+    }
+
+    @Override
+    public void write(Object value, JsonOutput out) {
+        Object stored;
+        try {
+            stored = adapter.adaptToJson(value);
+        } catch (Exception e) {
+            throw MappingException.thrownBy(adapter.getClass().getName(), e);
+        }
+        if (stored == null || Objects.equals(stored, OptionalCodec.EMPTY.get(stored.getClass()))) {
+            throw lossy();
+        }
+        adapted.write(stored, out);
+        if (!DeepEquality.equalOrSame(value, restore(stored))) {
+            throw lossy();
+        }
+    }
+
+    @Override
+    public Object read(JsonValue json) {
+        return restore(adapted.read(json));
+    }
+
+    @Override
+    public List<TypeCodec> parts() {
+        return List.of(adapted);
+    }
+
+    private Object restore(Object stored) {
+        Object value;
+        try {
+            value = adapter.adaptFromJson(stored);
+        } catch (Exception e) {
+            throw MappingException.thrownBy(adapter.getClass().getName(), e);
+        }
+        if (!type.isInstance(value)) {
+            throw lossy();
+        }
+        return value;
+    }
+
+    private MappingException lossy() {
+        return new MappingException("does not come back unchanged from "
+                + adapter.getClass().getName() + ". Make adaptFromJson undo all that adaptToJson does.");
+    }
+}

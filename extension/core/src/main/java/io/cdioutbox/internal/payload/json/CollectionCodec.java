@@ -1,0 +1,76 @@
+package io.cdioutbox.internal.payload.json;
+
+import io.cdioutbox.internal.payload.type.DeclaredType;
+
+import jakarta.json.JsonArray;
+import jakarta.json.JsonObject;
+import jakarta.json.JsonValue;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** A collection, stored as an array in its own order. */
+record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec element) implements TypeCodec {
+    private static final String SET = "Set";
+
+    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+        DeclaredType element = type.argumentOf(Iterable.class, 0);
+        Supplier<Object> factory = Containers.factory(type.raw(), element.raw());
+        return factory == null
+                ? Containers.refused(type.raw())
+                : new CollectionCodec(type.raw(), factory, shapes.deferred(element));
+    }
+
+    @Override
+    public void write(Object value, JsonOutput out) {
+        if (!(value instanceof Collection<?> items)) {
+            throw TypeCodec.wrongClass(value, Collection.class);
+        }
+        if (value instanceof Set && leavesKindOpen()) {
+            out.named(SET, asSet(), value);
+            return;
+        }
+        Containers.check(value, type);
+        out.startArray(value);
+        for (Object item : items) {
+            element.writeNullable(item, out);
+        }
+        out.end();
+    }
+
+    @Override
+    public Object read(JsonValue json) {
+        if (leavesKindOpen()
+                && json instanceof JsonObject named
+                && UntypedCodec.nameOf(named).equals(SET)) {
+            return asSet().read(UntypedCodec.valueOf(named));
+        }
+        JsonArray stored = TypeCodec.expect(JsonArray.class, json);
+        @SuppressWarnings("unchecked")
+        Collection<Object> items = (Collection<Object>) factory.get();
+        items.clear();
+        for (JsonValue item : stored) {
+            items.add(element.readNullable(item));
+        }
+        if (items.size() != stored.size()) {
+            throw Containers.collapsed();
+        }
+        return items;
+    }
+
+    @Override
+    public List<TypeCodec> parts() {
+        return List.of(element);
+    }
+
+    /** A set is equal to no list, so where either may stand, a set says what it is. */
+    private boolean leavesKindOpen() {
+        return type == Collection.class || type == Iterable.class;
+    }
+
+    private TypeCodec asSet() {
+        return new CollectionCodec(Set.class, LinkedHashSet::new, element);
+    }
+}

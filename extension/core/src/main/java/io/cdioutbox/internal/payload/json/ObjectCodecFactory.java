@@ -1,0 +1,142 @@
+package io.cdioutbox.internal.payload.json;
+
+import io.cdioutbox.internal.payload.value.UnstoredState;
+
+import io.cdioutbox.internal.payload.type.MappingException;
+
+import io.cdioutbox.internal.payload.type.Fields;
+
+import io.cdioutbox.internal.payload.type.Constructors;
+
+import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
+
+import io.cdioutbox.internal.payload.type.DeclaredType;
+
+import jakarta.json.bind.annotation.JsonbPropertyOrder;
+import jakarta.json.bind.annotation.JsonbTypeAdapter;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the members and the constructor of a record or class, or the reason why it cannot be stored. */
+final class ObjectCodecFactory {
+
+    private ObjectCodecFactory() {}
+
+    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+        try {
+            List<Field> fields = Fields.fieldsOf(type.raw());
+            checkIsData(type.raw(), fields);
+            TypeCodec shape = new ObjectCodec(type.raw(), constructor(type.raw(), fields), members(type, fields, shapes));
+            return TypeCodec.ReadOnly.ifAny(IgnoreAnnotations.problems(type), shape);
+        } catch (MappingException e) {
+            return new TypeCodec.Refused(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void checkIsData(Class<?> type, List<Field> fields) {
+        // The fields of a proxied or woven entity are empty until one of its methods loads them.
+        if (fields.stream()
+                .map(Field::getName)
+                .anyMatch(name -> name.startsWith("$$_hibernate_") || name.startsWith("_persistence_"))) {
+            throw refusal(
+                    type,
+                    "a JPA proxy or an entity that loads lazily. Put its id, or a record of its values, in the event.");
+        }
+        if (type.isHidden()
+                || type.isSynthetic()
+                || type.isAnonymousClass()
+                || (type.isMemberClass() && !Modifier.isStatic(type.getModifiers()))
+                || fields.stream().anyMatch(field -> field.isSynthetic() && Fields.isStored(field))) {
+            throw refusal(type, "a lambda, a proxy, or an anonymous or inner class. Use a record or a static class.");
+        }
+        for (Class<?> parent = type; parent != null; parent = parent.getSuperclass()) {
+            if (DeclaredType.isJdk(parent)
+                    && (parent == type
+                            || Arrays.stream(parent.getDeclaredFields())
+                                    .anyMatch(field -> !Modifier.isStatic(field.getModifiers())))) {
+                throw refusal(
+                        type,
+                        "whose state is hidden in " + parent.getName()
+                                + ". Store the values that you need from it, or give it a JsonbAdapter.");
+            }
+        }
+        String unstored = UnstoredState.problem(type);
+        if (unstored != null) {
+            throw refusal(type, unstored);
+        }
+    }
+
+    private static Constructor<?> constructor(Class<?> type, List<Field> fields) {
+        if (type.isRecord()) {
+            Object[] components = fields.stream().map(Field::getType).toArray();
+            return Arrays.stream(type.getDeclaredConstructors())
+                    .filter(each -> Arrays.equals(each.getParameterTypes(), components) && each.trySetAccessible())
+                    .findFirst()
+                    .orElseThrow(() -> closed(type));
+        }
+        Constructor<?> plain = Constructors.withoutArguments(type);
+        if (plain != null) {
+            return plain;
+        }
+        for (Field field : fields) {
+            if (!Fields.isStored(field) && Modifier.isFinal(field.getModifiers())) {
+                throw refusal(
+                        type,
+                        "whose final transient field " + field.getName() + " would come back empty. Add a"
+                                + " constructor without parameters, or a @JsonbCreator, that sets it.");
+            }
+        }
+        Constructor<?> blank = Constructors.blank(type);
+        if (blank == null) {
+            throw refusal(type, "which this JVM cannot create. Add a constructor without parameters.");
+        }
+        return blank;
+    }
+
+    private static List<Fields> members(DeclaredType type, List<Field> fields, TypeCodecs shapes) {
+        List<Fields> members = new ArrayList<>();
+        Set<String> names = new HashSet<>();
+        for (Field field : fields) {
+            if (!Fields.isStored(field)) {
+                continue;
+            }
+            if (!field.trySetAccessible()) {
+                throw closed(type.raw());
+            }
+            // A field may hide one of a superclass.
+            String name = Fields.givenName(field)
+                    .orElse(names.contains(field.getName()) ? Fields.placeOf(field) : field.getName());
+            if (!names.add(name) || TypeCodec.RESERVED.contains(name)) {
+                throw refusal(
+                        type.raw(), "in which the JSON name '" + name + "' is taken. Rename " + field.getName() + ".");
+            }
+            DeclaredType declared = type.resolve(field.getGenericType());
+            TypeCodec shape = Fields.annotation(field, JsonbTypeAdapter.class)
+                    .<TypeCodec>map(adapter -> new LazyCodec(() -> AdapterCodec.of(declared, adapter, shapes)))
+                    .orElseGet(() -> shapes.deferred(declared));
+            members.add(new Fields(name, fields.indexOf(field), field, shape));
+        }
+        JsonbPropertyOrder order = type.raw().getAnnotation(JsonbPropertyOrder.class);
+        if (order != null) {
+            List<String> first = List.of(order.value());
+            members.sort(
+                    Comparator.comparing(member -> first.indexOf(member.field().getName()), Integer::compareUnsigned));
+        }
+        return List.copyOf(members);
+    }
+
+    private static MappingException closed(Class<?> type) {
+        return refusal(type, "whose module does not open its package. Open it, or give the class a JsonbAdapter.");
+    }
+
+    private static MappingException refusal(Class<?> type, String problem) {
+        return new MappingException("is a " + type.getName() + ", " + problem);
+    }
+}

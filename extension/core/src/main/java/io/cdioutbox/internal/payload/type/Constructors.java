@@ -1,0 +1,48 @@
+package io.cdioutbox.internal.payload.type;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import org.jspecify.annotations.Nullable;
+
+/** Creates the application's objects. */
+public final class Constructors {
+
+    private Constructors() {}
+
+    public static @Nullable Constructor<?> withoutArguments(Class<?> type) {
+        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+            if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {
+                return constructor;
+            }
+        }
+        return null;
+    }
+
+    /**
+     * A constructor that runs none of the class's code, from the factory that the JDK exports for serialization
+     * libraries. It is reached by reflection because not every server lets an application link to it.
+     */
+    public static @Nullable Constructor<?> blank(Class<?> type) {
+        try {
+            Class<?> factory =
+                    Class.forName("sun.reflect.ReflectionFactory", true, ClassLoader.getPlatformClassLoader());
+            return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                    .invoke(
+                            factory.getMethod("getReflectionFactory").invoke(null),
+                            type,
+                            Object.class.getConstructor());
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
+    }
+
+    public static Object create(Constructor<?> constructor, @Nullable Object... arguments) {
+        try {
+            return constructor.newInstance(arguments);
+        } catch (InvocationTargetException e) {
+            throw MappingException.thrownBy("the constructor of " + constructor.getName(), e);
+        } catch (ReflectiveOperationException e) {
+            throw MappingException.thrownBy("reflection", e);
+        }
+    }
+}

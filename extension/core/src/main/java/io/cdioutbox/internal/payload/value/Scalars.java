@@ -1,0 +1,168 @@
+package io.cdioutbox.internal.payload.value;
+
+import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.ANY_INSTANCE;
+import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.DOUBTFUL;
+import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.OWN_CLASS;
+
+import java.lang.invoke.MethodType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.MalformedURLException;
+import java.net.URI;
+import java.net.URL;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.Calendar;
+import java.util.Currency;
+import java.util.Date;
+import java.util.GregorianCalendar;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TimeZone;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The simple values of the JDK. Each has one text, which depends on no default zone, locale or charset. */
+@SuppressWarnings("JavaUtilDate")
+public final class Scalars {
+    /** A subclass stands before its superclass. */
+    private static final Map<Class<?>, Scalar> ALL = new LinkedHashMap<>();
+
+    static {
+        ALL.put(Boolean.class, new Scalar.Flag());
+        number(Byte.class, BigDecimal::byteValueExact);
+        number(Short.class, BigDecimal::shortValueExact);
+        number(Integer.class, BigDecimal::intValueExact);
+        number(Long.class, BigDecimal::longValueExact);
+        number(Float.class, NumberScalar::toFloat);
+        number(Double.class, NumberScalar::toDouble);
+        number(BigInteger.class, NumberScalar::toBigInteger);
+        number(BigDecimal.class, stored -> stored);
+        text(String.class, text -> text);
+        text(UUID.class, UUID::fromString);
+        text(URI.class, URI::create);
+        text(Currency.class, Currency::getInstance);
+        text(Instant.class, Instant::parse);
+        text(LocalDate.class, LocalDate::parse);
+        text(LocalTime.class, LocalTime::parse);
+        text(LocalDateTime.class, LocalDateTime::parse);
+        text(OffsetTime.class, OffsetTime::parse);
+        text(OffsetDateTime.class, OffsetDateTime::parse);
+        text(ZonedDateTime.class, ZonedDateTime::parse);
+        text(Duration.class, Duration::parse);
+        text(Period.class, Period::parse);
+        text(MonthDay.class, MonthDay::parse);
+        text(Year.class, text -> Year.of(Integer.parseInt(text)));
+        text(ZoneOffset.class, ZoneOffset::of);
+        text(DayOfWeek.class, DayOfWeek::valueOf);
+        text(Month.class, Month::valueOf);
+        millis(java.sql.Date.class, java.sql.Date::new);
+        millis(Time.class, Time::new);
+        add(new TextScalar<>(
+                Timestamp.class, OWN_CLASS, t -> t.toInstant().toString(), t -> Timestamp.from(Instant.parse(t))));
+        millis(Date.class, Date::new);
+        // YearMonth cannot parse its own toString beyond the year 9999.
+        DateTimeFormatter yearMonth = DateTimeFormatter.ofPattern("uuuu-MM", Locale.ROOT);
+        add(new TextScalar<>(YearMonth.class, OWN_CLASS, yearMonth::format, YearMonth::parse));
+        add(new TextScalar<>(Character.class, DOUBTFUL, Object::toString, text -> text.charAt(0)));
+        add(new TextScalar<>(byte[].class, OWN_CLASS, Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode));
+        add(new TextScalar<>(ZoneId.class, ANY_INSTANCE, ZoneId::getId, ZoneId::of));
+        add(new TextScalar<>(Locale.class, DOUBTFUL, Locale::toLanguageTag, Locale::forLanguageTag));
+        add(new TextScalar<>(TimeZone.class, DOUBTFUL, TimeZone::getID, TimeZone::getTimeZone));
+        add(new TextScalar<>(URL.class, DOUBTFUL, URL::toExternalForm, Scalars::url));
+        add(new TextScalar<>(GregorianCalendar.class, DOUBTFUL, Scalars::calendarText, Scalars::calendar));
+        add(new TextScalar<>(Calendar.class, DOUBTFUL, Scalars::calendarText, Scalars::calendar));
+    }
+
+    private Scalars() {}
+
+    public static Set<Class<?>> types() {
+        return ALL.keySet();
+    }
+
+    public static @Nullable Scalar of(Class<?> type) {
+        return ALL.get(boxed(type));
+    }
+
+    /** The type among {@link #types} that a value belongs to. */
+    public static @Nullable Class<?> typeOf(Object value) {
+        return ALL.containsKey(value.getClass())
+                ? value.getClass()
+                : types().stream().filter(t -> t.isInstance(value)).findFirst().orElse(null);
+    }
+
+    public static <T> Scalar ofEnum(Class<T> type) {
+        Function<T, String> name = constant -> ((Enum<?>) constant).name();
+        Map<String, T> constants = new HashMap<>();
+        for (T constant : type.getEnumConstants()) {
+            constants.put(name.apply(constant), constant);
+        }
+        return new TextScalar<>(type, ANY_INSTANCE, name, constants::get);
+    }
+
+    public static Class<?> boxed(Class<?> type) {
+        return type.isPrimitive() ? MethodType.methodType(type).wrap().returnType() : type;
+    }
+
+    private static void number(Class<? extends Number> type, Function<BigDecimal, Number> exactly) {
+        ALL.put(type, new NumberScalar(type, exactly));
+    }
+
+    private static <T> void text(Class<T> type, Function<String, T> parser) {
+        add(new TextScalar<>(type, OWN_CLASS, Object::toString, parser));
+    }
+
+    private static <T extends Date> void millis(Class<T> type, LongFunction<T> constructor) {
+        add(new TextScalar<>(
+                type,
+                DOUBTFUL,
+                date -> Instant.ofEpochMilli(date.getTime()).toString(),
+                text -> constructor.apply(Instant.parse(text).toEpochMilli())));
+    }
+
+    private static void add(TextScalar<?> shape) {
+        ALL.put(shape.type(), shape);
+    }
+
+    private static String calendarText(Calendar calendar) {
+        return calendar.toInstant() + "[" + calendar.getTimeZone().getID() + "]";
+    }
+
+    private static GregorianCalendar calendar(String text) {
+        int zone = text.indexOf('[');
+        var calendar = new GregorianCalendar(TimeZone.getTimeZone(text.substring(zone + 1, text.length() - 1)));
+        calendar.setTimeInMillis(Instant.parse(text.substring(0, zone)).toEpochMilli());
+        return calendar;
+    }
+
+    private static URL url(String text) {
+        try {
+            return URI.create(text).toURL();
+        } catch (MalformedURLException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+}
