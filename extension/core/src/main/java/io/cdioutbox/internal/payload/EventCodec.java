@@ -1,27 +1,15 @@
 package io.cdioutbox.internal.payload;
 
-import io.cdioutbox.internal.payload.json.TypeCodecs;
-
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.value.DeepEquality;
-
-import io.cdioutbox.internal.payload.json.PayloadWriter;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.json.JsonText;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
-
-import io.cdioutbox.internal.payload.json.LazyCodec;
-
-import io.cdioutbox.internal.payload.type.DeclaredType;
-
-import io.cdioutbox.internal.payload.json.JsonbCustomizations;
-
 import io.cdioutbox.DeadLetter.Reason;
 import io.cdioutbox.Upcaster;
+import io.cdioutbox.internal.payload.json.JsonText;
+import io.cdioutbox.internal.payload.json.TypeCodec;
+import io.cdioutbox.internal.payload.json.TypeCodecs;
+import io.cdioutbox.internal.payload.type.DeclaredType;
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.type.PayloadLimits.TooLarge;
+import io.cdioutbox.internal.payload.value.DeepEquality;
 import io.cdioutbox.spi.EventSerializer;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.JsonbConfig;
@@ -34,13 +22,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns events into payloads and back, so that what was fired is what arrives. It is built on the deploying thread and
- * is thread-safe afterwards. All that it learns about classes goes away with it.
+ * Converts events to payloads and back, so that a handler gets exactly what was fired. It is built on the deploying
+ * thread and is thread-safe afterwards. Its caches live as long as it does.
  */
 public final class EventCodec implements AutoCloseable {
 
     /**
-     * What the application brings.
+     * The application's settings and beans.
      *
      * @param serializer its replacement for the built-in JSON
      * @param userConfig its adapters, serializers and deserializers
@@ -56,7 +44,7 @@ public final class EventCodec implements AutoCloseable {
             long maxPayloadBytes) {}
 
     /** An event's class with its type arguments, and how it is stored. */
-    private record Binding(DeclaredType type, String name, int version, TypeCodec shape) {}
+    private record Binding(DeclaredType type, String name, int version, TypeCodec codec) {}
 
     private record Fired(Class<?> eventClass, Type firedType) {}
 
@@ -66,30 +54,28 @@ public final class EventCodec implements AutoCloseable {
     private final Map<Stored, Binding> forReading = new ConcurrentHashMap<>();
     private final Map<Class<?>, List<String>> names = new ConcurrentHashMap<>();
     private final @Nullable EventSerializer serializer;
-    private final long maxPayloadBytes;
+
     private final JsonText json;
     private final EventTypes eventTypes;
     private final Upcasters upcasters;
-    private final JsonbCustomizations customisations;
-    private final TypeCodecs shapes;
+
+    private final TypeCodecs codecs;
 
     public EventCodec(Options options) {
         serializer = options.serializer();
-        maxPayloadBytes = options.maxPayloadBytes();
-        json = new JsonText(maxPayloadBytes);
+        json = new JsonText(options.maxPayloadBytes());
         eventTypes = new EventTypes(options.knownTypes());
         upcasters = new Upcasters(options.upcasters());
-        customisations = new JsonbCustomizations(options.userConfig(), json);
-        shapes = new TypeCodecs(customisations, eventTypes, upcasters, json);
+        codecs = new TypeCodecs(options.userConfig(), eventTypes, upcasters::upcast, json);
     }
 
-    /** Everything wrong that the classes show at deployment, each with its place and remedy. */
+    /** The mistakes that the observed types and the upcasters show at deployment. */
     public List<EventProblem> problems(Set<Type> observedTypes) {
-        return EventValidator.of(observedTypes, eventTypes, upcasters, serializer == null ? shapes : null);
+        return EventValidator.problems(observedTypes, eventTypes, upcasters, serializer == null ? codecs : null);
     }
 
     /**
-     * The event as it is stored.
+     * Serializes an event.
      *
      * @throws IllegalArgumentException if it is too large, or would not come back unchanged
      */
@@ -97,11 +83,11 @@ public final class EventCodec implements AutoCloseable {
         Binding binding = forWriting.computeIfAbsent(
                 new Fired(DeclaredType.classOf(event), firedType), fired -> bind(fired.eventClass, fired.firedType));
         try {
-            String text = serializer == null ? json.write(binding.shape, event) : serialize(serializer, event, binding);
+            String text = serializer == null ? json.write(binding.codec, event) : serialize(serializer, event, binding);
             return new Payload(binding.name, binding.version, text);
         } catch (MappingException e) {
             throw refusal(event, e.describe());
-        } catch (PayloadWriter.TooLarge e) {
+        } catch (TooLarge e) {
             throw refusal(event, e.getMessage());
         } catch (StackOverflowError e) {
             throw refusal(event, "it is nested too deeply for this thread, or an adapter calls itself. Flatten it.");
@@ -119,7 +105,7 @@ public final class EventCodec implements AutoCloseable {
         try {
             read = resolve(payload, observedType).type;
         } catch (UnreadableEvent e) {
-            // Refused below, with the remedy for one who fires.
+            // The event is refused below, with advice for the code that fired it.
         }
         if (read == null || read.raw() != eventClass) {
             throw refusal(
@@ -129,16 +115,16 @@ public final class EventCodec implements AutoCloseable {
                             + ". Make that type sealed; or give the class an @EventType with a name of its own, in a"
                             + " bean archive with bean-discovery-mode=\"all\"; or observe the class itself.");
         }
-        // A shape reads what it wrote. But a handler may know less about type arguments than the one who fires.
+        // A codec can read what it wrote, but a handler may declare other type arguments than the caller of fire.
         if (serializer != null || !read.arguments().isEmpty()) {
             readBack(event, payload, observedType);
         }
     }
 
     /**
-     * The event that was stored. Its type is checked before any class is initialised or any text parsed.
+     * Deserializes an event. Its type is checked before any class is initialized or any text is parsed.
      *
-     * @throws UnreadableEvent if it cannot be read whole
+     * @throws UnreadableEvent if it cannot be read completely
      */
     public Object read(Payload payload, Type observedType) {
         Binding binding = resolve(payload, observedType);
@@ -146,13 +132,14 @@ public final class EventCodec implements AutoCloseable {
             if (serializer != null) {
                 return deserialize(serializer, payload, binding);
             }
-            return binding.shape.read(current(payload, binding));
+            return binding.codec.read(current(payload, binding));
         } catch (UnreadableEvent e) {
             throw e;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            MappingException misfit = e instanceof MappingException own ? own : MappingException.thrownBy("the application's code", e);
+            MappingException failure =
+                    e instanceof MappingException own ? own : MappingException.thrownBy("the application's code", e);
             throw new UnreadableEvent(
-                    Reason.UNREADABLE_PAYLOAD, false, binding.name + " cannot be read: " + misfit.describe());
+                    Reason.UNREADABLE_PAYLOAD, false, binding.name + " cannot be read: " + failure.describe());
         }
     }
 
@@ -164,22 +151,38 @@ public final class EventCodec implements AutoCloseable {
 
     @Override
     public void close() {
-        customisations.close();
+        codecs.close();
     }
 
     private Binding resolve(Payload payload, Type observedType) {
         return forReading.computeIfAbsent(
                 new Stored(payload.type(), observedType),
-                stored -> bind(
-                        eventTypes.resolve(
-                                stored.name, DeclaredType.of(observedType).raw()),
-                        observedType));
+                stored -> bind(classOf(stored.name, observedType), observedType));
+    }
+
+    private Class<?> classOf(String name, Type observedType) {
+        Class<?> observed = DeclaredType.of(observedType).raw();
+        Class<?> type = eventTypes.find(name, observed);
+        if (type == null) {
+            throw new UnreadableEvent(
+                    Reason.UNKNOWN_TYPE,
+                    false,
+                    "No " + observed.getName() + " has the stored type " + MappingException.quote(name)
+                            + ". Deploy the version that has it, or add the name to the aliases of its @EventType.");
+        }
+        if (!observed.isAssignableFrom(type) || DeclaredType.isJdk(observed)) {
+            throw new UnreadableEvent(
+                    Reason.TYPE_NOT_OBSERVED,
+                    true,
+                    "The stored type " + MappingException.quote(name) + " is not a " + observed.getName()
+                            + ", which the handler observes.");
+        }
+        return type;
     }
 
     private Binding bind(Class<?> eventClass, Type seenAs) {
         DeclaredType type = DeclaredType.of(seenAs).narrowTo(eventClass);
-        return new Binding(
-                type, names(eventClass).get(0), EventTypes.version(eventClass), new LazyCodec(() -> shapes.exact(type)));
+        return new Binding(type, names(eventClass).get(0), EventTypes.version(eventClass), codecs.lazyExact(type));
     }
 
     private JsonValue current(Payload payload, Binding binding) {
@@ -194,7 +197,7 @@ public final class EventCodec implements AutoCloseable {
         }
         return payload.version() == binding.version
                 ? stored
-                : upcasters.lift(binding.type.raw(), payload.version(), stored);
+                : upcasters.upcast(binding.type.raw(), payload.version(), stored);
     }
 
     private void readBack(Object event, Payload payload, Type observedType) {
@@ -225,7 +228,7 @@ public final class EventCodec implements AutoCloseable {
         } catch (RuntimeException e) {
             throw MappingException.thrownBy("the EventSerializer", e);
         }
-        PayloadWriter.checkSize(text, maxPayloadBytes);
+        json.checkSize(text);
         return text;
     }
 

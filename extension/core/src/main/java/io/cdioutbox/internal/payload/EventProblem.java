@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record EventProblem(@Nullable Type eventType, String message) {
 
-    public static EventProblem in(Type eventType, String problem) {
+    static EventProblem in(Type eventType, String problem) {
         return new EventProblem(eventType, eventType.getTypeName() + ": " + problem);
     }
 }

@@ -1,84 +1,85 @@
 package io.cdioutbox.internal.payload;
 
 import io.cdioutbox.internal.payload.json.TypeCodecs;
-
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.json.ObjectCodec;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.json.PolymorphicCodec;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.MappingException;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One walk at deployment over every class that the handlers are known to receive, to find all problems at once. */
+/** Checks at deployment every class that the handlers are known to receive, to report all problems at once. */
 final class EventValidator {
-    private record Visit(Class<?> event, String place, TypeCodec shape) {}
-
-    private final Set<EventProblem> problems = new LinkedHashSet<>();
-    private final Set<Class<?>> namedClasses = new LinkedHashSet<>();
-    private final Set<Visit> visited = new HashSet<>();
 
     private EventValidator() {}
 
-    /** Shapes are null where the application has its own serializer. */
-    static List<EventProblem> of(
-            Set<Type> observedTypes, EventTypes eventTypes, Upcasters upcasters, @Nullable TypeCodecs shapes) {
-        EventValidator survey = new EventValidator();
-        survey.namedClasses.addAll(eventTypes.known());
-        survey.namedClasses.addAll(upcasters.types());
-        observedTypes.stream()
+    /** {@code codecs} is null if the application has its own serializer. */
+    static List<EventProblem> problems(
+            Set<Type> observedTypes, EventTypes eventTypes, Upcasters upcasters, @Nullable TypeCodecs codecs) {
+        Set<EventProblem> problems = new LinkedHashSet<>();
+        Set<Class<?>> namedClasses = new LinkedHashSet<>(eventTypes.known());
+        namedClasses.addAll(upcasters.types());
+        for (Type type : observedTypes.stream()
                 .sorted(Comparator.comparing(Type::getTypeName))
-                .forEach(observed -> survey.observed(observed, eventTypes, shapes));
-        List<EventProblem> problems = new ArrayList<>(survey.problems);
-        problems.addAll(EventTypes.problems(survey.namedClasses));
-        problems.addAll(upcasters.problems());
-        return problems;
-    }
-
-    private void observed(Type type, EventTypes eventTypes, @Nullable TypeCodecs shapes) {
-        DeclaredType observed = DeclaredType.of(type);
-        if (DeclaredType.isJdk(observed.raw())) {
-            problems.add(EventProblem.in(type, "a durable observer cannot observe Object or a JDK type, since a row"
-                    + " could then name any class. Observe a record or an interface of your own."));
-            return;
-        }
-        namedClasses.add(observed.raw());
-        for (Class<?> event : eventTypes.concreteSubtypes(observed.raw())) {
-            namedClasses.add(event);
-            if (shapes != null) {
-                visit("it", event, shapes.exact(observed.narrowTo(event)));
+                .toList()) {
+            DeclaredType observed = DeclaredType.of(type);
+            if (DeclaredType.isJdk(observed.raw())) {
+                problems.add(EventProblem.in(
+                        type,
+                        "a durable observer cannot observe Object or a JDK type, since a row"
+                                + " could then name any class. Observe a record or an interface of your own."));
+                continue;
+            }
+            namedClasses.add(observed.raw());
+            for (Class<?> event : eventTypes.concreteSubtypes(observed.raw())) {
+                namedClasses.add(event);
+                if (codecs != null) {
+                    codecs.problems(observed.narrowTo(event), namedClasses::add)
+                            .forEach(problem -> problems.add(EventProblem.in(event, problem)));
+                }
             }
         }
+        checkNames(namedClasses, problems);
+        return Stream.concat(problems.stream(), upcasters.problems().stream()).toList();
     }
 
-    private void visit(String place, Class<?> event, TypeCodec shape) {
-        if (!visited.add(new Visit(event, place, shape))) {
-            return;
-        }
-        if (shape instanceof TypeCodec.Refused refused) {
-            problems.add(EventProblem.in(event, place + " " + refused.problem()));
-        } else if (shape instanceof TypeCodec.ReadOnly readOnly) {
-            readOnly.problems().forEach(problem -> problems.add(EventProblem.in(event, place + " " + problem)));
-        } else if (shape instanceof ObjectCodec object) {
-            for (Fields member : object.members()) {
-                visit( Fields.placeOf(member.field()), event, member.shape());
+    /** Checks the names and versions of these classes. */
+    private static void checkNames(Set<Class<?>> types, Set<EventProblem> problems) {
+        Map<String, Class<?>> owners = new HashMap<>();
+        for (Class<?> type : types) {
+            int version = EventTypes.version(type);
+            if (version < 1) {
+                problems.add(EventProblem.in(type, " @EventType has version " + version + ". Count from 1."));
             }
-        } else if (shape instanceof PolymorphicCodec hierarchy) {
-            namedClasses.addAll(hierarchy.classes());
+            if (version > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
+                problems.add(EventProblem.in(
+                        type,
+                        " @EventType is not inherited, so its version does nothing on an abstract type."
+                                + " Put it on the classes that are fired."));
+            }
+            for (String name : EventTypes.names(type)) {
+                Class<?> owner = owners.putIfAbsent(name, type);
+                // The modules of an EAR may each have their own copy of a class.
+                if (owner != null && !owner.getName().equals(type.getName())) {
+                    problems.add(EventProblem.in(
+                            type,
+                            " the stored name " + MappingException.quote(name) + " also stands for " + owner.getName()
+                                    + ". Give each @EventType names and aliases of its own."));
+                }
+                if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
+                    problems.add(EventProblem.in(
+                            type,
+                            " the stored name " + MappingException.quote(name)
+                                    + " is blank or has a control character. Give @EventType a plain name."));
+                }
+            }
         }
-        shape.parts().forEach(part -> visit(place, event, part));
     }
 }

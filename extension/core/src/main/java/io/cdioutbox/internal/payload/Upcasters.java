@@ -1,12 +1,10 @@
 package io.cdioutbox.internal.payload;
 
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
 
 import io.cdioutbox.Upcaster;
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.MappingException;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import java.util.ArrayList;
@@ -18,7 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The application's upcasters, as one chain for each class. */
-public final class Upcasters {
+final class Upcasters {
     private final Map<Class<?>, NavigableMap<Integer, Upcaster>> chains = new LinkedHashMap<>();
     private final List<EventProblem> problems = new ArrayList<>();
 
@@ -35,8 +33,8 @@ public final class Upcasters {
         return problems;
     }
 
-    /** The stored JSON as today's version of the class would have written it. */
-    public JsonValue lift(Class<?> type, int storedVersion, JsonValue stored) {
+    /** Converts stored JSON to what the current version of the class would have written. */
+    JsonValue upcast(Class<?> type, int storedVersion, JsonValue stored) {
         int current = EventTypes.version(type);
         if (storedVersion > current) {
             throw new MappingException("is stored as version " + storedVersion + " of " + type.getName()
@@ -49,22 +47,23 @@ public final class Upcasters {
                 throw new MappingException("is stored as version " + storedVersion + " of " + type.getName()
                         + ". Add an Upcaster from version " + version + ".");
             }
-            json = apply(upcaster, TypeCodec.expect(JsonObject.class, json));
+            json = apply(upcaster, expect(JsonObject.class, json));
         }
         return json;
     }
 
     private static JsonObject apply(Upcaster upcaster, JsonObject json) {
-        JsonObject lifted;
+        JsonObject next;
         try {
-            lifted = upcaster.upcast(json);
+            next = upcaster.upcast(json);
         } catch (RuntimeException e) {
             throw MappingException.thrownBy(nameOf(upcaster), e);
         }
-        if (lifted == null) {
-            throw new MappingException("was turned into null by " + nameOf(upcaster) + ". Return the next version's JSON.");
+        if (next == null) {
+            throw new MappingException(
+                    "was turned into null by " + nameOf(upcaster) + ". Return the next version's JSON.");
         }
-        return lifted;
+        return next;
     }
 
     private void add(Upcaster upcaster) {
@@ -80,12 +79,12 @@ public final class Upcasters {
                             + ", so it would never run. Raise the version in @EventType, or correct"
                             + " fromVersion().");
         } else {
-            Upcaster rival =
+            Upcaster other =
                     chains.computeIfAbsent(type, key -> new TreeMap<>()).putIfAbsent(from, upcaster);
-            if (rival != null) {
+            if (other != null) {
                 report(
                         upcaster,
-                        nameOf(rival) + " also reads version " + from + " of " + type.getName()
+                        nameOf(other) + " also reads version " + from + " of " + type.getName()
                                 + ". Keep one of them.");
             }
         }
@@ -95,7 +94,7 @@ public final class Upcasters {
         problems.add(new EventProblem(null, nameOf(upcaster) + ": " + problem));
     }
 
-    /** The oldest upcasters may be retired, but those that remain must lead to today's version. */
+    /** The application may delete its oldest upcasters, but the remaining ones must lead to the current version. */
     private void checkForGap(Class<?> type, NavigableMap<Integer, Upcaster> chain) {
         int next = chain.firstKey();
         while (chain.containsKey(next)) {

@@ -69,7 +69,7 @@ class ChangingEventsTest {
     }
 
     @Test
-    void anUpcasterLiftsAnOlderVersion() {
+    void anUpcasterConvertsAnOlderVersion() {
         assertThat(CODECS.reading().read(new Payload("order-placed", 1, VERSION_1), OrderEvent.class))
                 .isEqualTo(PLACED);
     }
@@ -77,7 +77,7 @@ class ChangingEventsTest {
     record Digest(List<OrderPlaced> orders) {}
 
     @Test
-    void anUpcasterAlsoLiftsAnEventThatIsNestedInAnother() {
+    void anUpcasterAlsoConvertsAnEventThatIsNestedInAnother() {
         Digest digest = new Digest(List.of(PLACED));
 
         assertThat(CODECS.read(Digest.class, "{\"orders\":[" + VERSION_1 + "]}"))
@@ -104,7 +104,7 @@ class ChangingEventsTest {
     record Trip(Route route) {}
 
     @Test
-    void anUpcasterAlsoLiftsANestedClassThatHasAnAdapter() {
+    void anUpcasterAlsoConvertsANestedClassThatHasAnAdapter() {
         Codecs codecs = Codecs.upcasting(new Step(Route.class, 1));
 
         assertThat(codecs.read(Trip.class, "{\"route\":{\"steps\":\"a\"}}")).isEqualTo(new Trip(new Route("a1")));
@@ -122,7 +122,7 @@ class ChangingEventsTest {
     }
 
     @Test
-    void aVersionThatCannotBeLiftedWaits() {
+    void aVersionThatCannotBeUpcastWaits() {
         assertThat(List.of(
                         CODECS.unreadable(new Payload("order-placed", 3, "{}"), OrderEvent.class),
                         CODECS.unreadable(new Payload("order-placed", 1, "{}"), OrderEvent.class),

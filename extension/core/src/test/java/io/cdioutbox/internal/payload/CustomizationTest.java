@@ -121,7 +121,7 @@ public class CustomizationTest {
     }
 
     @Test
-    void aRecordThatNeedsJsonbAndIsBeyondItFailsTheDeployment() {
+    void aRecordThatNeedsJsonbButIsUnsupportedByItFailsTheDeployment() {
         assertThat(CODECS.problems(Due.class, Twofold.class))
                 .hasSize(2)
                 .allMatch(problem -> problem.contains("Make it public, with one constructor"));

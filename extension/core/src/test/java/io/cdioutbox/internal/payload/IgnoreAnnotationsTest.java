@@ -129,7 +129,7 @@ public class IgnoreAnnotationsTest {
             String user, @JsonIgnore @JsonbProperty String password) {}
 
     @Test
-    void oneRemedyStoresItAsBefore() {
+    void jsonbPropertyStoresTheMember() {
         CODECS.assertArrivesEqual(new Kept("ada", "secret"));
         assertThat(CODECS.text(new Kept("ada", "secret"))).isEqualTo(STORED_BEFORE);
     }
@@ -138,7 +138,7 @@ public class IgnoreAnnotationsTest {
             String user, @JsonIgnore @JsonbTransient String password) {}
 
     @Test
-    void theOtherLeavesItOutOfNewRowsAndOfWhatOldOnesDeliver() {
+    void jsonbTransientLeavesTheMemberOutOfNewRowsAndOfWhatOldOnesDeliver() {
         assertThat(CODECS.problems(LeftOut.class)).isEmpty();
         assertThat(CODECS.text(new LeftOut("ada", "secret"))).isEqualTo("{\"user\":\"ada\"}");
         assertThat(CODECS.read(LeftOut.class, STORED_BEFORE)).isEqualTo(new LeftOut("ada", null));
@@ -156,7 +156,7 @@ public class IgnoreAnnotationsTest {
             @JsonbDateFormat("yyyy-MM-dd") LocalDate day, List<Person> members) {}
 
     @Test
-    void alsoWhereJsonbReadsTheRow() {
+    void jsonbTransientAlsoLeavesItOutWhereJsonbReadsTheRow() {
         var stored = "{\"day\":null,\"members\":[" + STORED_BEFORE + "]}";
 
         Person member = CODECS.read(LeftOutInJsonb.class, stored).members().get(0);

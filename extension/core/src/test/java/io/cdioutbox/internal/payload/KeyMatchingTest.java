@@ -95,7 +95,7 @@ public class KeyMatchingTest {
     }
 
     @Test
-    void aSetIsJudgedAsAMapIs() {
+    void aSetIsCheckedLikeAMap() {
         var set = ignoringCase().navigableKeySet();
 
         CODECS.assertRefused(new Tagged(set, null)).withMessageContaining("Tagged.set");
@@ -106,7 +106,7 @@ public class KeyMatchingTest {
     }
 
     @Test
-    void soIsAMapThatJsonbWrites() {
+    void aMapThatJsonbWritesIsCheckedToo() {
         CODECS.assertRefused(new Dated(LocalDate.EPOCH, ignoringCase())).withMessageContaining("Dated.headers");
     }
 
@@ -133,7 +133,7 @@ public class KeyMatchingTest {
     public record Responses(List<Map<String, Map<String, String>>> headersByHost) {}
 
     @Test
-    void norIsOneFromTheApplicationsSerializer() throws Exception {
+    void anEqualCopyFromTheApplicationsSerializerIsNotEnough() throws Exception {
         try (Jsonb jsonb = JsonbBuilder.create()) {
             var serializer = new EventSerializer() {
                 @Override

@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.payload;
 
-import io.cdioutbox.internal.payload.json.JsonOutput;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.cdioutbox.EventType;
+import io.cdioutbox.internal.payload.type.PayloadLimits;
 import jakarta.enterprise.util.TypeLiteral;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -126,7 +125,7 @@ class RefusalTest {
 
     @Test
     void nestingArrivesUpToItsLimitAndIsRefusedBeyond() {
-        CODECS.assertArrivesEqual(Chain.of(JsonOutput.MAX_DEPTH));
+        CODECS.assertArrivesEqual(Chain.of(PayloadLimits.MAX_DEPTH));
         CODECS.assertRefused(Chain.of(100_000)).withMessageContainingAll("Chain.next", "levels deep");
     }
 

@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class StrictReadingTest {
     private static final Codecs CODECS = Codecs.knowing();
-    private static final AtomicBoolean INITIALISED = new AtomicBoolean();
+    private static final AtomicBoolean INITIALIZED = new AtomicBoolean();
 
     static final class Unobserved {
         static {
-            INITIALISED.set(true);
+            INITIALIZED.set(true);
         }
     }
 
@@ -112,7 +112,7 @@ class StrictReadingTest {
     }
 
     @Test
-    void aClassThatIsNotObservedIsNeverInitialised() {
+    void aClassThatIsNotObservedIsNeverInitialized() {
         String name = Unobserved.class.getName();
 
         UnreadableEvent thrown = CODECS.unreadable(new Payload(name, 1, "{"), Payment.class);
@@ -121,7 +121,7 @@ class StrictReadingTest {
 
         assertThat(thrown.reason()).isEqualTo(TYPE_NOT_OBSERVED);
         assertThat(thrown.hopeless()).isTrue();
-        assertThat(INITIALISED).isFalse();
+        assertThat(INITIALIZED).isFalse();
     }
 
     @Test
@@ -131,6 +131,12 @@ class StrictReadingTest {
         assertThat(thrown.reason()).isEqualTo(UNKNOWN_TYPE);
         assertThat(thrown.hopeless()).isFalse();
         assertThat(thrown).hasMessageContaining("'com.shop.Cheque?'").hasMessageContaining("aliases");
+    }
+
+    @Test
+    void theExceptionKeepsTheClassNameThatStoredFailuresRecord() {
+        assertThat(CODECS.unreadable(Order.class, "{").getClass().getName())
+                .isEqualTo("io.cdioutbox.internal.payload.UnreadableEvent");
     }
 
     interface Notice {}

@@ -1,11 +1,10 @@
 package io.cdioutbox.internal.payload;
 
-import io.cdioutbox.internal.payload.key.EventMember;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cdioutbox.OrderingKey;
+import io.cdioutbox.internal.payload.key.EventMember;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;

@@ -122,7 +122,7 @@ public class UnstoredStateTest {
     }
 
     @Test
-    void aFieldThatIsMarkedJsonbTransientIsNoSuspect() {
+    void aFieldThatIsMarkedJsonbTransientIsNotCheckedWithEquals() {
         Login login = new Login();
         login.password = "secret";
 

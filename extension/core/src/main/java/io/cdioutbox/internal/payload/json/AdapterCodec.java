@@ -1,15 +1,11 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.Scalars;
-
-import io.cdioutbox.internal.payload.value.DeepEquality;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
 import io.cdioutbox.internal.payload.type.Constructors;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.DeepEquality;
+import io.cdioutbox.internal.payload.value.Optionals;
+import io.cdioutbox.internal.payload.value.Scalars;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.adapter.JsonbAdapter;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
@@ -17,30 +13,30 @@ import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Objects;
 
-/** A value that the application's adapter turns into another. Each is turned back before it is accepted. */
+/** A value that a {@code JsonbAdapter} converts. Each value is converted back once, to check that nothing is lost. */
 record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCodec adapted) implements TypeCodec {
 
-    static TypeCodec of(DeclaredType type, JsonbTypeAdapter annotation, TypeCodecs shapes) {
+    static TypeCodec of(DeclaredType type, JsonbTypeAdapter annotation, TypeCodecs codecs) {
         Constructor<?> constructor = Constructors.withoutArguments(annotation.value());
         if (constructor == null) {
             return new Refused("has the adapter " + annotation.value().getName()
                     + ", which cannot be created. Give it a constructor without parameters.");
         }
         try {
-            return of(type, (JsonbAdapter<?, ?>) Constructors.create(constructor), shapes);
+            return of(type, (JsonbAdapter<?, ?>) Constructors.create(constructor), codecs);
         } catch (MappingException e) {
             return new Refused(String.valueOf(e.getMessage()));
         }
     }
 
     @SuppressWarnings("unchecked")
-    static TypeCodec of(DeclaredType type, JsonbAdapter<?, ?> adapter, TypeCodecs shapes) {
+    static TypeCodec of(DeclaredType type, JsonbAdapter<?, ?> adapter, TypeCodecs codecs) {
         DeclaredType adapted = DeclaredType.of(adapter.getClass()).argumentOf(JsonbAdapter.class, 1);
         // An adapter from a type to itself is applied once.
-        TypeCodec shape = adapted.raw() == Scalars.boxed(type.raw())
-                ? new LazyCodec(() -> shapes.uncustomised(adapted))
-                : shapes.deferred(adapted);
-        return new AdapterCodec(Scalars.boxed(type.raw()), (JsonbAdapter<Object, Object>) adapter, shape);
+        TypeCodec codec = adapted.raw() == Scalars.boxed(type.raw())
+                ? new LazyCodec(() -> codecs.uncustomized(adapted))
+                : codecs.forMember(adapted);
+        return new AdapterCodec(Scalars.boxed(type.raw()), (JsonbAdapter<Object, Object>) adapter, codec);
     }
 
     @Override
@@ -51,7 +47,7 @@ record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCod
         } catch (Exception e) {
             throw MappingException.thrownBy(adapter.getClass().getName(), e);
         }
-        if (stored == null || Objects.equals(stored, OptionalCodec.EMPTY.get(stored.getClass()))) {
+        if (stored == null || Objects.equals(stored, Optionals.EMPTY.get(stored.getClass()))) {
             throw lossy();
         }
         adapted.write(stored, out);

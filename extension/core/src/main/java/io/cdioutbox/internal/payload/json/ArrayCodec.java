@@ -1,5 +1,8 @@
 package io.cdioutbox.internal.payload.json;
 
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
+
 import jakarta.json.JsonArray;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Array;
@@ -11,10 +14,10 @@ record ArrayCodec(Class<?> type, TypeCodec element) implements TypeCodec {
     @Override
     public void write(Object value, JsonOutput out) {
         if (!type.isInstance(value)) {
-            throw TypeCodec.wrongClass(value, type);
+            throw wrongClass(value, type);
         }
         int length = Array.getLength(value);
-        out.expect(2L * length);
+        out.checkRoomFor(2L * length);
         out.startArray(value);
         for (int i = 0; i < length; i++) {
             element.writeNullable(Array.get(value, i), out);
@@ -24,7 +27,7 @@ record ArrayCodec(Class<?> type, TypeCodec element) implements TypeCodec {
 
     @Override
     public Object read(JsonValue json) {
-        JsonArray stored = TypeCodec.expect(JsonArray.class, json);
+        JsonArray stored = expect(JsonArray.class, json);
         Class<?> component = type.getComponentType();
         Object array = Array.newInstance(component, stored.size());
         for (int i = 0; i < stored.size(); i++) {

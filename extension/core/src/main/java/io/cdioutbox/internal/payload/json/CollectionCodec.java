@@ -1,7 +1,9 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.type.DeclaredType;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
+import io.cdioutbox.internal.payload.type.DeclaredType;
 import jakarta.json.JsonArray;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
@@ -15,18 +17,18 @@ import java.util.function.Supplier;
 record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec element) implements TypeCodec {
     private static final String SET = "Set";
 
-    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+    static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         DeclaredType element = type.argumentOf(Iterable.class, 0);
         Supplier<Object> factory = Containers.factory(type.raw(), element.raw());
         return factory == null
                 ? Containers.refused(type.raw())
-                : new CollectionCodec(type.raw(), factory, shapes.deferred(element));
+                : new CollectionCodec(type.raw(), factory, codecs.forMember(element));
     }
 
     @Override
     public void write(Object value, JsonOutput out) {
         if (!(value instanceof Collection<?> items)) {
-            throw TypeCodec.wrongClass(value, Collection.class);
+            throw wrongClass(value, Collection.class);
         }
         if (value instanceof Set && leavesKindOpen()) {
             out.named(SET, asSet(), value);
@@ -47,7 +49,7 @@ record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec elemen
                 && UntypedCodec.nameOf(named).equals(SET)) {
             return asSet().read(UntypedCodec.valueOf(named));
         }
-        JsonArray stored = TypeCodec.expect(JsonArray.class, json);
+        JsonArray stored = expect(JsonArray.class, json);
         @SuppressWarnings("unchecked")
         Collection<Object> items = (Collection<Object>) factory.get();
         items.clear();
@@ -55,7 +57,7 @@ record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec elemen
             items.add(element.readNullable(item));
         }
         if (items.size() != stored.size()) {
-            throw Containers.collapsed();
+            throw Containers.entriesLost();
         }
         return items;
     }
@@ -65,7 +67,7 @@ record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec elemen
         return List.of(element);
     }
 
-    /** A set is equal to no list, so where either may stand, a set says what it is. */
+    /** A set never equals a list, so a set is stored with a type name where the member could hold either. */
     private boolean leavesKindOpen() {
         return type == Collection.class || type == Iterable.class;
     }

@@ -1,15 +1,12 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.value.KeyMatching;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.Constructors;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.KeyMatching;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -31,7 +28,7 @@ import java.util.concurrent.PriorityBlockingQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Which collection or map comes back for a declared type, and which ones are more than their contents. */
+/** Chooses the collection or map to read a declared type into, and refuses those that a copy would not replace. */
 final class Containers {
     @SuppressWarnings("JdkObsolete") // Of the queues, only LinkedList takes null and has an equals.
     private static final List<Supplier<Object>> STANDARD = List.of(
@@ -51,7 +48,9 @@ final class Containers {
 
     private Containers() {}
 
-    /** Makes empty containers of the type, whose elements or keys are of the other class. Null if nothing can. */
+    /**
+     * A factory of empty containers of the type, or null if there is none. For a map, {@code element} is its key type.
+     */
     @SuppressWarnings({"unchecked", "rawtypes"})
     static @Nullable Supplier<Object> factory(Class<?> type, Class<?> element) {
         for (Supplier<Object> standard : STANDARD) {
@@ -83,24 +82,25 @@ final class Containers {
         Class<?> actual = value.getClass();
         if (!declared.isInstance(value)
                 || (actual != declared && !declared.isInterface() && !DeclaredType.isJdk(actual))) {
-            throw TypeCodec.wrongClass(value, declared);
+            throw wrongClass(value, declared);
         }
         if (!DeclaredType.isJdk(actual) && isLazy(actual)) {
-            throw new MappingException("holds a lazy JPA collection. Put a copy in the event, such as List.copyOf(...).");
-        }
-        String peculiarity = peculiarity(value, declared);
-        if (peculiarity != null) {
             throw new MappingException(
-                    "holds a " + actual.getName() + " " + peculiarity + ", and only its contents can be stored."
+                    "holds a lazy JPA collection. Put a copy in the event, such as List.copyOf(...).");
+        }
+        String extra = beyondContents(value, declared);
+        if (extra != null) {
+            throw new MappingException(
+                    "holds a " + actual.getName() + " " + extra + ", and only its contents can be stored."
                             + " Copy it to a List, a LinkedHashSet or a LinkedHashMap, or give the member a JsonbAdapter.");
         }
     }
 
-    static MappingException collapsed() {
+    static MappingException entriesLost() {
         return new MappingException("is stored with entries that its type would merge or refuse. Add an Upcaster.");
     }
 
-    private static @Nullable String peculiarity(Object value, Class<?> declared) {
+    private static @Nullable String beyondContents(Object value, Class<?> declared) {
         if (value instanceof PriorityQueue
                 || value instanceof PriorityBlockingQueue
                 || value instanceof IdentityHashMap) {
@@ -109,18 +109,18 @@ final class Containers {
         if (declared == List.class) {
             return null;
         }
-        // What is declared as sorted comes back sorted, in the natural order.
+        // A member that is declared as sorted is read back in natural order.
         if (SortedSet.class.isAssignableFrom(declared)) {
             return ((SortedSet<?>) value).comparator() == null ? null : OWN_ORDER;
         }
         if (SortedMap.class.isAssignableFrom(declared)) {
             return ((SortedMap<?, ?>) value).comparator() == null ? null : OWN_ORDER;
         }
-        // The application's own class comes back as itself, with its lookups.
-        return DeclaredType.isJdk(declared) ? KeyMatching.peculiarity(value) : null;
+        // A container class of the application is read back as that class, and so matches keys as before.
+        return DeclaredType.isJdk(declared) ? KeyMatching.describe(value) : null;
     }
 
     private static boolean isLazy(Class<?> type) {
-        return DeclaredType.lineage(type).stream().anyMatch(parent -> LAZY.contains(parent.getName()));
+        return DeclaredType.hierarchy(type).stream().anyMatch(parent -> LAZY.contains(parent.getName()));
     }
 }

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.payload.json;
 
 import io.cdioutbox.internal.payload.type.MappingException;
-
+import io.cdioutbox.internal.payload.type.PayloadLimits;
 import jakarta.json.JsonArray;
 import jakarta.json.JsonNumber;
 import jakarta.json.JsonObject;
@@ -13,14 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** One payload as it is written, with its limits of size and depth. It belongs to the thread that fires. */
-public final class JsonOutput {
-    /** Well within both a thread's stack and the 1,000 levels that JSON-P parsers accept. */
-    public static final int MAX_DEPTH = 256;
-    /** JSON-P parsers refuse numbers that are not much longer. */
-    public static final int LONGEST_NUMBER = 1000;
-
-    private static final int SUSPICIOUS_DEPTH = 12;
+/** Writes one payload, and enforces the limits on its size and depth. Only the firing thread uses it. */
+final class JsonOutput {
+    private static final int CYCLE_CHECK_DEPTH = 12;
 
     private final PayloadWriter text;
     private final JsonGenerator json;
@@ -31,16 +26,16 @@ public final class JsonOutput {
         json = generators.createGenerator(text);
     }
 
-    public JsonGenerator json() {
+    JsonGenerator json() {
         return json;
     }
 
-    public void expect(long bytes) {
-        text.expect(bytes);
+    void checkRoomFor(long bytes) {
+        text.checkRoomFor(bytes);
     }
 
-    public void string(String value) {
-        text.expect(value.length());
+    void string(String value) {
+        text.checkRoomFor(value.length());
         json.write(value);
     }
 
@@ -60,10 +55,10 @@ public final class JsonOutput {
     }
 
     /** Writes a value beside the name of its type. */
-    void named(String type, TypeCodec shape, Object value) {
+    void named(String type, TypeCodec codec, Object value) {
         startObject(new Object());
         json.write(TypeCodec.TYPE, type).writeKey(TypeCodec.VALUE);
-        shape.write(value, this);
+        codec.write(value, this);
         end();
     }
 
@@ -81,8 +76,9 @@ public final class JsonOutput {
             end();
         } else if (value instanceof JsonString string) {
             string(string.getString());
-        } else if (value instanceof JsonNumber && value.toString().length() > LONGEST_NUMBER) {
-            throw new MappingException("holds a JSON number of over " + LONGEST_NUMBER + " digits. Use a JSON string.");
+        } else if (value instanceof JsonNumber && value.toString().length() > PayloadLimits.MAX_NUMBER_LENGTH) {
+            throw new MappingException(
+                    "holds a JSON number of over " + PayloadLimits.MAX_NUMBER_LENGTH + " digits. Use a JSON string.");
         } else {
             json.write(value);
         }
@@ -96,12 +92,15 @@ public final class JsonOutput {
     @SuppressWarnings("ReferenceEquality")
     private void enter(Object value) {
         int depth = path.size();
-        // A cycle passes every depth, so ordinary events need not be searched for one.
-        if ((depth == SUSPICIOUS_DEPTH || depth == MAX_DEPTH) && path.stream().anyMatch(outer -> outer == value)) {
-            throw new MappingException("is part of a cycle. Refer to the other side by its id, or make the member transient.");
+        // A cycle reaches every depth, so checking at two depths finds it, and costs shallow events nothing.
+        if ((depth == CYCLE_CHECK_DEPTH || depth == PayloadLimits.MAX_DEPTH)
+                && path.stream().anyMatch(outer -> outer == value)) {
+            throw new MappingException(
+                    "is part of a cycle. Refer to the other side by its id, or make the member transient.");
         }
-        if (depth == MAX_DEPTH) {
-            throw new MappingException("is nested more than " + MAX_DEPTH + " levels deep. Use a list instead of a chain.");
+        if (depth == PayloadLimits.MAX_DEPTH) {
+            throw new MappingException(
+                    "is nested more than " + PayloadLimits.MAX_DEPTH + " levels deep. Use a list instead of a chain.");
         }
         path.add(value);
     }

@@ -10,7 +10,10 @@ import jakarta.json.stream.JsonParserFactory;
 import java.io.StringReader;
 import java.util.Map;
 
-/** The server's JSON-P. It is found once, on the deploying thread, because finding it is slow and needs that thread. */
+/**
+ * Writes and parses text with the server's JSON-P provider. The provider is looked up once, on the deploying thread,
+ * because the lookup is slow and needs that thread's class loader.
+ */
 public final class JsonText {
     private final JsonProvider provider = JsonProvider.provider();
     private final JsonGeneratorFactory generators = provider.createGeneratorFactory(Map.of());
@@ -28,14 +31,19 @@ public final class JsonText {
         return provider;
     }
 
-    PayloadWriter newText() {
+    PayloadWriter newWriter() {
         return new PayloadWriter(limit);
     }
 
-    public String write(TypeCodec shape, Object value) {
+    public String write(TypeCodec codec, Object value) {
         JsonOutput out = new JsonOutput(generators, limit);
-        shape.write(value, out);
+        codec.write(value, out);
         return out.finish();
+    }
+
+    /** Refuses a text that is too large, for payloads that an {@code EventSerializer} has written. */
+    public void checkSize(String text) {
+        PayloadWriter.checkSize(text, limit);
     }
 
     /** Parses exactly one value, with nothing after it. */

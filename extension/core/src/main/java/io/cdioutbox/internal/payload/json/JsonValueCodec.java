@@ -1,7 +1,9 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.type.MappingException;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
+import io.cdioutbox.internal.payload.type.MappingException;
 import jakarta.json.JsonValue;
 
 /** A member that is JSON already. */
@@ -10,7 +12,7 @@ record JsonValueCodec(Class<? extends JsonValue> type) implements TypeCodec {
     @Override
     public void write(Object value, JsonOutput out) {
         if (!type.isInstance(value)) {
-            throw TypeCodec.wrongClass(value, type);
+            throw wrongClass(value, type);
         }
         if (JsonValue.NULL.equals(value)) {
             throw new MappingException("holds JsonValue.NULL, which would come back as null. Use null.");
@@ -20,6 +22,6 @@ record JsonValueCodec(Class<? extends JsonValue> type) implements TypeCodec {
 
     @Override
     public Object read(JsonValue json) {
-        return TypeCodec.expect(type, json);
+        return expect(type, json);
     }
 }

@@ -1,13 +1,9 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.Scalars;
-
-import io.cdioutbox.internal.payload.value.DeepEquality;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.DeepEquality;
+import io.cdioutbox.internal.payload.value.Scalars;
 import jakarta.json.JsonArray;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
@@ -17,10 +13,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * A class that is customised for JSON-B, which therefore writes and reads it. JSON-B drops what it does not understand,
- * so each value is read back when it is written, and written back when it is read.
+ * A class that JSON-B writes and reads. JSON-B silently drops what it does not understand. So each written value is
+ * read back and compared, and each value that is read is written again and compared.
  *
- * @param ownSerializer whether the application has taken charge of the class, so that its {@code equals} counts
+ * @param ownSerializer whether the application serializes the class itself, in which case its {@code equals} counts
  * @param leftOut the names of the members that it and the classes within it leave out
  */
 record JsonbCodec(DeclaredType type, boolean ownSerializer, Set<String> leftOut, Jsonb jsonb, JsonText text)
@@ -33,10 +29,12 @@ record JsonbCodec(DeclaredType type, boolean ownSerializer, Set<String> leftOut,
         JsonValue json = toJson(value);
         out.tree(json);
         Object copy = fromJson(json);
-        String difference = ownSerializer && DeepEquality.equal(value, copy) ? null : DeepEquality.difference(value, copy);
+        String difference =
+                ownSerializer && DeepEquality.equal(value, copy) ? null : DeepEquality.difference(value, copy);
         if (difference != null) {
-            MappingException lossy = new MappingException("does not come back unchanged from JSON-B. Give it a format, serializer or"
-                    + " JsonbAdapter that keeps all of it, or mark it @JsonbTransient.");
+            MappingException lossy =
+                    new MappingException("does not come back unchanged from JSON-B. Give it a format, serializer or"
+                            + " JsonbAdapter that keeps all of it, or mark it @JsonbTransient.");
             throw difference.isEmpty() ? lossy : lossy.in(difference);
         }
     }
@@ -45,14 +43,15 @@ record JsonbCodec(DeclaredType type, boolean ownSerializer, Set<String> leftOut,
     public Object read(JsonValue json) {
         Object value = fromJson(json);
         if (!keepsMembers(json, toJson(value))) {
-            throw new MappingException("is stored with a member that " + type.raw().getName()
-                    + " lacks. Deploy the version that has it, or add an Upcaster that renames or removes it.");
+            throw new MappingException(
+                    "is stored with a member that " + type.raw().getName()
+                            + " lacks. Deploy the version that has it, or add an Upcaster that renames or removes it.");
         }
         return value;
     }
 
     private JsonValue toJson(Object value) {
-        PayloadWriter written = text.newText();
+        PayloadWriter written = text.newWriter();
         try {
             jsonb.toJson(value, value.getClass() == type.raw() ? type.reflected() : value.getClass(), written);
             return text.parse(written.finish());

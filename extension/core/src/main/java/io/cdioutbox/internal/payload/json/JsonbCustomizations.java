@@ -1,15 +1,10 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.Scalars;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
+import io.cdioutbox.internal.payload.value.Scalars;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;
 import jakarta.json.bind.JsonbConfig;
@@ -52,23 +47,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the application has told JSON-B, in annotations and in its {@code JsonbConfig}. Names, order, transience and
- * adapters fit into shapes. A class with anything else is left to JSON-B itself.
+ * Applies the application's JSON-B annotations and {@code JsonbConfig}. The codecs themselves support names, order,
+ * transient members and adapters. A class with any other customization is mapped by JSON-B.
  */
-public final class JsonbCustomizations {
+final class JsonbCustomizations {
     private final JsonbConfig given;
     private final JsonText text;
     private final Jsonb jsonb;
 
-    public JsonbCustomizations(@Nullable JsonbConfig userConfig, JsonText text) {
+    JsonbCustomizations(@Nullable JsonbConfig userConfig, JsonText text) {
         this.given = userConfig == null ? new JsonbConfig() : userConfig;
         this.text = text;
         JsonbConfig config = new JsonbConfig()
                 .withNullValues(true)
                 .withBinaryDataStrategy(BinaryDataStrategy.BASE_64)
                 .withPropertyVisibilityStrategy(new StoredFields());
-        for (String hooks : List.of(JsonbConfig.ADAPTERS, JsonbConfig.SERIALIZERS, JsonbConfig.DESERIALIZERS)) {
-            given.getProperty(hooks).ifPresent(value -> config.setProperty(hooks, value));
+        for (String registered : List.of(JsonbConfig.ADAPTERS, JsonbConfig.SERIALIZERS, JsonbConfig.DESERIALIZERS)) {
+            given.getProperty(registered).ifPresent(value -> config.setProperty(registered, value));
         }
         jsonb = JsonbBuilder.newBuilder()
                 .withProvider(text.provider())
@@ -76,20 +71,22 @@ public final class JsonbCustomizations {
                 .build();
     }
 
-    /** The shape of a type that the application has taken over, subtypes and all. */
+    /**
+     * The codec of a type that has an adapter, a serializer or {@code @JsonbTypeInfo}, or null. It serves subtypes too.
+     */
     @Nullable
-    TypeCodec takenOver(DeclaredType type, TypeCodecs shapes) {
+    TypeCodec custom(DeclaredType type, TypeCodecs codecs) {
         Class<?> raw = type.raw();
         Optional<JsonbTypeAdapter> annotated = inherited(raw, JsonbTypeAdapter.class);
         if (annotated.isPresent() && !needsInjection(annotated.get())) {
-            return AdapterCodec.of(type, annotated.get(), shapes);
+            return AdapterCodec.of(type, annotated.get(), codecs);
         }
         if (annotated.isPresent() || hasSerializer(type)) {
             return new JsonbCodec(type, true, Set.of(), jsonb, text);
         }
-        Optional<Object> adapter = hook(JsonbConfig.ADAPTERS, JsonbAdapter.class, type);
+        Optional<Object> adapter = registered(JsonbConfig.ADAPTERS, JsonbAdapter.class, type);
         if (adapter.isPresent()) {
-            return AdapterCodec.of(type, (JsonbAdapter<?, ?>) adapter.get(), shapes);
+            return AdapterCodec.of(type, (JsonbAdapter<?, ?>) adapter.get(), codecs);
         }
         return inherited(raw, JsonbTypeInfo.class).isPresent() ? leftToJsonb(type) : null;
     }
@@ -97,59 +94,61 @@ public final class JsonbCustomizations {
     private boolean hasSerializer(DeclaredType type) {
         return inherited(type.raw(), JsonbTypeSerializer.class).isPresent()
                 || inherited(type.raw(), JsonbTypeDeserializer.class).isPresent()
-                || hook(JsonbConfig.SERIALIZERS, JsonbSerializer.class, type).isPresent()
-                || hook(JsonbConfig.DESERIALIZERS, JsonbDeserializer.class, type)
+                || registered(JsonbConfig.SERIALIZERS, JsonbSerializer.class, type)
+                        .isPresent()
+                || registered(JsonbConfig.DESERIALIZERS, JsonbDeserializer.class, type)
                         .isPresent();
     }
 
     /** Whether the application's own code decides what is stored of the type. */
-    private boolean isTakenOver(DeclaredType type) {
+    private boolean isCustom(DeclaredType type) {
         return hasSerializer(type)
                 || inherited(type.raw(), JsonbTypeAdapter.class).isPresent()
-                || hook(JsonbConfig.ADAPTERS, JsonbAdapter.class, type).isPresent();
+                || registered(JsonbConfig.ADAPTERS, JsonbAdapter.class, type).isPresent();
     }
 
-    private static boolean isTakenOver(Field field) {
+    private static boolean isCustom(Field field) {
         return Fields.annotation(field, JsonbTypeAdapter.class).isPresent()
                 || Fields.annotation(field, JsonbTypeSerializer.class).isPresent();
     }
 
-    /** The shape of a class with annotations that only JSON-B can follow. */
+    /** The codec of a class with annotations that only JSON-B supports, or null if it has none. */
     @Nullable
     TypeCodec annotated(DeclaredType type) {
         List<Field> fields = Fields.fieldsOf(type.raw());
-        boolean needsJsonb = DeclaredType.lineage(type.raw()).stream()
+        boolean needsJsonb = DeclaredType.hierarchy(type.raw()).stream()
                 .flatMap(JsonbCustomizations::elementsOf)
                 .anyMatch(element -> jsonbAnnotations(element)
-                        .anyMatch(annotation -> !fitsShapes(annotation, element, type.raw(), fields)));
-        if (needsJsonb && isBeyondJsonb(type.raw())) {
+                        .anyMatch(annotation -> !fitsCodecs(annotation, element, type.raw(), fields)));
+        if (needsJsonb && isUnsupportedByJsonb(type.raw())) {
             return new TypeCodec.Refused("is a " + type.raw().getName() + ", a record with annotations that only JSON-B"
                     + " can follow. Make it public, with one constructor or a @JsonbCreator; or use a JsonbAdapter.");
         }
         return needsJsonb ? leftToJsonb(type) : null;
     }
 
-    /** JSON-B stores no version with what it nests, so an older one would pass for today's. */
+    /** JSON-B stores no version for nested objects, so an old version would be read as the current one. */
     private TypeCodec leftToJsonb(DeclaredType type) {
         for (Class<?> inner : nested(type, field -> true, any -> true).keySet()) {
             if (EventTypes.version(inner) > 1) {
-                return new TypeCodec.Refused("is a " + type.raw().getName() + ", which JSON-B writes, so the upcasters of "
+                return new TypeCodec.Refused("is a " + type.raw().getName()
+                        + ", which JSON-B writes, so the upcasters of "
                         + inner.getName() + " within it would not run. Nest a class without a version there, and"
                         + " give the new version to the outer class.");
             }
         }
-        Map<Class<?>, DeclaredType> byFields = nested(type, field -> !isTakenOver(field), inner -> !isTakenOver(inner));
+        Map<Class<?>, DeclaredType> byFields = nested(type, field -> !isCustom(field), inner -> !isCustom(inner));
         byFields.put(type.raw(), type);
         Set<String> leftOut =
                 byFields.keySet().stream().flatMap(Fields::leftOutOf).collect(Collectors.toSet());
-        return TypeCodec.ReadOnly.ifAny(
+        return TypeCodec.Refused.readOnlyIfAny(
                 byFields.values().stream()
                         .flatMap(inner -> IgnoreAnnotations.problems(inner).stream())
                         .toList(),
                 new JsonbCodec(type, false, leftOut, jsonb, text));
     }
 
-    /** The types within a type at any depth, as far as the fields and types on the way pass the tests. */
+    /** The types within a type at any depth, reached only through fields and types that match the predicates. */
     private static Map<Class<?>, DeclaredType> nested(
             DeclaredType type, Predicate<Field> fields, Predicate<DeclaredType> types) {
         Map<Class<?>, DeclaredType> found = new LinkedHashMap<>();
@@ -175,22 +174,23 @@ public final class JsonbCustomizations {
                 .flatMap(written -> owner.resolve(written).withArguments());
     }
 
-    private static boolean isBeyondJsonb(Class<?> type) {
+    private static boolean isUnsupportedByJsonb(Class<?> type) {
         return type.isRecord()
                 && (!Modifier.isPublic(type.getModifiers())
                         || (type.getDeclaredConstructors().length > 1
                                 && elementsOf(type).noneMatch(part -> part.isAnnotationPresent(JsonbCreator.class))));
     }
 
-    public void close() {
+    void close() {
         try {
             jsonb.close();
         } catch (Exception e) {
-            System.getLogger(JsonbCustomizations.class.getName()).log(System.Logger.Level.DEBUG, "JSON-B did not close", e);
+            System.getLogger(JsonbCustomizations.class.getName())
+                    .log(System.Logger.Level.DEBUG, "JSON-B did not close", e);
         }
     }
 
-    private static boolean fitsShapes(Annotation annotation, AnnotatedElement on, Class<?> type, List<Field> fields) {
+    private static boolean fitsCodecs(Annotation annotation, AnnotatedElement on, Class<?> type, List<Field> fields) {
         if (annotation instanceof JsonbTransient
                 || annotation instanceof JsonbNillable
                 || annotation instanceof JsonbPropertyOrder) {
@@ -208,7 +208,7 @@ public final class JsonbCustomizations {
 
     /** JSON-B gets such an adapter from CDI. */
     private static boolean needsInjection(JsonbTypeAdapter adapter) {
-        return DeclaredType.lineage(adapter.value()).stream()
+        return DeclaredType.hierarchy(adapter.value()).stream()
                 .flatMap(JsonbCustomizations::elementsOf)
                 .flatMap(element -> Arrays.stream(element.getDeclaredAnnotations()))
                 .map(annotation -> annotation.annotationType().getPackageName())
@@ -216,14 +216,14 @@ public final class JsonbCustomizations {
     }
 
     /** The adapter, serializer or deserializer that was registered for the type, or for its nearest supertype. */
-    private Optional<Object> hook(String property, Class<?> kind, DeclaredType type) {
+    private Optional<Object> registered(String property, Class<?> kind, DeclaredType type) {
         Function<Object, DeclaredType> target =
-                hook -> DeclaredType.of(hook.getClass()).argumentOf(kind, 0);
+                each -> DeclaredType.of(each.getClass()).argumentOf(kind, 0);
         return given.getProperty(property).stream()
-                .flatMap(hooks -> Arrays.stream((Object[]) hooks))
-                .filter(hook -> covers(target.apply(hook), type))
+                .flatMap(registered -> Arrays.stream((Object[]) registered))
+                .filter(each -> covers(target.apply(each), type))
                 .max(Comparator.comparingInt(
-                        hook -> DeclaredType.lineage(target.apply(hook).raw()).size()));
+                        each -> DeclaredType.hierarchy(target.apply(each).raw()).size()));
     }
 
     private static boolean covers(DeclaredType target, DeclaredType type) {
@@ -237,7 +237,7 @@ public final class JsonbCustomizations {
     }
 
     private static <A extends Annotation> Optional<A> inherited(Class<?> type, Class<A> kind) {
-        return DeclaredType.lineage(type).stream()
+        return DeclaredType.hierarchy(type).stream()
                 .flatMap(parent -> Stream.ofNullable(parent.getAnnotation(kind)))
                 .findFirst();
     }
@@ -258,7 +258,7 @@ public final class JsonbCustomizations {
                         || annotation.annotationType().getPackage().equals(JsonbAnnotation.class.getPackage()));
     }
 
-    /** Makes JSON-B see what shapes see: every field, and a method only where an annotation asks for it. */
+    /** Makes JSON-B store what the codecs store: every field, and a method only if it is annotated. */
     private static final class StoredFields implements PropertyVisibilityStrategy {
         @Override
         public boolean isVisible(Field field) {

@@ -5,20 +5,20 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A shape that is looked up at first use, so that a type can contain itself. */
-public final class LazyCodec implements TypeCodec {
+/** A codec that is looked up at first use, so that a type can contain itself. */
+final class LazyCodec implements TypeCodec {
     private final Supplier<TypeCodec> lookup;
-    private volatile @Nullable TypeCodec shape;
+    private volatile @Nullable TypeCodec codec;
 
-    public LazyCodec(Supplier<TypeCodec> lookup) {
+    LazyCodec(Supplier<TypeCodec> lookup) {
         this.lookup = lookup;
     }
 
     TypeCodec get() {
-        TypeCodec known = shape;
+        TypeCodec known = codec;
         if (known == null) {
             known = lookup.get();
-            shape = known;
+            codec = known;
         }
         return known;
     }

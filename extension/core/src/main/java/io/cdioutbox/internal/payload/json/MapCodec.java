@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.Scalar;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.unexpected;
 
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
 import jakarta.json.JsonArray;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
 /** A map: a JSON object where its keys can be member names, and otherwise an array of key and value pairs. */
 record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCodec element) implements TypeCodec {
 
-    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+    static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         DeclaredType key = type.argumentOf(Map.class, 0);
         Supplier<Object> factory = Containers.factory(type.raw(), key.raw());
         return factory == null
                 ? Containers.refused(type.raw())
                 : new MapCodec(
-                        type.raw(), factory, shapes.deferred(key), shapes.deferred(type.argumentOf(Map.class, 1)));
+                        type.raw(), factory, codecs.forMember(key), codecs.forMember(type.argumentOf(Map.class, 1)));
     }
 
     /** Whether the map is written as a JSON object. */
     boolean hasNames(Map<?, ?> map) {
         TypeCodec keys = key.get();
         boolean open = keys instanceof UntypedCodec;
-        if (!open && !(keys instanceof Scalar)) {
+        if (!open && !(keys instanceof ScalarCodec)) {
             return false;
         }
         for (Object name : map.keySet()) {
@@ -50,7 +50,11 @@ record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCode
             out.startObject(map);
             for (Map.Entry<?, ?> entry : map.entrySet()) {
                 Object name = entry.getKey();
-                out.json().writeKey(key.get() instanceof Scalar scalar ? scalar.text(name) : (String) name);
+                out.json()
+                        .writeKey(
+                                key.get() instanceof ScalarCodec keys
+                                        ? keys.scalar().text(name)
+                                        : (String) name);
                 element.writeNullable(entry.getValue(), out);
             }
         } else {
@@ -70,14 +74,15 @@ record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCode
         @SuppressWarnings("unchecked")
         Map<Object, Object> map = (Map<Object, Object>) factory.get();
         map.clear();
-        if (json instanceof JsonObject object && (key.get() instanceof Scalar || key.get() instanceof UntypedCodec)) {
-            object.forEach(
-                    (name, stored) -> put(map, key.get() instanceof Scalar scalar ? scalar.parse(name) : name, stored));
+        if (json instanceof JsonObject object
+                && (key.get() instanceof ScalarCodec || key.get() instanceof UntypedCodec)) {
+            object.forEach((name, stored) -> put(
+                    map, key.get() instanceof ScalarCodec keys ? keys.scalar().parse(name) : name, stored));
             return map;
         }
-        for (JsonValue entry : TypeCodec.expect(JsonArray.class, json)) {
+        for (JsonValue entry : expect(JsonArray.class, json)) {
             if (!(entry instanceof JsonArray pair) || pair.size() != 2) {
-                throw TypeCodec.unexpected(json);
+                throw unexpected(json);
             }
             put(map, key.readNullable(pair.get(0)), pair.get(1));
         }
@@ -93,7 +98,7 @@ record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCode
         int size = map.size();
         map.put(name, element.readNullable(stored));
         if (map.size() == size) {
-            throw Containers.collapsed();
+            throw Containers.entriesLost();
         }
     }
 }

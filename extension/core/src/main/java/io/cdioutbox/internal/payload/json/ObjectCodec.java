@@ -1,17 +1,15 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.UnstoredState;
-
-import io.cdioutbox.internal.payload.value.DeepEquality;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.value.KeyMatching;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.Constructors;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.DeepEquality;
+import io.cdioutbox.internal.payload.value.KeyMatching;
+import io.cdioutbox.internal.payload.value.Optionals;
+import io.cdioutbox.internal.payload.value.UnstoredState;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Array;
@@ -25,23 +23,23 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A record or a class, stored field by field. A record comes back through its canonical constructor. */
-public final class ObjectCodec implements TypeCodec {
+final class ObjectCodec implements TypeCodec {
     private final Class<?> type;
     private final boolean isRecord;
     private final Constructor<?> constructor;
-    private final List<Fields> members;
-    private final Map<String, Fields> byName = new HashMap<>();
-    /** For each field, its value where the payload has none. */
+    private final List<Property> members;
+    private final Map<String, Property> byName = new HashMap<>();
+    /** For each field, the value to use if the payload has none. */
     private final @Nullable Object[] absent;
 
     private final Set<String> leftOut;
-    /** A record's sets and maps, whose way to compare its constructor may set. */
-    private final List<Fields> setsAndMaps;
+    /** A record's sets and maps. Its constructor may give them a comparator. */
+    private final List<Property> setsAndMaps;
 
-    private final boolean hasSuspects;
+    private final boolean mayNeedEquals;
     private final @Nullable Field singleton;
 
-    ObjectCodec(Class<?> type, Constructor<?> constructor, List<Fields> members) {
+    ObjectCodec(Class<?> type, Constructor<?> constructor, List<Property> members) {
         this.type = type;
         this.isRecord = type.isRecord();
         this.constructor = constructor;
@@ -49,9 +47,8 @@ public final class ObjectCodec implements TypeCodec {
         members.forEach(member -> byName.put(member.name(), member));
         absent = Fields.fieldsOf(type).stream()
                 .map(Field::getType)
-                .map(field -> field.isPrimitive()
-                        ? Array.get(Array.newInstance(field, 1), 0)
-                        : OptionalCodec.EMPTY.get(field))
+                .map(field ->
+                        field.isPrimitive() ? Array.get(Array.newInstance(field, 1), 0) : Optionals.EMPTY.get(field))
                 .toArray();
         leftOut = Fields.leftOutOf(type).collect(Collectors.toSet());
         setsAndMaps = members.stream()
@@ -59,11 +56,11 @@ public final class ObjectCodec implements TypeCodec {
                         && (member.field().getType() == Set.class
                                 || member.field().getType() == Map.class))
                 .toList();
-        hasSuspects = UnstoredState.hasSuspects(type);
+        mayNeedEquals = UnstoredState.mayNeedEquals(type);
         singleton = UnstoredState.singleton(type);
     }
 
-    public List<Fields> members() {
+    List<Property> members() {
         return members;
     }
 
@@ -76,29 +73,29 @@ public final class ObjectCodec implements TypeCodec {
 
     void writeMembers(Object value, JsonOutput out) {
         if (value.getClass() != type) {
-            throw TypeCodec.wrongClass(value, type);
+            throw wrongClass(value, type);
         }
         @Nullable Object[] values = absent.clone();
-        for (Fields member : members) {
+        for (Property member : members) {
             values[member.index()] = Fields.get(member.field(), value);
         }
-        for (Fields member : setsAndMaps) {
+        for (Property member : setsAndMaps) {
             leaveLookupsToConstructor(member, values);
         }
-        for (Fields member : members) {
+        for (Property member : members) {
             member.write(values[member.index()], out);
         }
         if (isRecord) {
             checkConstructor(values);
-        } else if (hasSuspects) {
+        } else if (mayNeedEquals) {
             checkCopyIsEqual(value, values);
         }
     }
 
-    /** Puts a plain set or map in the place of a peculiar one, if the constructor makes it what it was. */
-    private void leaveLookupsToConstructor(Fields member, @Nullable Object[] values) {
+    /** Stores a plain copy of a set or map with special key matching, if the constructor restores that matching. */
+    private void leaveLookupsToConstructor(Property member, @Nullable Object[] values) {
         Object held = values[member.index()];
-        if (held != null && KeyMatching.peculiarity(held) != null) {
+        if (held != null && KeyMatching.describe(held) != null) {
             values[member.index()] = KeyMatching.plainCopy(held);
             if (!DeepEquality.same(held, Fields.get(member.field(), rebuild(values)))) {
                 values[member.index()] = held;
@@ -109,10 +106,11 @@ public final class ObjectCodec implements TypeCodec {
     /** A constructor that stamps the time, or converts a unit, would do so again when the event is read. */
     private void checkConstructor(@Nullable Object[] values) {
         Object rebuilt = rebuild(values);
-        for (Fields member : members) {
+        for (Property member : members) {
             if (!DeepEquality.same(values[member.index()], Fields.get(member.field(), rebuilt))) {
-                throw new MappingException("is changed by the record's constructor each time, so it would not come back as it"
-                                + " was fired. Move that step to a factory method.")
+                throw new MappingException(
+                                "is changed by the record's constructor each time, so it would not come back as it"
+                                        + " was fired. Move that step to a factory method.")
                         .in(Fields.placeOf(member.field()));
             }
         }
@@ -127,7 +125,7 @@ public final class ObjectCodec implements TypeCodec {
     }
 
     private void checkCopyIsEqual(Object value, @Nullable Object[] values) {
-        if (singleton == null && !UnstoredState.isSuspect(value)) {
+        if (singleton == null && !UnstoredState.needsEquals(value)) {
             return;
         }
         Object copy = instance();
@@ -136,8 +134,9 @@ public final class ObjectCodec implements TypeCodec {
             return;
         }
         if (singleton != null || UnstoredState.isConstant(value)) {
-            throw new MappingException("is a " + type.getName() + ", whose constants are known by identity, so it would arrive as"
-                    + " another object. Make the class an enum, or give it equals or a JsonbAdapter.");
+            throw new MappingException(
+                    "is a " + type.getName() + ", whose constants are known by identity, so it would arrive as"
+                            + " another object. Make the class an enum, or give it equals or a JsonbAdapter.");
         }
         // Some objects are equal to no copy at all, such as an entity that has no id yet.
         for (Field field : UnstoredState.transientFields(type)) {
@@ -146,9 +145,10 @@ public final class ObjectCodec implements TypeCodec {
             }
         }
         if (UnstoredState.areEqual(value, copy)) {
-            throw new MappingException("is a " + type.getName() + ", whose equals counts a transient field, so it would arrive"
-                    + " changed. Drop the keyword, or give the class a JsonbAdapter; or mark the field"
-                    + " @JsonbTransient if it may be lost.");
+            throw new MappingException(
+                    "is a " + type.getName() + ", whose equals counts a transient field, so it would arrive"
+                            + " changed. Drop the keyword, or give the class a JsonbAdapter; or mark the field"
+                            + " @JsonbTransient if it may be lost.");
         }
     }
 
@@ -159,26 +159,53 @@ public final class ObjectCodec implements TypeCodec {
 
     @Override
     public Object read(JsonValue json) {
-        JsonObject stored = TypeCodec.expect(JsonObject.class, json);
+        JsonObject stored = expect(JsonObject.class, json);
         @Nullable Object[] values = absent.clone();
         stored.forEach((name, value) -> {
-            Fields member = byName.get(name);
+            Property member = byName.get(name);
             if (member != null) {
                 values[member.index()] = member.read(value);
             } else if (!leftOut.contains(name)) {
-                throw new MappingException("is stored with the member " + MappingException.quote(name) + ", which " + type.getName()
-                        + " lacks. Deploy the version that has it, or add an Upcaster that renames or removes it.");
+                throw new MappingException(
+                        "is stored with the member " + MappingException.quote(name) + ", which " + type.getName()
+                                + " lacks. Deploy the version that has it, or add an Upcaster that renames or removes it.");
             }
         });
         if (isRecord) {
             return Constructors.create(constructor, values);
         }
         Object instance = instance();
-        for (Fields member : members) {
+        for (Property member : members) {
             if (stored.containsKey(member.name()) || Fields.get(member.field(), instance) == null) {
                 Fields.set(member.field(), instance, values[member.index()]);
             }
         }
         return instance;
+    }
+
+    /**
+     * A stored field.
+     *
+     * @param name its name in JSON
+     * @param index its position among {@link Fields#fieldsOf}
+     */
+    record Property(String name, int index, Field field, TypeCodec codec) {
+        void write(@Nullable Object value, JsonOutput out) {
+            out.json().writeKey(name);
+            try {
+                codec.writeNullable(value, out);
+            } catch (MappingException e) {
+                throw e.in(Fields.placeOf(field));
+            }
+        }
+
+        @Nullable
+        Object read(JsonValue json) {
+            try {
+                return field.getType().isPrimitive() ? codec.read(json) : codec.readNullable(json);
+            } catch (MappingException e) {
+                throw e.in(Fields.placeOf(field));
+            }
+        }
     }
 }

@@ -1,17 +1,12 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.UnstoredState;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
+import io.cdioutbox.internal.payload.json.ObjectCodec.Property;
 import io.cdioutbox.internal.payload.type.Constructors;
-
-import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.UnstoredState;
 import jakarta.json.bind.annotation.JsonbPropertyOrder;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import java.lang.reflect.Constructor;
@@ -29,12 +24,13 @@ final class ObjectCodecFactory {
 
     private ObjectCodecFactory() {}
 
-    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+    static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         try {
             List<Field> fields = Fields.fieldsOf(type.raw());
             checkIsData(type.raw(), fields);
-            TypeCodec shape = new ObjectCodec(type.raw(), constructor(type.raw(), fields), members(type, fields, shapes));
-            return TypeCodec.ReadOnly.ifAny(IgnoreAnnotations.problems(type), shape);
+            TypeCodec codec =
+                    new ObjectCodec(type.raw(), constructor(type.raw(), fields), members(type, fields, codecs));
+            return TypeCodec.Refused.readOnlyIfAny(IgnoreAnnotations.problems(type), codec);
         } catch (MappingException e) {
             return new TypeCodec.Refused(String.valueOf(e.getMessage()));
         }
@@ -93,15 +89,15 @@ final class ObjectCodecFactory {
                                 + " constructor without parameters, or a @JsonbCreator, that sets it.");
             }
         }
-        Constructor<?> blank = Constructors.blank(type);
-        if (blank == null) {
+        Constructor<?> generated = Constructors.forSerialization(type);
+        if (generated == null) {
             throw refusal(type, "which this JVM cannot create. Add a constructor without parameters.");
         }
-        return blank;
+        return generated;
     }
 
-    private static List<Fields> members(DeclaredType type, List<Field> fields, TypeCodecs shapes) {
-        List<Fields> members = new ArrayList<>();
+    private static List<Property> members(DeclaredType type, List<Field> fields, TypeCodecs codecs) {
+        List<Property> members = new ArrayList<>();
         Set<String> names = new HashSet<>();
         for (Field field : fields) {
             if (!Fields.isStored(field)) {
@@ -118,10 +114,10 @@ final class ObjectCodecFactory {
                         type.raw(), "in which the JSON name '" + name + "' is taken. Rename " + field.getName() + ".");
             }
             DeclaredType declared = type.resolve(field.getGenericType());
-            TypeCodec shape = Fields.annotation(field, JsonbTypeAdapter.class)
-                    .<TypeCodec>map(adapter -> new LazyCodec(() -> AdapterCodec.of(declared, adapter, shapes)))
-                    .orElseGet(() -> shapes.deferred(declared));
-            members.add(new Fields(name, fields.indexOf(field), field, shape));
+            TypeCodec codec = Fields.annotation(field, JsonbTypeAdapter.class)
+                    .<TypeCodec>map(adapter -> new LazyCodec(() -> AdapterCodec.of(declared, adapter, codecs)))
+                    .orElseGet(() -> codecs.forMember(declared));
+            members.add(new Property(name, fields.indexOf(field), field, codec));
         }
         JsonbPropertyOrder order = type.raw().getAnnotation(JsonbPropertyOrder.class);
         if (order != null) {

@@ -1,13 +1,13 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.type.MappingException;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.value.Optionals;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -15,43 +15,24 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** An optional is stored as its content, or as null when empty. The rare optional that is itself null is marked. */
-public record OptionalCodec(Class<?> type, TypeCodec content) implements TypeCodec {
-    public static final Map<Class<?>, Object> EMPTY = Map.of(
-            Optional.class, Optional.empty(),
-            OptionalInt.class, OptionalInt.empty(),
-            OptionalLong.class, OptionalLong.empty(),
-            OptionalDouble.class, OptionalDouble.empty());
-
-    static TypeCodec of(DeclaredType type, TypeCodecs shapes) {
+record OptionalCodec(Class<?> type, TypeCodec content) implements TypeCodec {
+    static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         Class<?> raw = type.raw();
         DeclaredType content = raw == Optional.class
                 ? type.argumentOf(Optional.class, 0)
                 : DeclaredType.of(
                         raw == OptionalInt.class ? int.class : raw == OptionalLong.class ? long.class : double.class);
-        return EMPTY.containsKey(content.raw())
+        return Optionals.EMPTY.containsKey(content.raw())
                 ? new Refused("is an optional of an optional, whose two kinds of absence look alike. Use one.")
-                : new OptionalCodec(raw, shapes.deferred(content));
-    }
-
-    public static @Nullable Object contentOf(Object value) {
-        if (value instanceof OptionalInt number) {
-            return number.isPresent() ? number.getAsInt() : null;
-        }
-        if (value instanceof OptionalLong number) {
-            return number.isPresent() ? number.getAsLong() : null;
-        }
-        if (value instanceof OptionalDouble number) {
-            return number.isPresent() ? number.getAsDouble() : null;
-        }
-        return ((Optional<?>) value).orElse(null);
+                : new OptionalCodec(raw, codecs.forMember(content));
     }
 
     @Override
     public void write(Object value, JsonOutput out) {
         if (value.getClass() != type) {
-            throw TypeCodec.wrongClass(value, type);
+            throw wrongClass(value, type);
         }
-        Object present = contentOf(value);
+        Object present = Optionals.contentOf(value);
         if (present instanceof JsonObject object && object.containsKey(NULL)) {
             throw new MappingException("holds a JSON object with the reserved member " + NULL + ". Rename it.");
         }

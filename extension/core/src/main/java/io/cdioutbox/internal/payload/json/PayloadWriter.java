@@ -1,11 +1,12 @@
 package io.cdioutbox.internal.payload.json;
 
+import io.cdioutbox.internal.payload.type.PayloadLimits.TooLarge;
 import java.io.Writer;
 import java.util.HexFormat;
 
-/** Collects a payload and measures it in UTF-8. Past the limit it keeps nothing, and soon gives up counting. */
-public final class PayloadWriter extends Writer {
-    /** How far past the limit it is worth going on, to tell the user the exact size. */
+/** Collects a payload and counts its bytes in UTF-8. Past the limit it only counts, and far past it, it throws. */
+final class PayloadWriter extends Writer {
+    /** How far past the limit it keeps counting, to report the exact size. */
     private static final long COUNTED_EXCESS = 4 << 20;
 
     private final StringBuilder text = new StringBuilder(0);
@@ -17,8 +18,7 @@ public final class PayloadWriter extends Writer {
         this.limit = limit;
     }
 
-    /** Refuses the text of an application's own serializer, if it is too large. */
-    public static void checkSize(String text, long limit) {
+    static void checkSize(String text, long limit) {
         if (text.length() * 3L > limit) {
             long bytes = text.chars().mapToLong(c -> utf8Length((char) c)).sum();
             if (bytes > limit) {
@@ -27,8 +27,8 @@ public final class PayloadWriter extends Writer {
         }
     }
 
-    /** Refuses at once a value that is known to need so many more bytes. */
-    void expect(long more) {
+    /** Fails early if this many more bytes would be far past the limit. */
+    void checkRoomFor(long more) {
         if (bytes + more - COUNTED_EXCESS > limit) {
             throw new TooLarge("at least " + (bytes + more), limit);
         }
@@ -46,7 +46,7 @@ public final class PayloadWriter extends Writer {
         if (bytes <= limit) {
             text.append(String.valueOf(chars, offset, length));
         } else {
-            expect(0);
+            checkRoomFor(0);
         }
     }
 
@@ -57,7 +57,7 @@ public final class PayloadWriter extends Writer {
         if (!surrogates) {
             return text.toString();
         }
-        // UTF-8 has no form for half a surrogate pair, and JSON has.
+        // UTF-8 cannot encode half a surrogate pair, but a JSON escape can.
         StringBuilder escaped = new StringBuilder(text.length());
         text.codePoints().forEach(point -> {
             if (Character.getType(point) == Character.SURROGATE) {
@@ -66,9 +66,9 @@ public final class PayloadWriter extends Writer {
                 escaped.appendCodePoint(point);
             }
         });
-        String whole = escaped.toString();
-        checkSize(whole, limit);
-        return whole;
+        String result = escaped.toString();
+        checkSize(result, limit);
+        return result;
     }
 
     private static int utf8Length(char c) {
@@ -80,13 +80,4 @@ public final class PayloadWriter extends Writer {
 
     @Override
     public void close() {}
-
-    public static final class TooLarge extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        TooLarge(String size, long limit) {
-            super("its payload is " + size + " bytes, and outbox.max-payload-size is " + limit
-                    + " bytes. Keep the bulk elsewhere and put its id in the event, or raise the setting.");
-        }
-    }
 }

@@ -1,13 +1,11 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.Upcasters;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
+import static io.cdioutbox.internal.payload.type.MappingException.expect;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.MappingException;
 import jakarta.json.JsonNumber;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
@@ -21,23 +19,23 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * A member that may hold one of a closed set of classes. The value carries its class's name and version, and a stored
- * name is only ever looked up in that set.
+ * A member that may hold one of a closed set of classes. The value is stored with the name and version of its class. A
+ * stored name is looked up only in that set.
  */
-public final class PolymorphicCodec implements TypeCodec {
-    private record Choice(Class<?> type, String name, int version, LazyCodec shape) {}
+final class PolymorphicCodec implements TypeCodec {
+    private record Subtype(Class<?> type, String name, int version, LazyCodec codec) {}
 
     private final Class<?> declared;
-    private final Map<Class<?>, Choice> byClass = new LinkedHashMap<>();
-    private final Map<String, Choice> byName = new HashMap<>();
-    private final Upcasters upcasters;
+    private final Map<Class<?>, Subtype> byClass = new LinkedHashMap<>();
+    private final Map<String, Subtype> byName = new HashMap<>();
+    private final TypeCodecs.Upcasting upcasters;
     private final JsonProvider json;
 
     PolymorphicCodec(
             Class<?> declared,
             Collection<Class<?>> classes,
-            Function<Class<?>, TypeCodec> shapes,
-            Upcasters upcasters,
+            Function<Class<?>, TypeCodec> codecs,
+            TypeCodecs.Upcasting upcasters,
             JsonProvider json) {
         this.declared = declared;
         this.upcasters = upcasters;
@@ -50,40 +48,41 @@ public final class PolymorphicCodec implements TypeCodec {
                                     || EventTypes.names(other).contains(simple)));
             List<String> names = EventTypes.names(type);
             String name = unambiguous && names.get(0).equals(type.getName()) ? simple : names.get(0);
-            Choice choice = new Choice(type, name, EventTypes.version(type), new LazyCodec(() -> shapes.apply(type)));
-            byClass.put(type, choice);
-            names.forEach(known -> byName.put(known, choice));
+            Subtype subtype =
+                    new Subtype(type, name, EventTypes.version(type), new LazyCodec(() -> codecs.apply(type)));
+            byClass.put(type, subtype);
+            names.forEach(known -> byName.put(known, subtype));
             if (unambiguous) {
-                byName.put(simple, choice);
+                byName.put(simple, subtype);
             }
         }
     }
 
-    public Set<Class<?>> classes() {
+    Set<Class<?>> classes() {
         return byClass.keySet();
     }
 
     @Override
     public void write(Object value, JsonOutput out) {
-        Choice choice = byClass.get(DeclaredType.classOf(value));
-        if (choice == null) {
-            throw TypeCodec.wrongClass(value, declared);
+        Subtype subtype = byClass.get(DeclaredType.classOf(value));
+        if (subtype == null) {
+            throw wrongClass(value, declared);
         }
-        TypeCodec shape = choice.shape.get();
-        if (choice.type == declared && choice.version == 1 && !(shape instanceof ObjectCodec)) {
-            shape.write(value, out);
+        TypeCodec codec = subtype.codec.get();
+        if (subtype.type == declared && subtype.version == 1 && !(codec instanceof ObjectCodec)) {
+            codec.write(value, out);
             return;
         }
         out.startObject(value);
-        out.json().write(TYPE, choice.name);
-        if (choice.version != 1) {
-            out.json().write(VERSION, choice.version);
+        out.json().write(TYPE, subtype.name);
+        if (subtype.version != 1) {
+            out.json().write(VERSION, subtype.version);
         }
-        if (shape instanceof ObjectCodec object) {
+        if (codec instanceof ObjectCodec object) {
             object.writeMembers(value, out);
         } else {
             out.json().writeKey(VALUE);
-            shape.write(value, out);
+            codec.write(value, out);
         }
         out.end();
     }
@@ -91,32 +90,33 @@ public final class PolymorphicCodec implements TypeCodec {
     @Override
     public Object read(JsonValue stored) {
         if (!(stored instanceof JsonObject named) || !named.containsKey(TYPE)) {
-            Choice own = byClass.get(declared);
+            Subtype own = byClass.get(declared);
             if (own == null) {
                 throw new MappingException("is stored without the " + TYPE + " that says which " + declared.getName()
                         + " it is. Add an Upcaster that sets it.");
             }
-            return own.shape.read(upcasters.lift(declared, 1, stored));
+            return own.codec.read(upcasters.upcast(declared, 1, stored));
         }
         String name = UntypedCodec.nameOf(named);
-        Choice choice = byName.get(name);
-        if (choice == null) {
-            throw new MappingException("is stored as a " + MappingException.quote(name) + ", which is no known " + declared.getName()
-                    + ". Deploy the version that has it, or add the name to the aliases of its @EventType.");
+        Subtype subtype = byName.get(name);
+        if (subtype == null) {
+            throw new MappingException(
+                    "is stored as a " + MappingException.quote(name) + ", which is no known " + declared.getName()
+                            + ". Deploy the version that has it, or add the name to the aliases of its @EventType.");
         }
         int version = named.containsKey(VERSION)
-                ? TypeCodec.expect(JsonNumber.class, named.getOrDefault(VERSION, JsonValue.NULL))
+                ? expect(JsonNumber.class, named.getOrDefault(VERSION, JsonValue.NULL))
                         .bigDecimalValue()
                         .intValueExact()
                 : 1;
         JsonObject members =
                 json.createObjectBuilder(named).remove(TYPE).remove(VERSION).build();
         JsonValue body = members.size() == 1 ? members.getOrDefault(VALUE, members) : members;
-        return choice.shape.read(upcasters.lift(choice.type, version, body));
+        return subtype.codec.read(upcasters.upcast(subtype.type, version, body));
     }
 
     @Override
     public List<TypeCodec> parts() {
-        return byClass.values().stream().<TypeCodec>map(Choice::shape).toList();
+        return byClass.values().stream().<TypeCodec>map(Subtype::codec).toList();
     }
 }

@@ -1,9 +1,11 @@
 package io.cdioutbox.internal.payload.json;
 
-import io.cdioutbox.internal.payload.value.Scalars;
+import static io.cdioutbox.internal.payload.type.MappingException.unexpected;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.MappingException;
-
+import io.cdioutbox.internal.payload.value.Scalar;
+import io.cdioutbox.internal.payload.value.Scalars;
 import jakarta.json.JsonNumber;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonString;
@@ -15,13 +17,12 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /**
- * A member declared as {@code Object}, {@code Number} or the like. It takes the JDK's simple values, and lists, sets
- * and maps of them. What JSON tells apart is stored plainly, and the rest beside a name from a fixed table: a row can
- * never name a class here.
+ * A member declared as {@code Object}, {@code Number} or the like. It accepts the JDK's simple values, and lists, sets
+ * and maps of them. A value whose class follows from its JSON is stored plainly. Any other is stored with a type name
+ * from a fixed table, so a row can never make this codec load a class.
  */
 final class UntypedCodec implements TypeCodec {
     private final Class<?> declared;
@@ -31,14 +32,14 @@ final class UntypedCodec implements TypeCodec {
     UntypedCodec(Class<?> declared, LazyCodec anything) {
         this.declared = declared;
         maps = new MapCodec(Map.class, LinkedHashMap::new, anything, anything);
-        Scalars.types().forEach(type -> byName.put(nameOf(type), Objects.requireNonNull(Scalars.of(type))));
+        Scalars.all().forEach(scalar -> byName.put(nameOf(scalar.type()), new ScalarCodec(scalar)));
         byName.put("List", new CollectionCodec(List.class, ArrayList::new, anything));
         byName.put("Set", new CollectionCodec(Set.class, LinkedHashSet::new, anything));
         byName.put("Map", maps);
     }
 
-    static boolean suits(Class<?> declared) {
-        return Scalars.types().stream().anyMatch(declared::isAssignableFrom);
+    static boolean supports(Class<?> declared) {
+        return Scalars.all().stream().map(Scalar::type).anyMatch(declared::isAssignableFrom);
     }
 
     static String nameOf(JsonObject named) {
@@ -48,7 +49,7 @@ final class UntypedCodec implements TypeCodec {
     static JsonValue valueOf(JsonObject named) {
         JsonValue value = named.get(VALUE);
         if (value == null || named.size() != 2) {
-            throw TypeCodec.unexpected(named);
+            throw unexpected(named);
         }
         return value;
     }
@@ -61,37 +62,37 @@ final class UntypedCodec implements TypeCodec {
     public void write(Object value, JsonOutput out) {
         String name = nameFor(value);
         if (isPlain(value)) {
-            shape(name).write(value, out);
+            codec(name).write(value, out);
         } else {
-            out.named(name, shape(name), value);
+            out.named(name, codec(name), value);
         }
     }
 
     @Override
     public Object read(JsonValue json) {
         Object value = json instanceof JsonObject named && named.containsKey(TYPE)
-                ? shape(nameOf(named)).read(valueOf(named))
-                : shape(plainName(json)).read(json);
+                ? codec(nameOf(named)).read(valueOf(named))
+                : codec(plainName(json)).read(json);
         if (!declared.isInstance(value)) {
-            throw TypeCodec.unexpected(json);
+            throw unexpected(json);
         }
         return value;
     }
 
     private String nameFor(Object value) {
         if (!declared.isInstance(value)) {
-            throw TypeCodec.wrongClass(value, declared);
+            throw wrongClass(value, declared);
         }
         if (value instanceof List || value instanceof Set || value instanceof Map) {
             return value instanceof List ? "List" : value instanceof Set ? "Set" : "Map";
         }
-        Class<?> scalar = Scalars.typeOf(value);
+        Scalar scalar = Scalars.ofValue(value);
         if (scalar == null) {
             throw new MappingException("is declared as " + declared.getSimpleName() + " and holds a "
                     + value.getClass().getName() + ". Only strings, numbers, times, and lists, sets and maps of them"
                     + " can come back from there. Declare the exact type, or a sealed one.");
         }
-        return nameOf(scalar);
+        return nameOf(scalar.type());
     }
 
     private boolean isPlain(Object value) {
@@ -120,11 +121,12 @@ final class UntypedCodec implements TypeCodec {
         };
     }
 
-    private TypeCodec shape(String name) {
-        TypeCodec shape = byName.get(name);
-        if (shape == null) {
-            throw new MappingException("is stored as a " + MappingException.quote(name) + ", which is not a simple value.");
+    private TypeCodec codec(String name) {
+        TypeCodec codec = byName.get(name);
+        if (codec == null) {
+            throw new MappingException(
+                    "is stored as a " + MappingException.quote(name) + ", which is not a simple value.");
         }
-        return shape;
+        return codec;
     }
 }

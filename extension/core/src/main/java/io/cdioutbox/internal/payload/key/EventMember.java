@@ -1,17 +1,17 @@
 package io.cdioutbox.internal.payload.key;
 
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
+import io.cdioutbox.internal.payload.type.ClassCache;
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.MappingException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -23,16 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The field or getter that holds an event's key or id, read as text that is the same on every node. */
 public final class EventMember {
-    /**
-     * By the annotation's name. It holds the JDK's objects only, so that an event class which outlives the application
-     * does not keep it loaded.
-     */
-    private static final ClassValue<Map<String, Optional<AccessibleObject>>> ANNOTATED = new ClassValue<>() {
-        @Override
-        protected Map<String, Optional<AccessibleObject>> computeValue(Class<?> type) {
-            return new ConcurrentHashMap<>();
-        }
-    };
+    /** For each class, by the annotation's name. */
+    private static final ClassValue<Map<String, Optional<AccessibleObject>>> ANNOTATED =
+            new ClassCache<>(type -> new ConcurrentHashMap<>());
 
     private final AccessibleObject member;
 
@@ -101,7 +94,9 @@ public final class EventMember {
             throw refusal(event.getClass(), member, e.getMessage());
         } catch (InvocationTargetException | IllegalAccessException e) {
             throw refusal(
-                    event.getClass(), member, MappingException.thrownBy("its getter", e).getMessage());
+                    event.getClass(),
+                    member,
+                    MappingException.thrownBy("its getter", e).getMessage());
         }
     }
 
@@ -125,12 +120,10 @@ public final class EventMember {
         if (!isReadable(member) || !member.trySetAccessible()) {
             throw refusal(type, member, "cannot be read from an event. Use an instance field, or a getter.");
         }
+        Type declared =
+                member instanceof Field field ? field.getGenericType() : ((Method) member).getGenericReturnType();
         try {
-            KeyText.check(DeclaredType.of(type)
-                    .resolve(
-                            member instanceof Field field
-                                    ? field.getGenericType()
-                                    : ((Method) member).getGenericReturnType()));
+            KeyText.check(DeclaredType.of(type).resolve(declared));
         } catch (MappingException e) {
             throw refusal(type, member, e.getMessage());
         }
@@ -139,7 +132,7 @@ public final class EventMember {
 
     private static List<AccessibleObject> membersOf(Class<?> type) {
         List<AccessibleObject> members = new ArrayList<>();
-        for (Class<?> owner : DeclaredType.lineage(type)) {
+        for (Class<?> owner : DeclaredType.hierarchy(type)) {
             Arrays.stream(owner.getDeclaredMethods())
                     .filter(method -> !method.isSynthetic())
                     .forEach(members::add);
@@ -149,15 +142,13 @@ public final class EventMember {
     }
 
     private static boolean isReadable(AccessibleObject member) {
-        return member instanceof Method method
-                ? !Modifier.isStatic(method.getModifiers())
-                        && method.getParameterCount() == 0
-                        && method.getReturnType() != void.class
-                : !Modifier.isStatic(((Field) member).getModifiers());
+        return !Modifier.isStatic(((Member) member).getModifiers())
+                && (!(member instanceof Method method)
+                        || (method.getParameterCount() == 0 && method.getReturnType() != void.class));
     }
 
     private static String nameOf(AccessibleObject member) {
-        return member instanceof Method method ? method.getName() : ((Field) member).getName();
+        return ((Member) member).getName();
     }
 
     /** A method that is named as a field is, such as a record's {@code isUrgent()}, stands for that field. */

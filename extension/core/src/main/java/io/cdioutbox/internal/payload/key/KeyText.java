@@ -1,19 +1,14 @@
 package io.cdioutbox.internal.payload.key;
 
-import io.cdioutbox.internal.payload.value.Scalars;
-
-import io.cdioutbox.internal.payload.json.JsonOutput;
-
-import io.cdioutbox.internal.payload.json.OptionalCodec;
-
-import io.cdioutbox.internal.payload.type.MappingException;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.type.EventTypes;
-
+import io.cdioutbox.internal.payload.type.ClassCache;
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.MappingException;
+import io.cdioutbox.internal.payload.type.PayloadLimits;
+import io.cdioutbox.internal.payload.value.Optionals;
+import io.cdioutbox.internal.payload.value.Scalar;
+import io.cdioutbox.internal.payload.value.Scalars;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -21,7 +16,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -35,27 +29,20 @@ final class KeyText {
     private static final Pattern IDENTITY =
             Pattern.compile("(\\[[BCDFIJSZ]|;|\\.[A-Z][\\w$]{0,200}+)@[0-9a-f]{5,8}(?![\\w.-])");
 
-    /** Holds the JDK's objects only, so that a class which outlives the application does not keep it loaded. */
-    private static final ClassValue<List<Field>> COMPONENTS = new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> type) {
-            List<Field> fields = Fields.fieldsOf(type);
-            fields.forEach(Field::trySetAccessible);
-            return fields;
-        }
-    };
+    private static final ClassValue<List<Field>> COMPONENTS = new ClassCache<>(type -> {
+        List<Field> fields = Fields.fieldsOf(type);
+        fields.forEach(Field::trySetAccessible);
+        return fields;
+    });
 
-    /** Records of one interface may stand for one another, so their texts begin with their names. */
-    private static final ClassValue<String> PREFIX = new ClassValue<>() {
-        @Override
-        protected String computeValue(Class<?> type) {
-            if (DeclaredType.lineage(type).size() == 1) {
-                return "";
-            }
-            String stored = EventTypes.names(type).get(0);
-            return stored.equals(type.getName()) ? type.getSimpleName() : stored;
+    /** Two records with the same interface may have equal components, so the text of each begins with its name. */
+    private static final ClassValue<String> PREFIX = new ClassCache<>(type -> {
+        if (DeclaredType.hierarchy(type).size() == 1) {
+            return "";
         }
-    };
+        String stored = EventTypes.names(type).get(0);
+        return stored.equals(type.getName()) ? type.getSimpleName() : stored;
+    });
 
     private KeyText() {}
 
@@ -84,23 +71,23 @@ final class KeyText {
         } else if (Scalars.of(raw) == null
                 && raw != Object.class
                 && !raw.isEnum()
-                && !OptionalCodec.EMPTY.containsKey(raw)
+                && !Optionals.EMPTY.containsKey(raw)
                 && !Modifier.isAbstract(raw.getModifiers())
                 && !hasOwnText(raw)) {
             throw unstable(raw);
         }
     }
 
-    /** Within a composite, text is quoted, so that no two composites read alike. */
+    /** Text within a record or list is quoted, so that different values never get the same text. */
     private static @Nullable String of(@Nullable Object value, boolean quoted, int depth) {
         if (value == null) {
             return null;
         }
-        if (depth > JsonOutput.MAX_DEPTH || value.getClass().isArray()) {
+        if (depth > PayloadLimits.MAX_DEPTH || value.getClass().isArray()) {
             throw unstable(value.getClass());
         }
-        if (OptionalCodec.EMPTY.containsKey(value.getClass())) {
-            return of(OptionalCodec.contentOf(value), quoted, depth + 1);
+        if (Optionals.EMPTY.containsKey(value.getClass())) {
+            return of(Optionals.contentOf(value), quoted, depth + 1);
         }
         if (value instanceof Record) {
             List<@Nullable Object> components = new ArrayList<>();
@@ -129,9 +116,9 @@ final class KeyText {
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
-        Class<?> scalar = Scalars.typeOf(value);
+        Scalar scalar = Scalars.ofValue(value);
         if (scalar != null) {
-            return Objects.requireNonNull(Scalars.of(scalar)).text(value);
+            return scalar.text(value);
         }
         String text = value instanceof Collection || value instanceof Map || !hasOwnText(value.getClass())
                 ? null
@@ -152,7 +139,8 @@ final class KeyText {
     }
 
     private static MappingException unstable(Class<?> type) {
-        return new MappingException("has a " + type.getTypeName() + ", which has no stable text. Use a string, a number, a UUID,"
-                + " an enum, a record of these, or a class whose toString depends on its value alone.");
+        return new MappingException(
+                "has a " + type.getTypeName() + ", which has no stable text. Use a string, a number, a UUID,"
+                        + " an enum, a record of these, or a class whose toString depends on its value alone.");
     }
 }

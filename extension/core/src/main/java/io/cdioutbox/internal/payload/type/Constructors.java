@@ -4,7 +4,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
-/** Creates the application's objects. */
+/** Finds and calls the constructors of the application's classes. */
 public final class Constructors {
 
     private Constructors() {}
@@ -22,7 +22,7 @@ public final class Constructors {
      * A constructor that runs none of the class's code, from the factory that the JDK exports for serialization
      * libraries. It is reached by reflection because not every server lets an application link to it.
      */
-    public static @Nullable Constructor<?> blank(Class<?> type) {
+    public static @Nullable Constructor<?> forSerialization(Class<?> type) {
         try {
             Class<?> factory =
                     Class.forName("sun.reflect.ReflectionFactory", true, ClassLoader.getPlatformClassLoader());

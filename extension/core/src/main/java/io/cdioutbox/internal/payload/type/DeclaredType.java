@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.payload.type;
 
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -33,27 +34,32 @@ public record DeclaredType(Class<?> raw, List<DeclaredType> arguments) {
         return value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass();
     }
 
-    /** The class, then its superclasses and interfaces, as far as they are not the JDK's. */
-    public static Set<Class<?>> lineage(Class<?> type) {
+    /** The class, then its superclasses and interfaces, without those of the JDK. */
+    public static Set<Class<?>> hierarchy(Class<?> type) {
         Set<Class<?>> found = new LinkedHashSet<>();
         if (!isJdk(type)) {
             found.add(type);
-            parents(type).forEach(parent -> found.addAll(lineage(of(parent).raw)));
+            parents(type).forEach(parent -> found.addAll(hierarchy(of(parent).raw)));
         }
         return found;
     }
 
-    /** A type that is written in this class or in a supertype, as this type sees it. */
+    /** The methods that the classes of {@link #hierarchy} declare. */
+    public static Stream<Method> methodsOf(Class<?> type) {
+        return hierarchy(type).stream().flatMap(owner -> Arrays.stream(owner.getDeclaredMethods()));
+    }
+
+    /** Resolves a type from the source of this class or a supertype, using this type's arguments. */
     public DeclaredType resolve(Type written) {
         return resolve(written, bindings());
     }
 
-    /** What this type gives to a type parameter of one of its supertypes. */
+    /** The argument that this type passes to a type parameter of one of its supertypes. */
     public DeclaredType argumentOf(Class<?> supertype, int index) {
         return resolve(supertype.getTypeParameters()[index]);
     }
 
-    /** A subclass, with the type arguments that follow from its being this type. */
+    /** A subclass, with the type arguments that can be inferred from this type. */
     public DeclaredType narrowTo(Class<?> subclass) {
         if (subclass == raw) {
             return this;
@@ -131,7 +137,10 @@ public record DeclaredType(Class<?> raw, List<DeclaredType> arguments) {
             for (Type written : generic.getActualTypeArguments()) {
                 DeclaredType argument = resolve(written, bindings);
                 Type bound = raw.getTypeParameters()[arguments.size()].getBounds()[0];
-                arguments.add(bound instanceof Class<?> limit && argument.equals(OBJECT) ? erased(limit) : argument);
+                arguments.add(
+                        bound instanceof Class<?> limit && argument.equals(OBJECT)
+                                ? new DeclaredType(limit, List.of())
+                                : argument);
             }
             return new DeclaredType(raw, List.copyOf(arguments));
         }
@@ -139,10 +148,6 @@ public record DeclaredType(Class<?> raw, List<DeclaredType> arguments) {
         Type[] parts = raw.isArray() ? new Type[] {raw.getComponentType()} : raw.getTypeParameters();
         return new DeclaredType(
                 raw, Arrays.stream(parts).map(part -> resolve(part, bindings)).toList());
-    }
-
-    private static DeclaredType erased(Class<?> raw) {
-        return new DeclaredType(raw, List.of());
     }
 
     private static DeclaredType narrower(DeclaredType one, DeclaredType other) {

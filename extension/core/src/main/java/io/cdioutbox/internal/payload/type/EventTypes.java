@@ -1,24 +1,17 @@
 package io.cdioutbox.internal.payload.type;
 
-import io.cdioutbox.internal.payload.UnreadableEvent;
-
-import io.cdioutbox.internal.payload.EventProblem;
-
-import io.cdioutbox.DeadLetter.Reason;
 import io.cdioutbox.EventType;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Stored names and the classes that they stand for. It uses only what every node knows from its start, never what has
- * been fired since, and it initialises no class.
+ * Maps stored names to classes. It uses only the classes that every node knows when it starts, never those that were
+ * fired later. It initializes no class.
  */
 public final class EventTypes {
     private final List<Class<?>> known;
@@ -48,7 +41,9 @@ public final class EventTypes {
         return known;
     }
 
-    /** The classes that a value of this type is known to have: its own, its sealed permits, and the annotated. */
+    /**
+     * The concrete classes among the type itself, its permitted subclasses and its subtypes with {@code @EventType}.
+     */
     public Set<Class<?>> concreteSubtypes(Class<?> type) {
         Set<Class<?>> found = new LinkedHashSet<>();
         collect(type, found);
@@ -67,62 +62,18 @@ public final class EventTypes {
         }
     }
 
-    /** The subtype of the observed class that has this stored name. */
-    public Class<?> resolve(String name, Class<?> observed) {
-        Class<?> type = concreteSubtypes(observed).stream()
-                .filter(subtype -> names(subtype).contains(name))
-                .findFirst()
-                .or(() -> known.stream()
-                        .filter(other -> names(other).contains(name))
-                        .findFirst())
-                .orElseGet(() -> load(name, observed));
-        if (!observed.isAssignableFrom(type) || DeclaredType.isJdk(observed)) {
-            throw new UnreadableEvent(
-                    Reason.TYPE_NOT_OBSERVED,
-                    true,
-                    "The stored type " + MappingException.quote(name) + " is not a " + observed.getName()
-                            + ", which the handler observes.");
+    /** The class with this stored name, or null. A subtype of the observed class is preferred, but not guaranteed. */
+    public @Nullable Class<?> find(String name, Class<?> observed) {
+        for (Class<?> type : Stream.concat(concreteSubtypes(observed).stream(), known.stream())
+                .toList()) {
+            if (names(type).contains(name)) {
+                return type;
+            }
         }
-        return type;
-    }
-
-    private static Class<?> load(String name, Class<?> observed) {
         try {
             return Class.forName(name, false, observed.getClassLoader());
         } catch (ClassNotFoundException | LinkageError e) {
-            throw new UnreadableEvent(
-                    Reason.UNKNOWN_TYPE,
-                    false,
-                    "No " + observed.getName() + " has the stored type " + MappingException.quote(name)
-                            + ". Deploy the version that has it, or add the name to the aliases of its @EventType.");
+            return null;
         }
-    }
-
-    /** What is wrong with the names and versions of these classes. */
-    public static List<EventProblem> problems(Collection<Class<?>> types) {
-        List<EventProblem> problems = new ArrayList<>();
-        Map<String, Class<?>> owners = new HashMap<>();
-        for (Class<?> type : types) {
-            if (version(type) < 1) {
-                problems.add(EventProblem.in(type, " @EventType has version " + version(type) + ". Count from 1."));
-            }
-            if (version(type) > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
-                problems.add(EventProblem.in(type, " @EventType is not inherited, so its version does nothing on an abstract type."
-                        + " Put it on the classes that are fired."));
-            }
-            for (String name : names(type)) {
-                Class<?> owner = owners.putIfAbsent(name, type);
-                // The modules of an EAR may each have their own copy of a class.
-                if (owner != null && !owner.getName().equals(type.getName())) {
-                    problems.add(EventProblem.in(type, " the stored name " + MappingException.quote(name) + " also stands for "
-                            + owner.getName() + ". Give each @EventType names and aliases of its own."));
-                }
-                if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
-                    problems.add(EventProblem.in(type, " the stored name " + MappingException.quote(name)
-                            + " is blank or has a control character. Give @EventType a plain name."));
-                }
-            }
-        }
-        return problems;
     }
 }

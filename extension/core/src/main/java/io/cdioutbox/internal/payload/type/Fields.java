@@ -1,10 +1,5 @@
 package io.cdioutbox.internal.payload.type;
 
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.json.JsonOutput;
-
-import jakarta.json.JsonValue;
 import jakarta.json.bind.annotation.JsonbProperty;
 import jakarta.json.bind.annotation.JsonbTransient;
 import java.lang.annotation.Annotation;
@@ -12,21 +7,21 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A stored field of a record or class. State lives in fields, so getters and setters can neither hide nor add any.
- *
- * @param name its name in JSON
- * @param index its position among {@link #fieldsOf}
- */
-public record Fields(String name, int index, Field field, TypeCodec shape) {
+/** Which fields of a class are stored. State lives in fields, so getters and setters can neither hide nor add any. */
+public final class Fields {
+    private static final ClassValue<List<Field>> STORED = new ClassCache<>(
+            type -> fieldsOf(type).stream().filter(Fields::isStored).toList());
+
+    private Fields() {}
 
     /** The instance fields that are not the JDK's: a superclass's first, and a record's in its constructor's order. */
     public static List<Field> fieldsOf(Class<?> type) {
@@ -40,19 +35,19 @@ public record Fields(String name, int index, Field field, TypeCodec shape) {
         }
         if (type.isRecord()) {
             List<String> order = Arrays.stream(type.getRecordComponents())
-                    .map(component -> component.getName())
+                    .map(RecordComponent::getName)
                     .toList();
             fields.removeIf(field -> !order.contains(field.getName()));
-            fields.sort((one, other) -> order.indexOf(one.getName()) - order.indexOf(other.getName()));
+            fields.sort(Comparator.comparingInt(field -> order.indexOf(field.getName())));
         }
         return fields;
     }
 
     public static List<Field> storedFieldsOf(Class<?> type) {
-        return fieldsOf(type).stream().filter(Fields::isStored).toList();
+        return STORED.get(type);
     }
 
-    /** The JSON names of the fields that are left out. Rows from before that was declared still have them. */
+    /** The JSON names of the fields that are not stored. Rows that were written while they were stored contain them. */
     public static Stream<String> leftOutOf(Class<?> type) {
         return fieldsOf(type).stream().filter(field -> !isStored(field)).map(field -> givenName(field)
                 .orElse(field.getName()));
@@ -69,14 +64,10 @@ public record Fields(String name, int index, Field field, TypeCodec shape) {
 
     /** An annotation on the field, or on its getter or setter, which an interface may declare. */
     public static <A extends Annotation> Optional<A> annotation(Field field, Class<A> kind) {
-        List<AnnotatedElement> places = new ArrayList<>(List.of(field));
-        DeclaredType.lineage(field.getDeclaringClass()).stream()
-                .flatMap(owner -> Arrays.stream(owner.getDeclaredMethods()))
-                .filter(method -> accesses(method, field))
-                .forEach(places::add);
-        return places.stream()
-                .map(place -> place.getAnnotation(kind))
-                .filter(Objects::nonNull)
+        Stream<Method> accessors =
+                DeclaredType.methodsOf(field.getDeclaringClass()).filter(method -> accesses(method, field));
+        return Stream.<AnnotatedElement>concat(Stream.of(field), accessors)
+                .flatMap(element -> Stream.ofNullable(element.getAnnotation(kind)))
                 .findFirst();
     }
 
@@ -114,24 +105,6 @@ public record Fields(String name, int index, Field field, TypeCodec shape) {
             field.set(owner, value);
         } catch (IllegalAccessException e) {
             throw MappingException.thrownBy("reflection", e);
-        }
-    }
-
-    public void write(@Nullable Object value, JsonOutput out) {
-        out.json().writeKey(name);
-        try {
-            shape.writeNullable(value, out);
-        } catch (MappingException e) {
-            throw e.in(placeOf(field));
-        }
-    }
-
-    @Nullable
-    public Object read(JsonValue json) {
-        try {
-            return field.getType().isPrimitive() ? shape.read(json) : shape.readNullable(json);
-        } catch (MappingException e) {
-            throw e.in(placeOf(field));
         }
     }
 }

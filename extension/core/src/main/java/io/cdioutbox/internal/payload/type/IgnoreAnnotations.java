@@ -4,6 +4,7 @@ import jakarta.json.bind.annotation.JsonbProperty;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,8 +13,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The annotations with which other libraries leave a member out. It may be a secret, or the handler may need it, so the
- * outbox does not guess. They are known by their simple names, which need no dependency and survive shading.
+ * Detects the annotations that exclude a member in other libraries, such as {@code @JsonIgnore}. The member may be a
+ * secret, or the handler may need it, so the outbox makes the application decide. Annotations are matched by simple
+ * name, which needs no dependency and survives shading.
  */
 public final class IgnoreAnnotations {
 
@@ -28,7 +30,7 @@ public final class IgnoreAnnotations {
                     .filter(annotation ->
                             nameOf(annotation).equals("JsonIgnoreType") && !is(annotation, "value", "false"));
             report(field, Stream.concat(hiding(owner.raw(), field), onType), problems);
-            // On a member, a list of names is about the members of its value.
+            // On a member, a list of names applies to the members of its value.
             List<Annotation> onMember = onMember(owner.raw(), field).toList();
             classesIn(owner, field).forEach(inner -> Fields.storedFieldsOf(inner)
                     .forEach(nested -> report(
@@ -88,20 +90,17 @@ public final class IgnoreAnnotations {
         return owner.resolve(field.getGenericType()).withArguments().<Class<?>>map(DeclaredType::raw);
     }
 
-    /** On the field or its accessors, which a subclass may declare too. */
+    /** The annotations on the field and on its accessors, which a subclass may declare too. */
     private static Stream<Annotation> onMember(Class<?> owner, Field field) {
-        Stream<AnnotatedElement> accessors = DeclaredType.lineage(owner).stream()
-                .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
-                .filter(method -> Fields.isNamedAfter(method, field))
-                .map(AnnotatedElement.class::cast);
-        return Stream.concat(Stream.of(field), accessors).flatMap(IgnoreAnnotations::on);
+        Stream<Method> accessors = DeclaredType.methodsOf(owner).filter(method -> Fields.isNamedAfter(method, field));
+        return Stream.<AnnotatedElement>concat(Stream.of(field), accessors).flatMap(IgnoreAnnotations::on);
     }
 
     private static Stream<Annotation> onClass(Class<?> type) {
-        return DeclaredType.lineage(type).stream().flatMap(IgnoreAnnotations::on);
+        return DeclaredType.hierarchy(type).stream().flatMap(IgnoreAnnotations::on);
     }
 
-    /** With those that an annotation of the application's bundles. */
+    /** The annotations on an element, and the annotations on those, since an application may bundle several in one. */
     private static Stream<Annotation> on(AnnotatedElement element) {
         return Arrays.stream(element.getDeclaredAnnotations())
                 .flatMap(annotation -> Stream.concat(

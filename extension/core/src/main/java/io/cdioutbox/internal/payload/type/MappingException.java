@@ -1,13 +1,14 @@
 package io.cdioutbox.internal.payload.type;
 
-import io.cdioutbox.internal.payload.json.PayloadWriter;
-
+import io.cdioutbox.internal.payload.type.PayloadLimits.TooLarge;
+import jakarta.json.JsonValue;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A value that does not fit its shape, on the way out or in. It learns the innermost member as it unwinds. */
+/** A value cannot be written or read exactly. The codecs that it passes through add the name of the member at fault. */
 public final class MappingException extends RuntimeException {
     private static final long serialVersionUID = 1L;
-    private static final int LONGEST_NAME = 200;
+    private static final int MAX_NAME_LENGTH = 200;
 
     private @Nullable String member;
 
@@ -16,8 +17,8 @@ public final class MappingException extends RuntimeException {
         super(problem, null, false, false);
     }
 
-    /** Foreign messages may quote a payload, so only the class and the origin of the root cause are passed on. */
-    public static MappingException thrownBy(String culprit, Throwable thrown) {
+    /** Keeps only the class and the origin of the root cause, because its message may quote a payload. */
+    public static MappingException thrownBy(String thrower, Throwable thrown) {
         Throwable root = thrown;
         for (int i = 0; i < 20 && root.getCause() != null; i++) {
             root = root.getCause();
@@ -25,17 +26,40 @@ public final class MappingException extends RuntimeException {
         if (root instanceof OutOfMemoryError error) {
             throw error;
         }
-        if (root instanceof PayloadWriter.TooLarge tooLarge) {
+        if (root instanceof TooLarge tooLarge) {
             throw tooLarge;
         }
         StackTraceElement[] trace = root.getStackTrace();
-        return new MappingException("failed in " + culprit + ", which threw "
+        return new MappingException("failed in " + thrower + ", which threw "
                 + root.getClass().getName() + (trace.length == 0 ? "" : " at " + trace[0]) + ".");
     }
 
-    /** A name that came from a row, made fit for one line of a log. */
+    public static <T extends JsonValue> T expect(Class<T> kind, JsonValue json) {
+        if (!kind.isInstance(json)) {
+            throw unexpected(json);
+        }
+        return kind.cast(json);
+    }
+
+    public static MappingException unexpected(JsonValue json) {
+        return new MappingException(
+                "is stored as a JSON " + json.getValueType().name().toLowerCase(Locale.ROOT)
+                        + " that its type cannot hold. If the type has changed, add an Upcaster.");
+    }
+
+    public static MappingException wrongClass(Object value, Class<?> declared) {
+        String actual = value.getClass().getName();
+        if (actual.contains("$HibernateProxy")) {
+            return new MappingException(
+                    "holds a JPA proxy. Put the entity's id, or a record of its values, in the event.");
+        }
+        return new MappingException("holds a " + actual + ", which would not come back from the declared type "
+                + declared.getName() + ". Declare the exact type or a sealed one, or put @EventType on the class.");
+    }
+
+    /** Quotes a name from a stored row, shortened and without control characters, for a log line. */
     public static String quote(String name) {
-        String shortened = name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "..." : name;
+        String shortened = name.length() > MAX_NAME_LENGTH ? name.substring(0, MAX_NAME_LENGTH) + "..." : name;
         return "'" + shortened.replaceAll("[\\p{Cc}\\p{Cs}]", "?") + "'";
     }
 

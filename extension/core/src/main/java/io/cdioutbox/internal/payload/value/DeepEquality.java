@@ -1,11 +1,8 @@
 package io.cdioutbox.internal.payload.value;
 
-import io.cdioutbox.internal.payload.json.JsonOutput;
-
-import io.cdioutbox.internal.payload.type.Fields;
-
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.PayloadLimits;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Field;
 import java.net.URL;
@@ -27,26 +24,18 @@ import org.jspecify.annotations.Nullable;
 public final class DeepEquality {
     private static final String HERE = "";
 
-    /** Holds the JDK's objects only, so that a class which outlives the application does not keep it loaded. */
-    private static final ClassValue<List<Field>> STORED_FIELDS = new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> type) {
-            return Fields.storedFieldsOf(type);
-        }
-    };
-
     private DeepEquality() {}
 
     public static boolean same(@Nullable Object value, @Nullable Object copy) {
         return difference(value, copy) == null;
     }
 
-    /** For what the application's own code has converted: its classes may keep caches that {@code equals} ignores. */
+    /** For values that the application's own code has converted. They may have caches, which {@code equals} ignores. */
     public static boolean equalOrSame(Object value, @Nullable Object copy) {
         return equal(value, copy) || same(value, copy);
     }
 
-    /** By {@code equals}, to which a map that ignores case is the same as one that does not; and so by lookups too. */
+    /** Compares by {@code equals} and by key matching, since a map that ignores case equals one that does not. */
     public static boolean equal(Object value, @Nullable Object copy) {
         return !(value instanceof URL)
                 && value.equals(copy)
@@ -64,10 +53,10 @@ public final class DeepEquality {
         if (value == copy || (value instanceof Number && DeclaredType.isJdk(value.getClass()) && value.equals(copy))) {
             return null;
         }
-        if (value == null || copy == null || depth > 2 * JsonOutput.MAX_DEPTH) {
+        if (value == null || copy == null || depth > 2 * PayloadLimits.MAX_DEPTH) {
             return HERE;
         }
-        if (!KeyMatching.areKept(value, copy)) {
+        if (!KeyMatching.isKept(value, copy)) {
             return HERE;
         }
         if (value instanceof Set<?> set) {
@@ -92,7 +81,7 @@ public final class DeepEquality {
             return compare(optional.orElse(null), ((Optional<?>) copy).orElse(null), depth + 1);
         }
         if (value instanceof URL) {
-            // Its equals would ask DNS.
+            // URL.equals makes a DNS query.
             return value.toString().equals(copy.toString()) ? null : HERE;
         }
         if (value instanceof Enum || DeclaredType.isJdk(value.getClass()) || value instanceof JsonValue) {
@@ -101,7 +90,9 @@ public final class DeepEquality {
         return byFields(value, copy, depth);
     }
 
-    /** Follows what both have. Anything else is a cache, since they are equal. */
+    /**
+     * Compares the key matching of the sets and maps in two equal values. A part that only one of them has is a cache.
+     */
     @SuppressWarnings("ReferenceEquality")
     private static boolean keepsLookups(@Nullable Object value, @Nullable Object copy, Set<Object> visited) {
         if (value == null
@@ -111,7 +102,7 @@ public final class DeepEquality {
                 || !visited.add(value)) {
             return true;
         }
-        if (!KeyMatching.areKept(value, copy)) {
+        if (!KeyMatching.isKept(value, copy)) {
             return false;
         }
         if (value instanceof Map<?, ?> map && copy instanceof Map<?, ?> other) {
@@ -127,13 +118,13 @@ public final class DeepEquality {
             return keepsLookups(optional.orElse(null), other.orElse(null), visited);
         }
         return value.getClass() != copy.getClass()
-                || STORED_FIELDS.get(value.getClass()).stream()
+                || Fields.storedFieldsOf(value.getClass()).stream()
                         .filter(Field::trySetAccessible)
                         .allMatch(field -> keepsLookups(Fields.get(field, value), Fields.get(field, copy), visited));
     }
 
     private static @Nullable String byFields(Object value, Object copy, int depth) {
-        for (Field field : STORED_FIELDS.get(value.getClass())) {
+        for (Field field : Fields.storedFieldsOf(value.getClass())) {
             if (!field.trySetAccessible()) {
                 return value.equals(copy) ? null : HERE;
             }
@@ -142,7 +133,7 @@ public final class DeepEquality {
                 return difference.isEmpty() ? Fields.placeOf(field) : difference;
             }
         }
-        return UnstoredState.isSuspect(value) && !UnstoredState.areEqual(value, copy) ? HERE : null;
+        return UnstoredState.needsEquals(value) && !UnstoredState.areEqual(value, copy) ? HERE : null;
     }
 
     private static @Nullable String inOrder(Collection<?> items, Collection<?> copies, int depth) {
@@ -159,7 +150,7 @@ public final class DeepEquality {
         return null;
     }
 
-    /** Pairs items by their keys' {@code equals} where that finds a partner, and by search where it does not. */
+    /** Pairs each item with the copy that has an equal key. If there is none, it tries every remaining copy. */
     private static <T> @Nullable String unordered(
             Collection<? extends T> items,
             Collection<? extends T> copies,

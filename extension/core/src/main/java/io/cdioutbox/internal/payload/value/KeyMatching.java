@@ -1,10 +1,9 @@
 package io.cdioutbox.internal.payload.value;
 
+import io.cdioutbox.internal.payload.type.ClassCache;
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the sets and maps that find other things than a plain copy of their contents would. */
+/** Detects sets and maps that match keys differently from a plain copy, for instance by ignoring case. */
 public final class KeyMatching {
     /** Nearly every set or map in an event is one of these, and needs no closer look. */
     private static final Set<Class<?>> PLAIN = Stream.of(
@@ -47,26 +46,25 @@ public final class KeyMatching {
     private static final Set<String> LOOKUP_METHODS = Set.of("get", "getOrDefault", "containsKey", "contains");
 
     /** Whether a class extends a ready-made container of the JDK with lookups of its own. */
-    private static final ClassValue<Boolean> OVERRIDES_LOOKUPS = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            Class<?> base = type;
-            while (!DeclaredType.isJdk(base)) {
-                base = base.getSuperclass();
-            }
-            return base != Object.class
-                    && !Modifier.isAbstract(base.getModifiers())
-                    && DeclaredType.lineage(type).stream()
-                            .filter(parent -> !parent.isInterface())
-                            .flatMap(parent -> Arrays.stream(parent.getDeclaredMethods()))
-                            .anyMatch(method -> LOOKUP_METHODS.contains(method.getName()));
+    private static final ClassValue<Boolean> OVERRIDES_LOOKUPS = new ClassCache<>(type -> {
+        Class<?> base = type;
+        while (!DeclaredType.isJdk(base)) {
+            base = base.getSuperclass();
         }
-    };
+        return base != Object.class
+                && !Modifier.isAbstract(base.getModifiers())
+                && DeclaredType.methodsOf(type)
+                        .filter(method -> !method.getDeclaringClass().isInterface())
+                        .anyMatch(method -> LOOKUP_METHODS.contains(method.getName()));
+    });
 
     private KeyMatching() {}
 
-    /** What a plain copy of a set or map would lack, in words that follow its class's name. Null if nothing. */
-    public static @Nullable String peculiarity(@Nullable Object value) {
+    /**
+     * How a set or map matches keys, as words to follow its class name in a message. Null if a plain copy does the
+     * same.
+     */
+    public static @Nullable String describe(@Nullable Object value) {
         if (value == null || PLAIN.contains(value.getClass())) {
             return null;
         }
@@ -97,9 +95,9 @@ public final class KeyMatching {
         return ignoresCase(keys) ? "that compares without regard to case" : null;
     }
 
-    static boolean areKept(Object value, Object copy) {
-        String peculiarity = peculiarity(value);
-        return peculiarity == null || peculiarity.equals(peculiarity(copy));
+    static boolean isKept(Object value, Object copy) {
+        String matching = describe(value);
+        return matching == null || matching.equals(describe(copy));
     }
 
     /** The contents of a set or map, in their order. */
@@ -118,7 +116,7 @@ public final class KeyMatching {
                 : null;
     }
 
-    /** The header maps of HTTP libraries show no comparator, so they are asked for a key in another case. */
+    /** The header maps of HTTP libraries expose no comparator, so this looks up one key in another case. */
     private static boolean ignoresCase(Set<?> keys) {
         for (Object key : keys) {
             if (!(key instanceof String text)) {

@@ -1,49 +1,28 @@
 package io.cdioutbox.internal.payload.value;
 
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.json.JsonOutput;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.MappingException;
-
-import jakarta.json.JsonNumber;
-import jakarta.json.JsonString;
-import jakarta.json.JsonValue;
+import io.cdioutbox.internal.payload.type.PayloadLimits;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Set;
 import java.util.function.Function;
 
-/** A number, stored as one. What no JSON number can say (NaN, -0.0, a thousand digits) is stored as a string. */
-record NumberScalar(Class<? extends Number> type, Function<BigDecimal, Number> exactly) implements Scalar {
+/** A number type. A stored number is read only if the type holds it exactly. */
+public record NumberScalar(Class<? extends Number> type, Function<BigDecimal, Number> exactly) implements Scalar {
     private static final Set<String> NOT_DECIMAL = Set.of("NaN", "Infinity", "-Infinity", "-0.0");
     /** Parsing a number takes time in the square of its length. */
-    private static final int MOST_DIGITS = 100_000;
+    private static final int MAX_DIGITS = 100_000;
 
-    @Override
-    public void write(Object value, JsonOutput out) {
-        if (value.getClass() == type && (value instanceof Long || value instanceof Integer)) {
-            out.json().write(((Number) value).longValue());
-            return;
-        }
-        String text = text(value);
-        if (text.length() > JsonOutput.LONGEST_NUMBER || (isFloating() && NOT_DECIMAL.contains(text))) {
-            out.string(text);
-        } else {
-            out.json().write(value instanceof BigDecimal decimal ? decimal : new BigDecimal(text));
-        }
+    /** Whether a JSON number cannot hold the value that has this text. */
+    public boolean needsString(String text) {
+        return text.length() > PayloadLimits.MAX_NUMBER_LENGTH || NOT_DECIMAL.contains(text);
     }
 
-    @Override
-    public Object read(JsonValue json) {
-        if (json instanceof JsonString string) {
-            String text = string.getString();
-            if (text.length() > JsonOutput.LONGEST_NUMBER || NOT_DECIMAL.contains(text)) {
-                return parse(text);
-            }
-        }
+    public Number from(BigDecimal stored) {
         try {
-            return exactly.apply(TypeCodec.expect(JsonNumber.class, json).bigDecimalValue());
+            return exactly.apply(stored);
         } catch (ArithmeticException e) {
             throw inexact();
         }
@@ -52,33 +31,33 @@ record NumberScalar(Class<? extends Number> type, Function<BigDecimal, Number> e
     @Override
     public String text(Object value) {
         if (value.getClass() != type) {
-            throw TypeCodec.wrongClass(value, type);
+            throw wrongClass(value, type);
         }
-        BigInteger digits = value instanceof BigInteger whole ? whole : BigInteger.ZERO;
+        BigInteger digits = value instanceof BigInteger integer ? integer : BigInteger.ZERO;
         if ((value instanceof BigDecimal decimal ? decimal.unscaledValue() : digits).bitLength()
-                > MOST_DIGITS * Math.log(10) / Math.log(2)) {
-            throw new MappingException("holds a number of over " + MOST_DIGITS + " digits. Store it as a byte[].");
+                > MAX_DIGITS * Math.log(10) / Math.log(2)) {
+            throw new MappingException("holds a number of over " + MAX_DIGITS + " digits. Store it as a byte[].");
         }
         return value.toString();
     }
 
     @Override
     public Object parse(String text) {
-        if (isFloating() && NOT_DECIMAL.contains(text)) {
+        if ((type == Double.class || type == Float.class) && NOT_DECIMAL.contains(text)) {
             return type == Float.class ? (Object) Float.valueOf(text) : (Object) Double.valueOf(text);
         }
-        if (text.length() > 2 * MOST_DIGITS) {
+        if (text.length() > 2 * MAX_DIGITS) {
             throw inexact();
         }
         try {
-            return exactly.apply(new BigDecimal(text));
-        } catch (ArithmeticException | NumberFormatException e) {
+            return from(new BigDecimal(text));
+        } catch (NumberFormatException e) {
             throw inexact();
         }
     }
 
     static Number toBigInteger(BigDecimal stored) {
-        if (Math.abs((long) stored.scale()) > MOST_DIGITS) {
+        if (Math.abs((long) stored.scale()) > MAX_DIGITS) {
             throw new ArithmeticException();
         }
         return stored.toBigIntegerExact();
@@ -105,10 +84,6 @@ record NumberScalar(Class<? extends Number> type, Function<BigDecimal, Number> e
                 && new BigDecimal(value).subtract(stored).abs().compareTo(stored.ulp()) >= 0) {
             throw new ArithmeticException();
         }
-    }
-
-    private boolean isFloating() {
-        return type == Double.class || type == Float.class;
     }
 
     private MappingException inexact() {

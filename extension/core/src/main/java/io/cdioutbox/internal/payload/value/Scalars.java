@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.payload.value;
 
-import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.ANY_INSTANCE;
-import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.DOUBTFUL;
-import static io.cdioutbox.internal.payload.value.TextScalar.Fidelity.OWN_CLASS;
+import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.ANY_INSTANCE;
+import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.OWN_CLASS;
+import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.USUAL_INSTANCES;
 
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
@@ -31,6 +31,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.Calendar;
+import java.util.Collection;
 import java.util.Currency;
 import java.util.Date;
 import java.util.GregorianCalendar;
@@ -38,7 +39,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TimeZone;
 import java.util.UUID;
 import java.util.function.Function;
@@ -48,11 +48,11 @@ import org.jspecify.annotations.Nullable;
 /** The simple values of the JDK. Each has one text, which depends on no default zone, locale or charset. */
 @SuppressWarnings("JavaUtilDate")
 public final class Scalars {
-    /** A subclass stands before its superclass. */
+    /** A subclass comes before its superclass. */
     private static final Map<Class<?>, Scalar> ALL = new LinkedHashMap<>();
 
     static {
-        ALL.put(Boolean.class, new Scalar.Flag());
+        text(Boolean.class, Map.of("true", true, "false", false)::get);
         number(Byte.class, BigDecimal::byteValueExact);
         number(Short.class, BigDecimal::shortValueExact);
         number(Integer.class, BigDecimal::intValueExact);
@@ -87,31 +87,36 @@ public final class Scalars {
         // YearMonth cannot parse its own toString beyond the year 9999.
         DateTimeFormatter yearMonth = DateTimeFormatter.ofPattern("uuuu-MM", Locale.ROOT);
         add(new TextScalar<>(YearMonth.class, OWN_CLASS, yearMonth::format, YearMonth::parse));
-        add(new TextScalar<>(Character.class, DOUBTFUL, Object::toString, text -> text.charAt(0)));
-        add(new TextScalar<>(byte[].class, OWN_CLASS, Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode));
+        add(new TextScalar<>(Character.class, USUAL_INSTANCES, Object::toString, text -> text.charAt(0)));
+        add(new TextScalar<>(
+                byte[].class, OWN_CLASS, Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode));
         add(new TextScalar<>(ZoneId.class, ANY_INSTANCE, ZoneId::getId, ZoneId::of));
-        add(new TextScalar<>(Locale.class, DOUBTFUL, Locale::toLanguageTag, Locale::forLanguageTag));
-        add(new TextScalar<>(TimeZone.class, DOUBTFUL, TimeZone::getID, TimeZone::getTimeZone));
-        add(new TextScalar<>(URL.class, DOUBTFUL, URL::toExternalForm, Scalars::url));
-        add(new TextScalar<>(GregorianCalendar.class, DOUBTFUL, Scalars::calendarText, Scalars::calendar));
-        add(new TextScalar<>(Calendar.class, DOUBTFUL, Scalars::calendarText, Scalars::calendar));
+        add(new TextScalar<>(Locale.class, USUAL_INSTANCES, Locale::toLanguageTag, Locale::forLanguageTag));
+        add(new TextScalar<>(TimeZone.class, USUAL_INSTANCES, TimeZone::getID, TimeZone::getTimeZone));
+        add(new TextScalar<>(URL.class, USUAL_INSTANCES, URL::toExternalForm, Scalars::url));
+        add(new TextScalar<>(GregorianCalendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar));
+        add(new TextScalar<>(Calendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar));
     }
 
     private Scalars() {}
 
-    public static Set<Class<?>> types() {
-        return ALL.keySet();
+    public static Collection<Scalar> all() {
+        return ALL.values();
     }
 
     public static @Nullable Scalar of(Class<?> type) {
         return ALL.get(boxed(type));
     }
 
-    /** The type among {@link #types} that a value belongs to. */
-    public static @Nullable Class<?> typeOf(Object value) {
-        return ALL.containsKey(value.getClass())
-                ? value.getClass()
-                : types().stream().filter(t -> t.isInstance(value)).findFirst().orElse(null);
+    /** The scalar of a value's class, or else of its nearest superclass that has one. */
+    public static @Nullable Scalar ofValue(Object value) {
+        Scalar exact = ALL.get(value.getClass());
+        return exact != null
+                ? exact
+                : all().stream()
+                        .filter(scalar -> scalar.type().isInstance(value))
+                        .findFirst()
+                        .orElse(null);
     }
 
     public static <T> Scalar ofEnum(Class<T> type) {
@@ -128,7 +133,7 @@ public final class Scalars {
     }
 
     private static void number(Class<? extends Number> type, Function<BigDecimal, Number> exactly) {
-        ALL.put(type, new NumberScalar(type, exactly));
+        add(new NumberScalar(type, exactly));
     }
 
     private static <T> void text(Class<T> type, Function<String, T> parser) {
@@ -138,13 +143,13 @@ public final class Scalars {
     private static <T extends Date> void millis(Class<T> type, LongFunction<T> constructor) {
         add(new TextScalar<>(
                 type,
-                DOUBTFUL,
+                USUAL_INSTANCES,
                 date -> Instant.ofEpochMilli(date.getTime()).toString(),
                 text -> constructor.apply(Instant.parse(text).toEpochMilli())));
     }
 
-    private static void add(TextScalar<?> shape) {
-        ALL.put(shape.type(), shape);
+    private static void add(Scalar scalar) {
+        ALL.put(scalar.type(), scalar);
     }
 
     private static String calendarText(Calendar calendar) {

@@ -1,48 +1,30 @@
 package io.cdioutbox.internal.payload.value;
 
-import io.cdioutbox.internal.payload.json.TypeCodec;
-
-import io.cdioutbox.internal.payload.json.JsonOutput;
+import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.MappingException;
-
-import jakarta.json.JsonString;
-import jakarta.json.JsonValue;
 import java.util.function.Function;
 
-/** A value that is stored as a JSON string. */
-record TextScalar<T>(Class<T> type, Fidelity fidelity, Function<T, String> printer, Function<String, T> parser)
+/** A simple type with a function that prints its values and one that parses them. */
+record TextScalar<T>(Class<T> type, Coverage coverage, Function<T, String> printer, Function<String, T> parser)
         implements Scalar {
 
-    enum Fidelity {
-        /** The text says all about an instance of the class itself, and not about one of a subclass. */
+    enum Coverage {
+        /** The text fully describes instances of the class itself, but not of subclasses. */
         OWN_CLASS,
-        /** The text says all about any instance. */
+        /** The text fully describes any instance. */
         ANY_INSTANCE,
-        /** The text says all about the usual instances only, so each is tried. */
-        DOUBTFUL
-    }
-
-    @Override
-    public void write(Object value, JsonOutput out) {
-        if (value instanceof byte[] bytes) {
-            out.expect(bytes.length * 4L / 3);
-        }
-        out.string(text(value));
-    }
-
-    @Override
-    public Object read(JsonValue json) {
-        return parse(TypeCodec.expect(JsonString.class, json).getString());
+        /** The text fully describes most instances, so each is parsed back and compared. */
+        USUAL_INSTANCES
     }
 
     @Override
     public String text(Object value) {
-        if (value.getClass() != type && (fidelity == Fidelity.OWN_CLASS || !type.isInstance(value))) {
-            throw TypeCodec.wrongClass(value, type);
+        if (value.getClass() != type && (coverage == Coverage.OWN_CLASS || !type.isInstance(value))) {
+            throw wrongClass(value, type);
         }
         String text = printer.apply(type.cast(value));
-        if (fidelity == Fidelity.DOUBTFUL && !DeepEquality.same(value, parse(text))) {
+        if (coverage == Coverage.USUAL_INSTANCES && !DeepEquality.same(value, parse(text))) {
             throw new MappingException(
                     "holds a " + type.getName() + " that its standard text does not describe in full."
                             + " Use a type that holds only the value, such as one of java.time, or give the member a JsonbAdapter.");
@@ -59,14 +41,15 @@ record TextScalar<T>(Class<T> type, Fidelity fidelity, Function<T, String> print
             throw unknown();
         }
         if (value == null
-                || (fidelity == Fidelity.DOUBTFUL && !printer.apply(value).equals(text))) {
+                || (coverage == Coverage.USUAL_INSTANCES
+                        && !printer.apply(value).equals(text))) {
             throw unknown();
         }
         return value;
     }
 
     private MappingException unknown() {
-        return new MappingException("is stored as text that is no " + (type.isEnum() ? "constant of " : "") + type.getTypeName()
-                + ". Deploy the version that wrote it, or add an Upcaster.");
+        return new MappingException("is stored as text that is no " + (type.isEnum() ? "constant of " : "")
+                + type.getTypeName() + ". Deploy the version that wrote it, or add an Upcaster.");
     }
 }

@@ -1,11 +1,9 @@
 package io.cdioutbox.internal.payload.value;
 
-import io.cdioutbox.internal.payload.type.Fields;
-
-import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
-
+import io.cdioutbox.internal.payload.type.ClassCache;
 import io.cdioutbox.internal.payload.type.DeclaredType;
-
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.IgnoreAnnotations;
 import jakarta.json.bind.annotation.JsonbTransient;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -17,56 +15,45 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an object of a class may be beyond its stored fields: state in transient fields, or the identity of a constant.
- * The caches hold the JDK's objects only, so that a class which outlives the application does not keep it loaded.
+ * Detects objects that their stored fields do not fully describe: those with state in transient fields, and constants
+ * that are compared by identity.
  */
 public final class UnstoredState {
     private static final Set<String> SERIALIZATION_METHODS = Set.of("writeObject", "writeExternal", "writeReplace");
 
-    private static final ClassValue<Boolean> HAS_EQUALS = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return Arrays.stream(type.getMethods())
-                    .anyMatch(method -> method.getName().equals("equals")
-                            && Arrays.equals(method.getParameterTypes(), new Class<?>[] {Object.class})
-                            && method.getDeclaringClass() != Object.class);
-        }
-    };
+    private static final ClassValue<Boolean> HAS_EQUALS = new ClassCache<>(type -> Arrays.stream(type.getMethods())
+            .anyMatch(method -> method.getName().equals("equals")
+                    && Arrays.equals(method.getParameterTypes(), new Class<?>[] {Object.class})
+                    && method.getDeclaringClass() != Object.class));
 
-    /** Unlike an annotation, the keyword often means only that the class serializes the field by itself. */
-    private static final ClassValue<List<Field>> TRANSIENT_FIELDS = new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> type) {
-            return Fields.fieldsOf(type).stream()
+    /**
+     * The fields with the keyword {@code transient} alone. It often means only that the class serializes them itself.
+     */
+    private static final ClassValue<List<Field>> TRANSIENT_FIELDS =
+            new ClassCache<>(type -> Fields.fieldsOf(type).stream()
                     .filter(field -> Modifier.isTransient(field.getModifiers())
                             && Fields.annotation(field, JsonbTransient.class).isEmpty()
                             && !IgnoreAnnotations.leaveOut(type, field))
-                    .toList();
-        }
-    };
+                    .toList());
 
     /** The static fields that may hold an instance: the class's own, its supertypes', and those of a holder class. */
-    private static final ClassValue<List<Field>> CONSTANTS = new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> type) {
-            if (type.isRecord()) {
-                return List.of();
-            }
-            boolean controlsInstances = Arrays.stream(type.getDeclaredConstructors())
-                    .allMatch(
-                            constructor -> constructor.isSynthetic() || Modifier.isPrivate(constructor.getModifiers()));
-            return Stream.concat(
-                            DeclaredType.lineage(type).stream(),
-                            controlsInstances ? Arrays.stream(type.getNestMembers()) : Stream.empty())
-                    .distinct()
-                    .flatMap(holder -> Arrays.stream(holder.getDeclaredFields()))
-                    .filter(field -> Modifier.isStatic(field.getModifiers())
-                            && !DeclaredType.isJdk(field.getType())
-                            && field.getType().isAssignableFrom(type)
-                            && field.trySetAccessible())
-                    .toList();
+    private static final ClassValue<List<Field>> CONSTANTS = new ClassCache<>(type -> {
+        if (type.isRecord()) {
+            return List.of();
         }
-    };
+        boolean controlsInstances = Arrays.stream(type.getDeclaredConstructors())
+                .allMatch(constructor -> constructor.isSynthetic() || Modifier.isPrivate(constructor.getModifiers()));
+        return Stream.concat(
+                        DeclaredType.hierarchy(type).stream(),
+                        controlsInstances ? Arrays.stream(type.getNestMembers()) : Stream.empty())
+                .distinct()
+                .flatMap(holder -> Arrays.stream(holder.getDeclaredFields()))
+                .filter(field -> Modifier.isStatic(field.getModifiers())
+                        && !DeclaredType.isJdk(field.getType())
+                        && field.getType().isAssignableFrom(type)
+                        && field.trySetAccessible())
+                .toList();
+    });
 
     private UnstoredState() {}
 
@@ -78,16 +65,16 @@ public final class UnstoredState {
         return TRANSIENT_FIELDS.get(type);
     }
 
-    /** Why the stored fields can be trusted for no instance of the class, in words that follow its name. */
+    /** Why no instance of the class can be stored, as words to follow its name in a message, or null. */
     public static @Nullable String problem(Class<?> type) {
         for (Field field : transientFields(type)) {
-            if (methodsOf(type).anyMatch(SERIALIZATION_METHODS::contains)) {
+            if (methodNamesOf(type).anyMatch(SERIALIZATION_METHODS::contains)) {
                 return "which keeps state in the transient field " + field.getName() + " and serializes it by itself."
                         + " Store the values that you need from it, or give it a JsonbAdapter; or mark the field"
                         + " @JsonbTransient if it may be lost.";
             }
         }
-        if (!hasEquals(type) && singleton(type) == null && methodsOf(type).anyMatch("readResolve"::equals)) {
+        if (!hasEquals(type) && singleton(type) == null && methodNamesOf(type).anyMatch("readResolve"::equals)) {
             return "which has readResolve and no equals, so a copy would pass for another object. Make it an enum, or"
                     + " give it equals or a JsonbAdapter.";
         }
@@ -102,13 +89,13 @@ public final class UnstoredState {
         return own.size() == 1 && Fields.fieldsOf(type).isEmpty() ? own.get(0) : null;
     }
 
-    /** Whether {@link #isSuspect} can be true for an instance of the class. */
-    public static boolean hasSuspects(Class<?> type) {
+    /** Whether {@link #needsEquals} can be true for an instance of the class. */
+    public static boolean mayNeedEquals(Class<?> type) {
         return mayCountTransientFields(type) || !CONSTANTS.get(type).isEmpty();
     }
 
-    /** Whether equal stored fields do not prove that a copy is this value, so that {@code equals} must be asked. */
-    public static boolean isSuspect(Object value) {
+    /** Whether a copy must also be checked with {@code equals}, because equal stored fields are not enough. */
+    public static boolean needsEquals(Object value) {
         return mayCountTransientFields(value.getClass()) || isConstant(value);
     }
 
@@ -122,7 +109,7 @@ public final class UnstoredState {
         return false;
     }
 
-    /** An {@code equals} that throws has met a field that the copy lacks. */
+    /** If {@code equals} throws, it has read a field that the copy lacks. */
     public static boolean areEqual(Object value, Object copy) {
         try {
             return value.equals(copy);
@@ -135,9 +122,7 @@ public final class UnstoredState {
         return !transientFields(type).isEmpty() && hasEquals(type);
     }
 
-    private static Stream<String> methodsOf(Class<?> type) {
-        return DeclaredType.lineage(type).stream()
-                .flatMap(owner -> Arrays.stream(owner.getDeclaredMethods()))
-                .map(Method::getName);
+    private static Stream<String> methodNamesOf(Class<?> type) {
+        return DeclaredType.methodsOf(type).map(Method::getName);
     }
 }
