@@ -56,12 +56,12 @@ final class EventValidator {
         for (Class<?> type : types) {
             int version = EventTypes.version(type);
             if (version < 1) {
-                problems.add(EventProblem.in(type, " @EventType has version " + version + ". Count from 1."));
+                problems.add(EventProblem.in(type, "@EventType has version " + version + ". Count from 1."));
             }
             if (version > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
                 problems.add(EventProblem.in(
                         type,
-                        " @EventType is not inherited, so its version does nothing on an abstract type."
+                        "@EventType is not inherited, so its version does nothing on an abstract type."
                                 + " Put it on the classes that are fired."));
             }
             for (String name : EventTypes.names(type)) {
@@ -70,13 +70,13 @@ final class EventValidator {
                 if (owner != null && !owner.getName().equals(type.getName())) {
                     problems.add(EventProblem.in(
                             type,
-                            " the stored name " + MappingException.quote(name) + " also stands for " + owner.getName()
+                            "the stored name " + MappingException.quote(name) + " also stands for " + owner.getName()
                                     + ". Give each @EventType names and aliases of its own."));
                 }
                 if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
                     problems.add(EventProblem.in(
                             type,
-                            " the stored name " + MappingException.quote(name)
+                            "the stored name " + MappingException.quote(name)
                                     + " is blank or has a control character. Give @EventType a plain name."));
                 }
             }

@@ -70,11 +70,11 @@ final class Upcasters {
         Class<?> type = upcaster.type();
         int from = upcaster.fromVersion();
         if (type == null) {
-            report(upcaster, " type() is null. Return the event's class.");
+            report(upcaster, "type() is null. Return the event's class.");
         } else if (from < 1 || from >= EventTypes.version(type)) {
             report(
                     upcaster,
-                    " it reads version " + from + " of " + type.getName() + ", which is at "
+                    "it reads version " + from + " of " + type.getName() + ", which is at "
                             + EventTypes.version(type)
                             + ", so it would never run. Raise the version in @EventType, or correct"
                             + " fromVersion().");
@@ -103,7 +103,7 @@ final class Upcasters {
         if (next < EventTypes.version(type)) {
             problems.add(EventProblem.in(
                     type,
-                    " no Upcaster reads version " + next + ", so version " + chain.firstKey() + " cannot reach version "
+                    "no Upcaster reads version " + next + ", so version " + chain.firstKey() + " cannot reach version "
                             + EventTypes.version(type) + ". Add one."));
         }
     }
