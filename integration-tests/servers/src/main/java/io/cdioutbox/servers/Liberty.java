@@ -13,6 +13,9 @@ import org.apache.commons.io.FilenameUtils;
 
 /** Open Liberty, with HTTP as its only listener. Applications go through its {@code dropins} directory. */
 public final class Liberty extends Server {
+    private static final String FEATURES_UPDATED = "CWWKF0008I";
+    private static final String STARTED_OR_FAILED = "CWWKZ0(001I|003I|002E|004E|012I|106E)";
+
     private final Path server = directory.resolve("servers/defaultServer");
     private final Path dropins = server.resolve("dropins");
 
@@ -45,12 +48,20 @@ public final class Liberty extends Server {
         int mark = log().length();
         // The monitor must not see half a file.
         Files.move(Files.copy(archive, server.resolve(name)), dropins.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-        awaitLog(mark, "CWWKZ0(001I|003I|002E|004E|012I|106E)");
+        awaitLog(mark, STARTED_OR_FAILED);
         String report = log().substring(mark);
         if (!report.contains("CWWKZ0001I") && !report.contains("CWWKZ0003I")) {
             Files.delete(dropins.resolve(name));
             throw new DeploymentRefused(report);
         }
+    }
+
+    /** Runs an application until the result is closed, from an {@code <application>} element that names its file. */
+    public Closeable deploy(Path archive, String element) throws IOException {
+        Files.copy(archive, Files.createDirectories(server.resolve("apps")).resolve(archive.getFileName()));
+        Path file = server.resolve("server.xml");
+        reconfigure(new XmlFile(file).append("/server", element), STARTED_OR_FAILED);
+        return () -> reconfigure(new XmlFile(file).remove("/server/application"), "CWWKZ0009I");
     }
 
     @Override
@@ -83,16 +94,17 @@ public final class Liberty extends Server {
     @Override
     public Closeable enableSecurity() throws IOException {
         Path file = server.resolve("server.xml");
-        reconfigure(new XmlFile(file).append("//featureManager", "<feature>appSecurity-5.0</feature>"));
-        return () -> reconfigure(new XmlFile(file).remove("//feature[.='appSecurity-5.0']"));
+        reconfigure(
+                new XmlFile(file).append("//featureManager", "<feature>appSecurity-5.0</feature>"), FEATURES_UPDATED);
+        return () -> reconfigure(new XmlFile(file).remove("//feature[.='appSecurity-5.0']"), FEATURES_UPDATED);
     }
 
-    private void reconfigure(XmlFile xml) throws IOException {
+    private void reconfigure(XmlFile xml, String doneMessage) throws IOException {
         int mark = log().length();
         Path next = server.resolve("next.xml");
         xml.saveAs(next);
         Files.move(next, server.resolve("server.xml"), StandardCopyOption.ATOMIC_MOVE);
-        awaitLog(mark, "CWWKF0008I");
+        awaitLog(mark, doneMessage);
     }
 
     @Override

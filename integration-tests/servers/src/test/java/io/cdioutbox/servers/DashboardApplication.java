@@ -9,7 +9,7 @@ import org.jboss.shrinkwrap.api.spec.WebArchive;
 
 /** An application in {@link Trouble}, with the dashboard. */
 final class DashboardApplication {
-    private static final StringAsset BASIC_LOGIN = new StringAsset("""
+    static final StringAsset BASIC_LOGIN = new StringAsset("""
             <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0">
               <login-config><auth-method>BASIC</auth-method></login-config>
             </web-app>""");

@@ -49,6 +49,7 @@ public final class Stage {
 
     public static final User OPERATOR = User.of("operator", "outbox-admin");
     public static final User VISITOR = User.of("visitor", "customers");
+    public static final User BILLING = User.of("billing-service", "billing");
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -133,6 +134,7 @@ public final class Stage {
             if (!(server instanceof GlassFish)) {
                 server.addUser(OPERATOR);
                 server.addUser(VISITOR);
+                server.addUser(BILLING);
                 server.addSetting("mp.config.profile", "staged");
                 server.addSetting("outbox.queue.configured.retry.max-attempts", "1");
             }

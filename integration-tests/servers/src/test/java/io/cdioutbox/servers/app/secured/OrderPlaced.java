@@ -1,0 +1,3 @@
+package io.cdioutbox.servers.app.secured;
+
+public record OrderPlaced(String orderId) {}
