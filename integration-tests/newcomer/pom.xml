@@ -11,8 +11,7 @@
   </parent>
 
   <artifactId>cdi-outbox-newcomer</artifactId>
-  <packaging>pom</packaging>
-  <description>Builds a WAR project that knows only the installed jars and their BOM, as a new user's does.</description>
+  <description>Builds projects that know only the installed jars and their BOM, as a new user's do, and follows the tutorial.</description>
 
   <properties>
     <invoker.phase>integration-test</invoker.phase>
@@ -60,6 +59,28 @@
             <goals>
               <goal>install</goal>
               <goal>run</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- After the invoker, which installs the jars that the tutorial needs. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <systemPropertyVariables>
+            <maven.home>${maven.home}</maven.home>
+            <outer.repository>${settings.localRepository}</outer.repository>
+            <inner.repository>${project.build.directory}/repository</inner.repository>
+            <outbox.version>${project.version}</outbox.version>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
             </goals>
           </execution>
         </executions>
