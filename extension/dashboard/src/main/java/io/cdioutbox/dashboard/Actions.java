@@ -10,26 +10,26 @@ import java.util.function.Function;
 
 /** The calls that change something, each of which is audited. */
 final class Actions {
-    private final Lists lists;
-    private final Jobs jobs;
+    private final EventQueries queries;
+    private final BulkJobs jobs;
     private final Overview overview;
     private final Audit audit;
 
-    Actions(Lists lists, Jobs jobs, Overview overview, Audit audit) {
-        this.lists = lists;
+    Actions(EventQueries queries, BulkJobs jobs, Overview overview, Audit audit) {
+        this.queries = queries;
         this.jobs = jobs;
         this.overview = overview;
         this.audit = audit;
     }
 
-    Reply onEvents(Query query, String user, Function<Filter, Change> select) {
+    JsonResponse onEvents(QueryParameters query, String user, Function<Filter, Change> select) {
         Change change = select.apply(query.filterAnd("all", "at-most").filter());
         long atMost = query.number("at-most").orElse(Long.MAX_VALUE);
         audit.requested(user, change.kind(), query.conditions());
         var total = new AtomicLong();
         Change audited = change.beforeEachCommit(count -> {
             if (total.addAndGet(count) > atMost) {
-                throw Refusal.conflict("More events have come to match than the " + atMost
+                throw HttpException.conflict("More events have come to match than the " + atMost
                         + " that you confirmed. Look at the rest again.");
             }
             audit.record(user, change.kind(), query.conditions(), count);
@@ -37,7 +37,7 @@ final class Actions {
         return query.find("id").isPresent() ? onOne(query, audited) : onMany(query, user, audited, atMost);
     }
 
-    Reply onQueue(Query query, String user, Kind kind, Consumer<String> change) {
+    JsonResponse onQueue(QueryParameters query, String user, Kind kind, Consumer<String> change) {
         String queue = query.only("queue").required("queue");
         audit.requested(user, kind, query.conditions());
         try {
@@ -46,41 +46,41 @@ final class Actions {
                 audit.record(user, kind, query.conditions(), 1);
             });
         } catch (IllegalArgumentException unknownQueue) {
-            throw Refusal.notFound(String.valueOf(unknownQueue.getMessage()));
+            throw HttpException.notFound(String.valueOf(unknownQueue.getMessage()));
         }
         overview.changed();
-        return Reply.ok(Map.of("count", 1));
+        return JsonResponse.ok(Map.of("count", 1));
     }
 
-    private Reply onOne(Query query, Change change) {
+    private JsonResponse onOne(QueryParameters query, Change change) {
         long count = change.work().applyAsLong(progress -> {});
         if (count == 0) {
-            Object state = lists.detail(query.required("id")).get("state");
+            Object state = queries.detail(query.required("id")).get("state");
             if (change.kind() == Kind.RETRY && state instanceof WaitingEvent.State) {
-                throw Refusal.conflict("The event is due already: it is running, or waits for its turn.");
+                throw HttpException.conflict("The event is due already: it is running, or waits for its turn.");
             }
-            throw Refusal.conflict("The event has moved on: it is " + state + " now. Look at it again.");
+            throw HttpException.conflict("The event has moved on: it is " + state + " now. Look at it again.");
         }
         overview.changed();
-        return Reply.ok(Map.of("count", count));
+        return JsonResponse.ok(Map.of("count", count));
     }
 
-    private Reply onMany(Query query, String user, Change change, long atMost) {
+    private JsonResponse onMany(QueryParameters query, String user, Change change, long atMost) {
         if (query.conditions().isEmpty() && !query.find("all").orElse("").equals("true")) {
-            throw Refusal.badRequest("Give an id or a filter, or all=true for every event.");
+            throw HttpException.badRequest("Give an id or a filter, or all=true for every event.");
         }
         long total = count(change, atMost);
         // The job may have to wait for a thread, while more events come.
         Change confirmed = atMost == Long.MAX_VALUE ? change : change.after(() -> count(change, atMost));
-        var job = new Job(user, confirmed, total, overview::changed);
+        var job = new BulkJob(user, confirmed, total, overview::changed);
         jobs.start(job);
-        return new Reply(202, job.view());
+        return new JsonResponse(202, job.view());
     }
 
     private static long count(Change change, long atMost) {
         long total = change.selection().count();
         if (total > atMost) {
-            throw Refusal.conflict(total + " events match now, more than the " + atMost
+            throw HttpException.conflict(total + " events match now, more than the " + atMost
                     + " that you confirmed. Look at them again, or narrow the filter.");
         }
         return total;

@@ -22,25 +22,25 @@ final class Api implements AutoCloseable {
     private final Map<String, Route> routes = new HashMap<>();
     private final Options options;
     private final Overview overview;
-    private final Jobs jobs;
-    private final Lists lists;
+    private final BulkJobs jobs;
+    private final EventQueries queries;
     private final Actions actions;
 
     Api(Outbox outbox, Options options, Audit audit, Jsonb jsonb, Executor background, Clock clock) {
         this.options = options;
         overview = new Overview(outbox::statistics, outbox::health, clock);
-        jobs = new Jobs(background);
-        lists = new Lists(outbox, options.showPayloads(), jsonb);
-        actions = new Actions(lists, jobs, overview, audit);
+        jobs = new BulkJobs(background);
+        queries = new EventQueries(outbox, options.showPayloads(), jsonb);
+        actions = new Actions(queries, jobs, overview, audit);
 
         routes.put("overview", new Route("GET", this::overview));
-        list("waiting", outbox::waiting, Views::waiting);
-        list("blocked-lanes", filter -> outbox.waiting(filter).blockedLanes(), Views::blocked);
-        list("dead-letters", outbox::deadLetters, Views::dead);
-        list("history", outbox::history, Views::delivered);
-        get("dead-letters/causes", lists::causes);
-        get("event", query -> Reply.ok(lists.detail(query.only("id").required("id"))));
-        get("job", query -> Reply.ok(job(query).view()));
+        list("waiting", outbox::waiting, JsonViews::waiting);
+        list("blocked-lanes", filter -> outbox.waiting(filter).blockedLanes(), JsonViews::blocked);
+        list("dead-letters", outbox::deadLetters, JsonViews::dead);
+        list("history", outbox::history, JsonViews::delivered);
+        get("dead-letters/causes", queries::causes);
+        get("event", query -> JsonResponse.ok(queries.detail(query.only("id").required("id"))));
+        get("job", query -> JsonResponse.ok(job(query).view()));
 
         change("waiting/retry", filter -> Change.retry(outbox.waiting(filter)));
         change("waiting/set-aside", filter -> Change.setAside(outbox.waiting(filter)));
@@ -52,17 +52,17 @@ final class Api implements AutoCloseable {
     }
 
     /** {@code path} is what follows {@code /api/}, and {@code query} is still encoded. */
-    Reply handle(String method, String path, @Nullable String query, String user) {
+    JsonResponse handle(String method, String path, @Nullable String query, String user) {
         try {
-            return route(method, path).call().apply(new Query(query), user);
-        } catch (Refusal refusal) {
-            return refusal.reply();
+            return route(method, path).call().apply(new QueryParameters(query), user);
+        } catch (HttpException error) {
+            return error.response();
         } catch (IllegalArgumentException e) {
-            return Reply.error(400, String.valueOf(e.getMessage()));
+            return JsonResponse.error(400, String.valueOf(e.getMessage()));
         } catch (RuntimeException e) {
             // The outbox logs an outage once. Every open page would repeat it every two seconds.
             LOG.log(DEBUG, "A call of the dashboard failed", e);
-            return Reply.error(503, "The outbox did not answer: " + (e.getMessage() == null ? e : e.getMessage()));
+            return JsonResponse.error(503, "The outbox did not answer: " + (e.getMessage() == null ? e : e.getMessage()));
         }
     }
 
@@ -80,51 +80,51 @@ final class Api implements AutoCloseable {
     private Route route(String method, String path) {
         Route route = routes.get(path);
         if (route == null) {
-            throw Refusal.notFound("The API has no \"" + path + "\".");
+            throw HttpException.notFound("The API has no \"" + path + "\".");
         }
         if (!route.method().equals(method)) {
-            throw new Refusal(405, "Use " + route.method() + " for \"" + path + "\".");
+            throw new HttpException(405, "Use " + route.method() + " for \"" + path + "\".");
         }
         if (options.readOnly() && method.equals("POST")) {
-            throw Refusal.forbidden("This dashboard is read-only, by outbox.dashboard.read-only.");
+            throw HttpException.forbidden("This dashboard is read-only, by outbox.dashboard.read-only.");
         }
         return route;
     }
 
-    private Reply overview(Query query, String user) {
+    private JsonResponse overview(QueryParameters query, String user) {
         query.only();
-        return Reply.ok(new Views.Members(new LinkedHashMap<>(overview.get()))
+        return JsonResponse.ok(new JsonViews.Members(new LinkedHashMap<>(overview.get()))
                 .with("user", user)
                 .with("readOnly", options.readOnly())
-                .with("job", jobs.running().map(Job::view).orElse(null))
+                .with("job", jobs.running().map(BulkJob::view).orElse(null))
                 .map());
     }
 
-    private Job job(Query query) {
+    private BulkJob job(QueryParameters query) {
         return jobs.get(query.only("id").required("id"));
     }
 
-    private static Reply stop(Job job) {
+    private static JsonResponse stop(BulkJob job) {
         job.stop();
-        return new Reply(202, job.view());
+        return new JsonResponse(202, job.view());
     }
 
-    private <T> void list(String path, Function<Filter, Outbox.Selection<T>> select, Lists.View<T> view) {
-        get(path, query -> lists.page(query, select, view));
-        get(path + "/count", query -> Lists.count(query, select::apply));
+    private <T> void list(String path, Function<Filter, Outbox.Selection<T>> select, EventQueries.View<T> view) {
+        get(path, query -> queries.page(query, select, view));
+        get(path + "/count", query -> EventQueries.count(query, select::apply));
     }
 
     private void change(String path, Function<Filter, Change> select) {
         post(path, (query, user) -> actions.onEvents(query, user, select));
     }
 
-    private void get(String path, Function<Query, Reply> call) {
+    private void get(String path, Function<QueryParameters, JsonResponse> call) {
         routes.put(path, new Route("GET", (query, user) -> call.apply(query)));
     }
 
-    private void post(String path, BiFunction<Query, String, Reply> call) {
+    private void post(String path, BiFunction<QueryParameters, String, JsonResponse> call) {
         routes.put(path, new Route("POST", call));
     }
 
-    private record Route(String method, BiFunction<Query, String, Reply> call) {}
+    private record Route(String method, BiFunction<QueryParameters, String, JsonResponse> call) {}
 }

@@ -20,7 +20,7 @@ final class Assets {
         String type = name.matches() ? TYPES.get(name.group(1)) : null;
         try (InputStream file = type == null ? null : Assets.class.getResourceAsStream("page" + name.group())) {
             if (file == null) {
-                throw Refusal.notFound("The dashboard has no such file.");
+                throw HttpException.notFound("The dashboard has no such file.");
             }
             response.setContentType(type + ";charset=UTF-8");
             file.transferTo(response.getOutputStream());

@@ -17,7 +17,7 @@ class Audit {
     private static final System.Logger LOG = System.getLogger(Audit.class.getName());
 
     @Inject
-    Announcer announcer;
+    Transactions transactions;
 
     /** Called before the change, so that one that fails or changes nothing leaves its author's name too. */
     void requested(String user, OperatorAction.Kind kind, Map<String, String> target) {
@@ -27,10 +27,10 @@ class Audit {
     /** Called in the change's transaction, which must not commit if this throws. */
     void record(String user, OperatorAction.Kind kind, Map<String, String> target, long count) {
         try {
-            announcer.fire(new OperatorAction(user, kind, target, count, Instant.now()));
+            transactions.fire(new OperatorAction(user, kind, target, count, Instant.now()));
         } catch (RuntimeException e) {
             LOG.log(ERROR, "An observer failed to audit " + kind + " of " + count + " by " + oneLine(user), e);
-            throw new Refusal(
+            throw new HttpException(
                     500,
                     "An observer of OperatorAction failed, so what it could not audit was rolled back."
                             + " The server's log has the cause.");
@@ -39,7 +39,7 @@ class Audit {
 
     /** Runs a change and its {@link #record} in one transaction. */
     void atomically(Runnable work) {
-        announcer.inTransaction(work);
+        transactions.inTransaction(work);
     }
 
     private static String oneLine(String text) {
@@ -47,7 +47,7 @@ class Audit {
     }
 
     @Dependent
-    static class Announcer {
+    static class Transactions {
         @Inject
         Event<OperatorAction> actions;
 

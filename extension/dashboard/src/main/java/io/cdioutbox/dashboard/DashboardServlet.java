@@ -45,7 +45,7 @@ public class DashboardServlet extends HttpServlet {
     @Resource(lookup = "java:comp/DefaultManagedExecutorService")
     transient ManagedExecutorService executor;
 
-    private transient Gate gate;
+    private transient AccessControl access;
     private transient Api api;
     private transient Jsonb jsonb;
 
@@ -55,7 +55,7 @@ public class DashboardServlet extends HttpServlet {
     @Override
     public void init() {
         Options options = Options.read(getServletContext().getClassLoader());
-        gate = new Gate(Login.of(getServletContext(), beans));
+        access = new AccessControl(LoginMethod.of(getServletContext(), beans));
         jsonb = JsonbBuilder.create();
         api = new Api(outbox, options, audit, jsonb, executor, Clock.systemUTC());
     }
@@ -73,16 +73,16 @@ public class DashboardServlet extends HttpServlet {
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
         try {
-            // The headers come after the gate, since they would break a login form.
-            Optional<String> user = gate.admit(request, response);
+            // The headers come after the access check, since they would break a login form.
+            Optional<String> user = access.admit(request, response);
             if (user.isPresent()) {
                 HEADERS.forEach(response::setHeader);
                 serve(request, response, user.get());
             }
-        } catch (Refusal refusal) {
+        } catch (HttpException error) {
             if (!response.isCommitted()) {
                 HEADERS.forEach(response::setHeader);
-                send(refusal.reply(), response);
+                send(error.response(), response);
             }
         }
     }
@@ -90,13 +90,13 @@ public class DashboardServlet extends HttpServlet {
     private void serve(HttpServletRequest request, HttpServletResponse response, String user) throws IOException {
         String path = request.getPathInfo();
         if (path != null && path.startsWith(API)) {
-            Gate.requireOwnSite(request);
+            AccessControl.requireOwnSite(request);
             String call = path.substring(API.length());
             response.setHeader("Allow", api.methodOf(call));
             send(api.handle(request.getMethod(), call, request.getQueryString(), user), response);
         } else if (!request.getMethod().equals("GET")) {
             response.setHeader("Allow", "GET");
-            throw new Refusal(405, "Use GET for the page.");
+            throw new HttpException(405, "Use GET for the page.");
         } else if (path == null) {
             // The page's links are relative, and so is this one: a proxy may have changed the host or the prefix.
             String mapping = request.getServletPath();
@@ -107,7 +107,7 @@ public class DashboardServlet extends HttpServlet {
         }
     }
 
-    private void send(Reply reply, HttpServletResponse response) throws IOException {
+    private void send(JsonResponse reply, HttpServletResponse response) throws IOException {
         response.setStatus(reply.status());
         response.setContentType("application/json;charset=UTF-8");
         response.getOutputStream().write(jsonb.toJson(reply.body()).getBytes(UTF_8));

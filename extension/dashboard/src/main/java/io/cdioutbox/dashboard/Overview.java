@@ -70,9 +70,9 @@ final class Overview {
         samples.add(new Sample(takenAt, statistics.waiting(), retrying, statistics.dead()));
         return Map.of(
                 "at", takenAt,
-                "queues", statistics.queues().stream().map(Views::queue).toList(),
-                "nodes", statistics.nodes().stream().map(Views::node).toList(),
-                "health", health.get().findings().stream().map(Views::finding).toList(),
+                "queues", statistics.queues().stream().map(JsonViews::queue).toList(),
+                "nodes", statistics.nodes().stream().map(JsonViews::node).toList(),
+                "health", health.get().findings().stream().map(JsonViews::finding).toList(),
                 "samples", samples.stream().map(Sample::view).toList());
     }
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 class FiredEvents {
 
     /** Left out unless asked for by type: what the containers and the outbox say about themselves. */
-    private static final Pattern CHATTER =
+    private static final Pattern FRAMEWORK_EVENTS =
             Pattern.compile("(java|jakarta|com\\.arjuna|org\\.jboss)\\..*|io\\.cdioutbox\\.(internal\\..*|\\w+)");
 
     private final Queue<Fired> events = new ConcurrentLinkedQueue<>();
@@ -36,14 +36,14 @@ class FiredEvents {
     <T> List<T> committed(Class<T> type) {
         return events.stream()
                 .filter(fired -> !fired.rolledBack && type.isInstance(fired.event))
-                .filter(fired -> type != Object.class || !fired.isChatter())
+                .filter(fired -> type != Object.class || !fired.isFrameworkEvent())
                 .map(fired -> type.cast(fired.event))
                 .toList();
     }
 
     List<String> describe() {
         return events.stream()
-                .filter(fired -> !fired.isChatter())
+                .filter(fired -> !fired.isFrameworkEvent())
                 .map(fired -> fired.event + (fired.rolledBack ? " (rolled back)" : ""))
                 .toList();
     }
@@ -56,8 +56,8 @@ class FiredEvents {
             this.event = event;
         }
 
-        boolean isChatter() {
-            return CHATTER.matcher(event.getClass().getName()).matches();
+        boolean isFrameworkEvent() {
+            return FRAMEWORK_EVENTS.matcher(event.getClass().getName()).matches();
         }
 
         @Override

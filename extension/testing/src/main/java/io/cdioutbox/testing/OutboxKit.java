@@ -198,7 +198,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     private AssertionError failure(String expectation, List<Throwable> causes) {
-        var message = expectation + new Report(firedEvents().describe(), waiting(), deadLetters(), now()).text();
+        var message = expectation + new FailureReport(firedEvents().describe(), waiting(), deadLetters(), now()).text();
         return new AssertionError(message, causes.isEmpty() ? null : causes.get(0));
     }
 
@@ -239,7 +239,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         private final String containerId = UUID.randomUUID().toString();
         private final Application application;
         private final Extension extension;
-        private @Nullable Server server;
+        private @Nullable NodeServices services;
 
         Deployment(Application application, Extension extension) {
             this.application = application;
@@ -250,15 +250,15 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         @Override
         protected void weldInit(ExtensionContext context, Weld weld, WeldInitiator.Builder builder) {
             weld.containerId(containerId).addExtension(extension).addBeanClasses(ManualClock.class, FiredEvents.class);
-            server = new Server(application, Map.of(CoreSettings.WORKER_ENABLED.key(), "false"), weld);
+            services = new NodeServices(application, Map.of(CoreSettings.WORKER_ENABLED.key(), "false"), weld);
         }
 
         void stop(ExtensionContext context) {
             afterEach(context);
             afterAll(context);
             // A container that failed to start announces no shutdown.
-            if (server != null) {
-                server.close();
+            if (services != null) {
+                services.close();
             }
         }
     }

@@ -30,11 +30,11 @@ public final class OutboxNode implements AutoCloseable {
      */
     public static synchronized OutboxNode start(Application application) {
         var weld = new Weld().disableDiscovery().skipShutdownHook();
-        var server = new Server(application, Map.of(), weld);
+        var services = new NodeServices(application, Map.of(), weld);
         try {
             return new OutboxNode(weld.initialize());
         } catch (RuntimeException e) {
-            server.close();
+            services.close();
             throw e;
         }
     }

@@ -12,7 +12,7 @@ import org.jboss.weld.injection.spi.ResourceReferenceFactory;
 import org.jboss.weld.injection.spi.helpers.SimpleResourceReference;
 
 /** Serves {@code @Resource} and {@code @PersistenceContext} by type, whatever name they give: there is one of each. */
-record Resources(Map<Class<?>, Object> byType) implements ResourceInjectionServices, JpaInjectionServices {
+record ResourceInjection(Map<Class<?>, Object> byType) implements ResourceInjectionServices, JpaInjectionServices {
 
     @Override
     public ResourceReferenceFactory<Object> registerResourceInjectionPoint(InjectionPoint point) {

@@ -11,15 +11,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What did happen, for the message of a failed assertion. */
-record Report(List<String> fired, List<WaitingEvent> waiting, List<DeadLetter> dead, Instant now) {
+record FailureReport(List<String> fired, List<WaitingEvent> waiting, List<DeadLetter> dead, Instant now) {
 
     private static final int MAX_LINES = 20;
     private static final int MAX_TEXT = 200;
 
     String text() {
-        return section("Fired", fired, Report::shorten)
+        return section("Fired", fired, FailureReport::shorten)
                 + section("Waiting", waiting, this::describe)
-                + section("Dead letters", dead, Report::describe);
+                + section("Dead letters", dead, FailureReport::describe);
     }
 
     private static <T> String section(String title, List<T> items, Function<T, String> line) {

@@ -27,14 +27,14 @@ import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 
-/** An operator's view of a real outbox whose worker is off. Jobs wait until a test runs them. */
-final class Desk implements AutoCloseable {
+/** An operator's view of a real outbox whose worker is off. BulkJobs wait until a test runs them. */
+final class DashboardFixture implements AutoCloseable {
     static final String USER = "operator";
     static final Jsonb JSONB = JsonbBuilder.create();
 
     final List<OperatorAction> audited = new CopyOnWriteArrayList<>();
     final Queue<Runnable> background = new ArrayDeque<>();
-    final OutboxNode node = OutboxNode.start(Application.of(Handlers.class, Audit.class, Audit.Announcer.class)
+    final OutboxNode node = OutboxNode.start(Application.of(Handlers.class, Audit.class, Audit.Transactions.class)
             .setting("outbox.history.enabled", "true")
             .setting("outbox.worker.enabled", "false")
             .setting("outbox.retry.initial-delay", "10m"));
@@ -74,11 +74,11 @@ final class Desk implements AutoCloseable {
         outbox.dispatch("orders");
     }
 
-    Reply get(String address) {
+    JsonResponse get(String address) {
         return call("GET", address);
     }
 
-    Reply post(String address) {
+    JsonResponse post(String address) {
         return call("POST", address);
     }
 
@@ -91,7 +91,7 @@ final class Desk implements AutoCloseable {
         return Map.copyOf(get(address).body());
     }
 
-    private Reply call(String method, String address) {
+    private JsonResponse call(String method, String address) {
         String[] parts = address.split("\\?", 2);
         return api.handle(method, parts[0], parts.length == 1 ? null : parts[1], USER);
     }

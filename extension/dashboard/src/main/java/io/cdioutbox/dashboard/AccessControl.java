@@ -12,9 +12,9 @@ import java.util.Set;
  * Decides who may come in. It asks the server in code, because WildFly answers a declared constraint with 500 in a WAR
  * that has no login, and no server's own refusal says what to set up.
  */
-final class Gate {
+final class AccessControl {
     private static final String ROLE = "outbox-admin";
-    private static final String PROOF = "X-Requested-By";
+    private static final String CSRF_HEADER = "X-Requested-By";
     private static final String CHALLENGE = "WWW-Authenticate";
     private static final Set<String> OWN_SITE = Set.of("same-origin", "none");
     private static final String SET_UP = "The outbox's dashboard is for a signed-in user with the role " + ROLE
@@ -22,9 +22,9 @@ final class Gate {
             + " or a Jakarta Security mechanism) and give a user of the server that role. If it has a login, sign in to"
             + " the application first, or put /outbox/* under a <security-constraint>.";
 
-    private final Login login;
+    private final LoginMethod login;
 
-    Gate(Login login) {
+    AccessControl(LoginMethod login) {
         this.login = login;
     }
 
@@ -32,7 +32,7 @@ final class Gate {
     Optional<String> admit(HttpServletRequest request, HttpServletResponse response) throws IOException {
         // The server is asked only if it has a password to check or a login page to show. Asked for a mere challenge,
         // WildFly sends none, and Payara sends an error page that cannot be replaced.
-        boolean askServer = login == Login.OTHER || request.getHeader("Authorization") != null;
+        boolean askServer = login == LoginMethod.OTHER || request.getHeader("Authorization") != null;
         if (request.getUserPrincipal() == null && askServer) {
             try {
                 if (!request.authenticate(response) && isLogin(response)) {
@@ -47,7 +47,7 @@ final class Gate {
             throw anonymous(response);
         }
         if (!request.isUserInRole(ROLE)) {
-            throw Refusal.forbidden("You are signed in as " + user.getName() + ", who lacks the role " + ROLE
+            throw HttpException.forbidden("You are signed in as " + user.getName() + ", who lacks the role " + ROLE
                     + ". Add the user to a group of that name, or map the role in the server.");
         }
         return Optional.of(user.getName());
@@ -65,11 +65,11 @@ final class Gate {
                 ? OWN_SITE.contains(site)
                 : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"));
         if (!own) {
-            throw Refusal.forbidden("The API takes no request from another site. If this is the dashboard's own page,"
+            throw HttpException.forbidden("The API takes no request from another site. If this is the dashboard's own page,"
                     + " have the proxy pass on the Host header, or use HTTPS.");
         }
-        if (request.getMethod().equals("POST") && request.getHeader(PROOF) == null) {
-            throw Refusal.forbidden("A change needs the header " + PROOF + ", with any value, which no form can send.");
+        if (request.getMethod().equals("POST") && request.getHeader(CSRF_HEADER) == null) {
+            throw HttpException.forbidden("A change needs the header " + CSRF_HEADER + ", with any value, which no form can send.");
         }
     }
 
@@ -78,10 +78,10 @@ final class Gate {
         return response.isCommitted() || response.containsHeader("Location") || response.getContentType() != null;
     }
 
-    private Refusal anonymous(HttpServletResponse response) {
-        if (login == Login.BASIC && !response.containsHeader(CHALLENGE)) {
+    private HttpException anonymous(HttpServletResponse response) {
+        if (login == LoginMethod.BASIC && !response.containsHeader(CHALLENGE)) {
             response.setHeader(CHALLENGE, "Basic realm=\"outbox\", charset=\"UTF-8\"");
         }
-        return new Refusal(response.containsHeader(CHALLENGE) ? 401 : 403, SET_UP);
+        return new HttpException(response.containsHeader(CHALLENGE) ? 401 : 403, SET_UP);
     }
 }

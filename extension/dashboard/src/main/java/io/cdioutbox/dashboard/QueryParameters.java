@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The parameters of a request. They are decoded here because servers differ in the character set that they assume.
  * One that is unknown or repeated is refused: a mistyped filter must not widen what is discarded.
  */
-final class Query {
+final class QueryParameters {
     private static final int DEFAULT_SIZE = 50;
     private static final Map<String, BiFunction<Filter, String, Filter>> CONDITIONS = Map.of(
             "id", Filter::id,
@@ -40,28 +40,28 @@ final class Query {
 
     private final Map<String, String> values = new TreeMap<>();
 
-    Query(@Nullable String text) {
+    QueryParameters(@Nullable String text) {
         for (String pair : text == null ? new String[0] : text.split("&", -1)) {
             String[] parts = pair.split("=", 2);
             if (!pair.isEmpty() && values.put(decode(parts[0]), parts.length == 1 ? "" : decode(parts[1])) != null) {
-                throw Refusal.badRequest("The parameter \"" + decode(parts[0]) + "\" is given twice. Give it once.");
+                throw HttpException.badRequest("The parameter \"" + decode(parts[0]) + "\" is given twice. Give it once.");
             }
         }
     }
 
     /** Refuses any parameter but these. */
-    Query only(String... names) {
+    QueryParameters only(String... names) {
         var allowed = new TreeSet<>(List.of(names));
         for (String name : values.keySet()) {
             if (!allowed.contains(name)) {
-                throw Refusal.badRequest("There is no parameter \"" + name + "\" here. There are " + allowed + ".");
+                throw HttpException.badRequest("There is no parameter \"" + name + "\" here. There are " + allowed + ".");
             }
         }
         return this;
     }
 
     /** Refuses any parameter but a filter's and these. */
-    Query filterAnd(String... names) {
+    QueryParameters filterAnd(String... names) {
         var allowed = new TreeSet<>(CONDITIONS.keySet());
         allowed.addAll(List.of(names));
         return only(allowed.toArray(String[]::new));
@@ -96,7 +96,7 @@ final class Query {
     Optional<Long> number(String name) {
         return find(name).map(text -> {
             if (!text.matches("[0-9]{1,100}")) {
-                throw Refusal.badRequest(name + " must be a whole number, but is \"" + text + "\".");
+                throw HttpException.badRequest(name + " must be a whole number, but is \"" + text + "\".");
             }
             return new BigInteger(text).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
         });
@@ -107,14 +107,14 @@ final class Query {
     }
 
     String required(String name) {
-        return find(name).orElseThrow(() -> Refusal.badRequest("Give the parameter \"" + name + "\"."));
+        return find(name).orElseThrow(() -> HttpException.badRequest("Give the parameter \"" + name + "\"."));
     }
 
     private static String decode(String text) {
         try {
             return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
-            throw Refusal.badRequest("\"" + text + "\" is not URL-encoded. Write % as %25.");
+            throw HttpException.badRequest("\"" + text + "\" is not URL-encoded. Write % as %25.");
         }
     }
 
@@ -122,7 +122,7 @@ final class Query {
         try {
             return Instant.parse(text);
         } catch (DateTimeParseException e) {
-            throw Refusal.badRequest(name + " must be a time such as 2027-01-31T03:00:00Z, but is \"" + text + "\".");
+            throw HttpException.badRequest(name + " must be a time such as 2027-01-31T03:00:00Z, but is \"" + text + "\".");
         }
     }
 
@@ -131,7 +131,7 @@ final class Query {
         return Arrays.stream(choices)
                 .filter(choice -> choice.name().equals(wanted))
                 .findFirst()
-                .orElseThrow(() -> Refusal.badRequest(
+                .orElseThrow(() -> HttpException.badRequest(
                         name + " must be one of " + Arrays.toString(choices) + ", but is \"" + text + "\"."));
     }
 }

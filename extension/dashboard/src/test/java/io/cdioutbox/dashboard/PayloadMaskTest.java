@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class MaskTest {
+class PayloadMaskTest {
     @AutoClose
     private static final Jsonb JSONB = JsonbBuilder.create();
 
@@ -60,6 +60,6 @@ class MaskTest {
     private static String mask(String trace, String payload) {
         var event =
                 new StoredEvent("id", "q", "h", "t", 1, "the-key", Instant.EPOCH, Map.of("tenant", "acme"), payload);
-        return Mask.apply(trace, event, JSONB);
+        return PayloadMask.apply(trace, event, JSONB);
     }
 }

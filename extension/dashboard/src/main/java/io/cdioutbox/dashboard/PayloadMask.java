@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Hides the values of an event's payload and headers where a trace quotes them, in any case, whole or cut short. */
-final class Mask {
+final class PayloadMask {
     private static final String HIDDEN = "***";
     private static final String CUT = "...";
 
@@ -35,7 +35,7 @@ final class Mask {
     private final List<Integer> cuts;
     private final BitSet hidden = new BitSet();
 
-    private Mask(String trace) {
+    private PayloadMask(String trace) {
         text = folded(trace);
         cuts = places(CUT);
         for (int at = 0; at + RUN <= text.length(); at++) {
@@ -46,7 +46,7 @@ final class Mask {
 
     /** The event's key stays, since it is shown anyway. */
     static String apply(String trace, StoredEvent event, Jsonb jsonb) {
-        var mask = new Mask(trace);
+        var mask = new PayloadMask(trace);
         Stream.concat(valuesOf(event.payload(), jsonb), event.headers().values().stream())
                 .filter(value -> !value.equals(event.key()))
                 .map(value -> folded(value.strip()))
@@ -73,7 +73,7 @@ final class Mask {
                     .filter(MEMBER_NAME.asMatchPredicate().negate());
             return Stream.concat(keys, values(object.values()));
         } else if (json instanceof Collection<?> array) {
-            return array.stream().flatMap(Mask::values);
+            return array.stream().flatMap(PayloadMask::values);
         } else if (json instanceof BigDecimal number) {
             return Stream.of(number.toString(), Double.toString(number.doubleValue()));
         }

@@ -11,22 +11,22 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The calls that look at events. */
-final class Lists {
+final class EventQueries {
     private static final long DEFAULT_CAUSES = 100;
 
     private final Outbox outbox;
     private final boolean showPayloads;
-    private final Views summary;
-    private final Views detail;
+    private final JsonViews summary;
+    private final JsonViews detail;
 
-    Lists(Outbox outbox, boolean showPayloads, Jsonb jsonb) {
+    EventQueries(Outbox outbox, boolean showPayloads, Jsonb jsonb) {
         this.outbox = outbox;
         this.showPayloads = showPayloads;
-        summary = new Views(false, showPayloads, jsonb);
-        detail = new Views(true, showPayloads, jsonb);
+        summary = new JsonViews(false, showPayloads, jsonb);
+        detail = new JsonViews(true, showPayloads, jsonb);
     }
 
-    <T> Reply page(Query query, Function<Filter, Outbox.Selection<T>> select, View<T> view) {
+    <T> JsonResponse page(QueryParameters query, Function<Filter, Outbox.Selection<T>> select, View<T> view) {
         Outbox.Selection<T> selection =
                 select.apply(query.filterAnd("sort", "size", "cursor").filter());
         String cursor = query.find("cursor").orElse(null);
@@ -36,7 +36,7 @@ final class Lists {
                 && page.items().stream().anyMatch(item -> view.of(summary, item).containsKey("exception"))) {
             page = selection.page(query.sort(), query.size(), cursor);
         }
-        return Reply.ok(new Views.Members()
+        return JsonResponse.ok(new JsonViews.Members()
                 .with(
                         "items",
                         page.items().stream()
@@ -46,17 +46,17 @@ final class Lists {
                 .map());
     }
 
-    static Reply count(Query query, Function<Filter, Outbox.Selection<?>> select) {
-        return Reply.ok(Map.of("count", select.apply(query.filterAnd().filter()).count()));
+    static JsonResponse count(QueryParameters query, Function<Filter, Outbox.Selection<?>> select) {
+        return JsonResponse.ok(Map.of("count", select.apply(query.filterAnd().filter()).count()));
     }
 
-    Reply causes(Query query) {
+    JsonResponse causes(QueryParameters query) {
         var causes = outbox.deadLetters(query.filterAnd("size").filter()).causes();
         var largest = causes.stream()
                 .limit(query.number("size").orElse(DEFAULT_CAUSES))
                 .map(cause -> summary.cause(cause, () -> deadEvent(cause.exampleId())))
                 .toList();
-        return Reply.ok(Map.of("items", largest, "total", causes.size()));
+        return JsonResponse.ok(Map.of("items", largest, "total", causes.size()));
     }
 
     /**
@@ -70,7 +70,7 @@ final class Lists {
                 .or(() -> first(outbox.waiting(filter)).map(detail::waiting))
                 .or(() -> first(outbox.deadLetters(filter)).map(detail::dead))
                 .or(() -> first(outbox.history(filter)).map(detail::delivered))
-                .orElseThrow(() -> Refusal.notFound(
+                .orElseThrow(() -> HttpException.notFound(
                         "No event has the id \"" + id + "\". It may have been delivered or discarded."));
     }
 
@@ -82,8 +82,8 @@ final class Lists {
         return selection.page(Page.Sort.OLDEST, 1, null).items().stream().findFirst();
     }
 
-    /** The method of {@link Views} for one kind of entry. */
+    /** The method of {@link JsonViews} for one kind of entry. */
     interface View<T> {
-        Map<String, Object> of(Views views, T entry);
+        Map<String, Object> of(JsonViews views, T entry);
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How much of an event the JSON API tells, and the shape of all that it tells. Nothing leaves that is not named here. */
-final class Views {
+final class JsonViews {
     private static final String CAUSED_BY = "Caused by: ";
 
     private final boolean detailed;
@@ -26,7 +26,7 @@ final class Views {
     private final Jsonb jsonb;
 
     /** A list has a failure's messages. A detail has its stack trace too, and may have the payload and headers. */
-    Views(boolean detailed, boolean showPayloads, Jsonb jsonb) {
+    JsonViews(boolean detailed, boolean showPayloads, Jsonb jsonb) {
         this.detailed = detailed;
         this.showPayloads = showPayloads;
         this.jsonb = jsonb;
@@ -98,7 +98,7 @@ final class Views {
     }
 
     private Members event(StoredEvent event, @Nullable Failure failure) {
-        boolean whole = detailed && showPayloads;
+        boolean withPayload = detailed && showPayloads;
         return failure(failure, () -> Optional.of(event))
                 .with("id", event.id())
                 .with("queue", event.queue())
@@ -107,8 +107,8 @@ final class Views {
                 .with("version", event.version())
                 .with("key", event.key())
                 .with("firedAt", event.firedAt())
-                .with("headers", whole ? event.headers() : null)
-                .with("payload", whole ? event.payload() : null);
+                .with("headers", withPayload ? event.headers() : null)
+                .with("payload", withPayload ? event.payload() : null);
     }
 
     private Members failure(@Nullable Failure failure, Supplier<Optional<StoredEvent>> event) {
@@ -119,7 +119,7 @@ final class Views {
         String trace = showPayloads
                 ? failure.trace()
                 : event.get()
-                        .map(quoted -> Mask.apply(failure.trace(), quoted, jsonb))
+                        .map(quoted -> PayloadMask.apply(failure.trace(), quoted, jsonb))
                         .orElse("");
         return new Members()
                 .with("exception", failure.exception())

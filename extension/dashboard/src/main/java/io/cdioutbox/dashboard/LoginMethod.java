@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The login that an application declares, which the Servlet API does not tell. It decides only how to refuse. */
-enum Login {
+enum LoginMethod {
     NONE,
     BASIC,
     OTHER;
@@ -20,7 +20,7 @@ enum Login {
     private static final String MECHANISM =
             "jakarta.security.enterprise.authentication.mechanism.http.HttpAuthenticationMechanism";
 
-    static Login of(ServletContext application, BeanManager beans) {
+    static LoginMethod of(ServletContext application, BeanManager beans) {
         if (hasMechanism(application, beans)) {
             return OTHER;
         }
@@ -31,7 +31,7 @@ enum Login {
         }
     }
 
-    static Login declaredIn(String webXml) {
+    static LoginMethod declaredIn(String webXml) {
         Matcher method = METHOD.matcher(webXml.replaceAll("(?s)<!--.*?-->", ""));
         if (!method.find()) {
             return NONE;

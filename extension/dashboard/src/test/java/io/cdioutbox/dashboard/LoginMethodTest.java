@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LoginTest {
+class LoginMethodTest {
 
     @ParameterizedTest
     @CsvSource({
@@ -14,7 +14,7 @@ class LoginTest {
         "<auth-method> BASIC </auth-method>, BASIC",
         "<auth-method>FORM</auth-method>, OTHER"
     })
-    void readsTheLoginFromTheDescriptor(String webXml, Login login) {
-        assertThat(Login.declaredIn(webXml)).isEqualTo(login);
+    void readsTheLoginFromTheDescriptor(String webXml, LoginMethod login) {
+        assertThat(LoginMethod.declaredIn(webXml)).isEqualTo(login);
     }
 }

@@ -10,9 +10,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A change to many events, which one background thread runs while any other may watch or stop it. */
-final class Job implements Runnable {
-    private static final System.Logger LOG = System.getLogger(Job.class.getName());
-    private static final long PATIENCE_SECONDS = 10;
+final class BulkJob implements Runnable {
+    private static final System.Logger LOG = System.getLogger(BulkJob.class.getName());
+    private static final long STOP_TIMEOUT_SECONDS = 10;
 
     private final String id = UUID.randomUUID().toString();
     private final String user;
@@ -25,7 +25,7 @@ final class Job implements Runnable {
     private volatile @Nullable String error;
 
     /** {@code atEnd} runs however the job ends. */
-    Job(String user, Change change, long total, Runnable atEnd) {
+    BulkJob(String user, Change change, long total, Runnable atEnd) {
         this.user = user;
         this.change = change;
         this.total = total;
@@ -41,8 +41,8 @@ final class Job implements Runnable {
             state = State.DONE;
         } catch (CancellationException e) {
             state = State.STOPPED;
-        } catch (Refusal refusal) {
-            error = refusal.getMessage();
+        } catch (HttpException e) {
+            error = e.getMessage();
         } catch (RuntimeException e) {
             error = e.toString();
             LOG.log(WARNING, "An operator's " + change.kind() + " failed after " + done + " events", e);
@@ -67,13 +67,13 @@ final class Job implements Runnable {
 
     void awaitEnd() {
         end.copy()
-                .completeOnTimeout(State.RUNNING, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(State.RUNNING, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .join();
     }
 
     Map<String, Object> view() {
         // The state is read first, so that a job that has ended shows its final count.
-        return new Views.Members()
+        return new JsonViews.Members()
                 .with("state", end.getNow(State.RUNNING))
                 .with("id", id)
                 .with("kind", change.kind())

@@ -31,7 +31,7 @@ import org.jboss.weld.environment.se.Weld;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one Weld container what a server would, and takes it away when the container has stopped. */
-class Server implements Extension {
+class NodeServices implements Extension {
 
     static {
         // No beans.xml is read, yet Weld would compile its schemas at each start. Only a system property prevents that.
@@ -44,7 +44,7 @@ class Server implements Extension {
     private final NodeThreads threads = new NodeThreads();
     private final @Nullable PersistenceUnit persistenceUnit;
 
-    Server(Application application, Map<String, String> forcedSettings, Weld weld) {
+    NodeServices(Application application, Map<String, String> forcedSettings, Weld weld) {
         var settings = new HashMap<>(application.settings);
         settings.putAll(forcedSettings);
         var transactions = Narayana.INSTANCE;
@@ -67,7 +67,7 @@ class Server implements Extension {
         // With discovery off, Weld loads no extension: neither the outbox nor Narayana's interceptors.
         ServiceLoader.load(Extension.class).forEach(weld::addExtension);
         weld.addExtension(this)
-                .addServices(transactions, new Resources(resources))
+                .addServices(transactions, new ResourceInjection(resources))
                 .addBeanClass(TransactionBoundary.class);
         // For a few beans, Weld's thread pools cost more than they save.
         weld.property(ConfigurationKey.CONCURRENT_DEPLOYMENT.get(), false)

@@ -6,19 +6,19 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /** This node's latest jobs, under this object's lock. One runs at a time, as the executor is the application's too. */
-final class Jobs {
+final class BulkJobs {
     private static final int KEPT = 20;
 
     private final Executor executor;
-    private final Deque<Job> latestFirst = new ArrayDeque<>();
+    private final Deque<BulkJob> latestFirst = new ArrayDeque<>();
 
-    Jobs(Executor executor) {
+    BulkJobs(Executor executor) {
         this.executor = executor;
     }
 
-    synchronized void start(Job job) {
+    synchronized void start(BulkJob job) {
         if (running().isPresent()) {
-            throw Refusal.conflict("Another change to many events is running. Wait for it, or stop it.");
+            throw HttpException.conflict("Another change to many events is running. Wait for it, or stop it.");
         }
         executor.execute(job);
         latestFirst.addFirst(job);
@@ -27,15 +27,15 @@ final class Jobs {
         }
     }
 
-    synchronized Optional<Job> running() {
-        return latestFirst.stream().filter(Job::isRunning).findFirst();
+    synchronized Optional<BulkJob> running() {
+        return latestFirst.stream().filter(BulkJob::isRunning).findFirst();
     }
 
-    synchronized Job get(String id) {
+    synchronized BulkJob get(String id) {
         return latestFirst.stream()
                 .filter(job -> job.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound(
+                .orElseThrow(() -> HttpException.notFound(
                         "This node has no job \"" + id + "\". Only the node that started a job knows its progress."));
     }
 
