@@ -14,8 +14,7 @@ import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
 /** Embedded GlassFish, with no message broker. It has neither users nor MicroProfile Config here. */
-public final class GlassFish extends Server {
-    private final Autodeploy autodeploy = new Autodeploy(this, directory.resolve("applications"));
+public final class GlassFish extends AutodeployServer {
     private final Path configuration = directory.resolve("domain.xml");
     private final List<String> access;
     private final Path driver;
@@ -35,21 +34,11 @@ public final class GlassFish extends Server {
                 .set("//jms-host", "port", freePort())
                 .set("//das-config", "autodeploy-enabled", true)
                 .set("//das-config", "autodeploy-polling-interval-in-seconds", 1)
-                .set("//das-config", "autodeploy-dir", autodeploy.directory())
+                .set("//das-config", "autodeploy-dir", autodeploy)
                 .set("//iiop-listener | //network-listener", "address", LOOPBACK)
                 .set(CONFIG + "//iiop-listener", "port", freePort());
         Payara.addPools(xml, pools);
         xml.saveAs(configuration);
-    }
-
-    @Override
-    public void deploy(Path archive) throws IOException {
-        autodeploy.deploy(archive);
-    }
-
-    @Override
-    public void undeploy(String fileName) throws IOException {
-        autodeploy.undeploy(fileName);
     }
 
     @Override

@@ -13,10 +13,8 @@ import java.util.List;
 import java.util.UUID;
 
 /** A Payara domain, without its data grid, JMX and phone-home. */
-abstract class Payara extends Server {
+abstract class Payara extends AutodeployServer {
     static final String CONFIG = "//config[@name='server-config']";
-
-    final Path domain = directory.resolve("domain");
 
     Payara(Path home, Path directory) throws IOException {
         super(home, directory);

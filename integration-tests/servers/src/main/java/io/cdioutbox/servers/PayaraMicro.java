@@ -9,7 +9,6 @@ import java.util.List;
 
 /** Payara Micro, which takes no EAR and has no message broker. Applications go through its {@code autodeploy}. */
 public final class PayaraMicro extends Payara {
-    private final Autodeploy autodeploy = new Autodeploy(this, domain.resolve("autodeploy"));
     private final Path driver;
 
     /** Sets a domain up in {@code directory}, which is emptied first. All pools are for PostgreSQL. */
@@ -28,16 +27,6 @@ public final class PayaraMicro extends Payara {
                 .set("//das-config", "autodeploy-polling-interval-in-seconds", 1);
         configure(xml, "http-listener", pools);
         xml.saveAs(configuration);
-    }
-
-    @Override
-    public void deploy(Path archive) throws IOException {
-        autodeploy.deploy(archive);
-    }
-
-    @Override
-    public void undeploy(String fileName) throws IOException {
-        autodeploy.undeploy(fileName);
     }
 
     @Override
