@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides who may come in. It asks the server in code, because WildFly answers a declared constraint with 500 in a WAR
- * that has no login, and no server's own refusal says what to set up.
+ * Decides who may use the dashboard. It checks the role in code, for two reasons: WildFly answers a declared constraint
+ * with 500 in a WAR that has no login, and no server's own error page says what to set up.
  */
 final class AccessControl {
     private static final String ROLE = "outbox-admin";
@@ -28,7 +28,7 @@ final class AccessControl {
         this.login = login;
     }
 
-    /** The operator's name, or nothing if the server has answered with its login. */
+    /** Returns the operator's name, or empty if the server has answered with its login page. */
     Optional<String> admit(HttpServletRequest request, HttpServletResponse response) throws IOException {
         // The server is asked only if it has a password to check or a login page to show. Asked for a mere challenge,
         // WildFly sends none, and Payara sends an error page that cannot be replaced.
@@ -54,8 +54,8 @@ final class AccessControl {
     }
 
     /**
-     * Refuses a call that another site had the operator's browser make. A form cannot set a header. A script can where
-     * the application's CORS filter lets it, so the browser's word on the origin is checked too.
+     * Refuses a request that another site made through the operator's browser. A form cannot set a header. A script
+     * can, if the application's CORS filter allows it, so the origin that the browser reports is checked too.
      */
     static void requireOwnSite(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
@@ -65,15 +65,19 @@ final class AccessControl {
                 ? OWN_SITE.contains(site)
                 : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"));
         if (!own) {
-            throw HttpException.forbidden("The API takes no request from another site. If this is the dashboard's own page,"
-                    + " have the proxy pass on the Host header, or use HTTPS.");
+            throw HttpException.forbidden(
+                    "The API takes no request from another site. If this is the dashboard's own page,"
+                            + " have the proxy pass on the Host header, or use HTTPS.");
         }
         if (request.getMethod().equals("POST") && request.getHeader(CSRF_HEADER) == null) {
-            throw HttpException.forbidden("A change needs the header " + CSRF_HEADER + ", with any value, which no form can send.");
+            throw HttpException.forbidden(
+                    "A change needs the header " + CSRF_HEADER + ", with any value, which no form can send.");
         }
     }
 
-    /** Whether the server has sent a page or a redirect. A bare challenge still gets our explanation. */
+    /**
+     * True if the server has sent a page or a redirect. After a bare challenge, the dashboard still explains itself.
+     */
     private static boolean isLogin(HttpServletResponse response) {
         return response.isCommitted() || response.containsHeader("Location") || response.getContentType() != null;
     }

@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON API's routes, for a caller who has been let in. It knows no servlet. */
+/** The routes of the JSON API, for a caller who has passed the access check. It does not use the Servlet API. */
 final class Api implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Api.class.getName());
 
@@ -62,7 +62,8 @@ final class Api implements AutoCloseable {
         } catch (RuntimeException e) {
             // The outbox logs an outage once. Every open page would repeat it every two seconds.
             LOG.log(DEBUG, "A call of the dashboard failed", e);
-            return JsonResponse.error(503, "The outbox did not answer: " + (e.getMessage() == null ? e : e.getMessage()));
+            return JsonResponse.error(
+                    503, "The outbox did not answer: " + (e.getMessage() == null ? e : e.getMessage()));
         }
     }
 

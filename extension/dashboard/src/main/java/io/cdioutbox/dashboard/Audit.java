@@ -19,7 +19,7 @@ class Audit {
     @Inject
     Transactions transactions;
 
-    /** Called before the change, so that one that fails or changes nothing leaves its author's name too. */
+    /** Logs the request before the change runs, so that the user's name is recorded even if nothing changes. */
     void requested(String user, OperatorAction.Kind kind, Map<String, String> target) {
         LOG.log(INFO, () -> oneLine(user + " asks the outbox to " + kind + " " + (target.isEmpty() ? "all" : target)));
     }

@@ -60,7 +60,7 @@ final class BulkJob implements Runnable {
         return !end.isDone();
     }
 
-    /** Ends the job after the part that it is at. What is done stays done. */
+    /** Ends the job after its current transaction. Committed changes remain. */
     void stop() {
         stopAsked = true;
     }

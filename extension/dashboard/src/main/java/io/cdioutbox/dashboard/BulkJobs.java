@@ -5,7 +5,10 @@ import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 
-/** This node's latest jobs, under this object's lock. One runs at a time, as the executor is the application's too. */
+/**
+ * This node's latest jobs, guarded by this object's lock. Only one runs at a time, because the application shares the
+ * executor.
+ */
 final class BulkJobs {
     private static final int KEPT = 20;
 

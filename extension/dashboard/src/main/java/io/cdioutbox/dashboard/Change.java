@@ -9,7 +9,7 @@ import java.util.function.ToLongFunction;
 /**
  * What an operator asks to be done to the events that a filter selects.
  *
- * @param work is given whom to tell its progress, and returns its count
+ * @param work makes the change, reports its progress to the consumer, and returns the number of changed events
  */
 record Change(Kind kind, Outbox.Selection<?> selection, ToLongFunction<LongConsumer> work) {
 
@@ -29,7 +29,7 @@ record Change(Kind kind, Outbox.Selection<?> selection, ToLongFunction<LongConsu
         return new Change(Kind.DISCARD, letters, letters::discard);
     }
 
-    /** The same change, which is not begun if {@code check} throws. */
+    /** The same change, which runs {@code check} first and does nothing if that throws. */
     Change after(Runnable check) {
         return new Change(kind, selection, progress -> {
             check.run();
@@ -37,7 +37,7 @@ record Change(Kind kind, Outbox.Selection<?> selection, ToLongFunction<LongConsu
         });
     }
 
-    /** The same change, with a last step in each of its transactions, which is given that one's count. */
+    /** The same change, which calls {@code step} at the end of each transaction, with that transaction's count. */
     Change beforeEachCommit(IntConsumer step) {
         return new Change(kind, selection, progress -> work.applyAsLong(new WithStep(progress, step)));
     }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The calls that look at events. */
+/** The calls of the API that read events. */
 final class EventQueries {
     private static final long DEFAULT_CAUSES = 100;
 
@@ -47,7 +47,8 @@ final class EventQueries {
     }
 
     static JsonResponse count(QueryParameters query, Function<Filter, Outbox.Selection<?>> select) {
-        return JsonResponse.ok(Map.of("count", select.apply(query.filterAnd().filter()).count()));
+        return JsonResponse.ok(
+                Map.of("count", select.apply(query.filterAnd().filter()).count()));
     }
 
     JsonResponse causes(QueryParameters query) {
@@ -60,8 +61,8 @@ final class EventQueries {
     }
 
     /**
-     * One delivery, wherever it is. The dead letters come first, as they have an index on the id, and once more, for
-     * an event that has died between the two looks.
+     * Finds one event in any state. The dead letters are searched first, because they have an index on the id. They are
+     * searched again in case the event was dead-lettered between the first two queries.
      */
     Map<String, Object> detail(String id) {
         Filter filter = Filter.all().id(id);

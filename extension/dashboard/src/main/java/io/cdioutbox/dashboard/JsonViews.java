@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** How much of an event the JSON API tells, and the shape of all that it tells. Nothing leaves that is not named here. */
+/** Turns events into the JSON of the API. The API sends no part of an event that is not named here. */
 final class JsonViews {
     private static final String CAUSED_BY = "Caused by: ";
 

@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The login that an application declares, which the Servlet API does not tell. It decides only how to refuse. */
+/** The login that an application declares, which the Servlet API does not expose. It affects only how to refuse. */
 enum LoginMethod {
     NONE,
     BASIC,

@@ -24,11 +24,17 @@ public record OperatorAction(String user, Kind kind, Map<String, String> target,
 
     /** What an operator can do. */
     public enum Kind {
+        /** Made waiting events due at once. */
         RETRY,
+        /** Turned waiting events into dead letters. */
         SET_ASIDE,
+        /** Put dead letters back into their queues. */
         REPLAY,
+        /** Deleted dead letters. */
         DISCARD,
+        /** Paused a queue. */
         PAUSE,
+        /** Resumed a paused queue. */
         RESUME
     }
 }

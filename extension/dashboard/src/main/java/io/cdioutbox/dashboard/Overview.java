@@ -11,9 +11,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * The figures that every open page polls. All pages share one reading, which stands for two seconds or for ten times
- * what it took, so watching never keeps the database busy for more than a tenth of the time. A reading that failed
- * is shared too. One is taken only when a page asks. This object's lock guards all of it but the flag.
+ * The figures that every open page polls. All pages share one cached result, even a failed one, and it is refreshed
+ * only when a page asks. It is kept for two seconds, or for ten times as long as its query took, so the dashboard never
+ * keeps the database busy for more than a tenth of the time. This object's lock guards every field that is not
+ * volatile.
  */
 final class Overview {
     private static final Duration MIN_LIFE = Duration.ofSeconds(2);
@@ -72,7 +73,8 @@ final class Overview {
                 "at", takenAt,
                 "queues", statistics.queues().stream().map(JsonViews::queue).toList(),
                 "nodes", statistics.nodes().stream().map(JsonViews::node).toList(),
-                "health", health.get().findings().stream().map(JsonViews::finding).toList(),
+                "health",
+                        health.get().findings().stream().map(JsonViews::finding).toList(),
                 "samples", samples.stream().map(Sample::view).toList());
     }
 

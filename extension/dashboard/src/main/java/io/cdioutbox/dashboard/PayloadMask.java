@@ -15,7 +15,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Hides the values of an event's payload and headers where a trace quotes them, in any case, whole or cut short. */
+/**
+ * Hides the values of an event's payload and headers where a stack trace quotes them, even shortened or in another
+ * letter case.
+ */
 final class PayloadMask {
     private static final String HIDDEN = "***";
     private static final String CUT = "...";

@@ -44,7 +44,8 @@ final class QueryParameters {
         for (String pair : text == null ? new String[0] : text.split("&", -1)) {
             String[] parts = pair.split("=", 2);
             if (!pair.isEmpty() && values.put(decode(parts[0]), parts.length == 1 ? "" : decode(parts[1])) != null) {
-                throw HttpException.badRequest("The parameter \"" + decode(parts[0]) + "\" is given twice. Give it once.");
+                throw HttpException.badRequest(
+                        "The parameter \"" + decode(parts[0]) + "\" is given twice. Give it once.");
             }
         }
     }
@@ -54,7 +55,8 @@ final class QueryParameters {
         var allowed = new TreeSet<>(List.of(names));
         for (String name : values.keySet()) {
             if (!allowed.contains(name)) {
-                throw HttpException.badRequest("There is no parameter \"" + name + "\" here. There are " + allowed + ".");
+                throw HttpException.badRequest(
+                        "There is no parameter \"" + name + "\" here. There are " + allowed + ".");
             }
         }
         return this;
@@ -122,7 +124,8 @@ final class QueryParameters {
         try {
             return Instant.parse(text);
         } catch (DateTimeParseException e) {
-            throw HttpException.badRequest(name + " must be a time such as 2027-01-31T03:00:00Z, but is \"" + text + "\".");
+            throw HttpException.badRequest(
+                    name + " must be a time such as 2027-01-31T03:00:00Z, but is \"" + text + "\".");
         }
     }
 

@@ -207,7 +207,8 @@ class ApiTest {
         var before = dashboard.items("waiting");
         dashboard.node.bean(DashboardFixture.Handlers.class).auditTo(List.of());
 
-        assertThat(dashboard.post(call.endsWith("=") ? call + id : call).status()).isEqualTo(500);
+        assertThat(dashboard.post(call.endsWith("=") ? call + id : call).status())
+                .isEqualTo(500);
 
         assertThat(dashboard.items("waiting")).isEqualTo(before);
         assertThat(dashboard.outbox.statistics().queue("payments").paused()).isFalse();
@@ -221,7 +222,9 @@ class ApiTest {
         Object id = dashboard.post("waiting/set-aside?all=true").body().get("id");
         dashboard.background.remove().run();
 
-        assertThat(dashboard.body("job?id=" + id)).containsEntry("done", 256L).hasEntrySatisfying("state", is("FAILED"));
+        assertThat(dashboard.body("job?id=" + id))
+                .containsEntry("done", 256L)
+                .hasEntrySatisfying("state", is("FAILED"));
         assertThat(dashboard.body("dead-letters/count")).containsEntry("count", 256L);
     }
 
@@ -229,7 +232,8 @@ class ApiTest {
     void aChangeNeverCommitsMoreThanWasConfirmed() {
         String id = dashboard.blockLane("a");
 
-        assertThat(dashboard.post("waiting/set-aside?at-most=0&id=" + id).status()).isEqualTo(409);
+        assertThat(dashboard.post("waiting/set-aside?at-most=0&id=" + id).status())
+                .isEqualTo(409);
 
         assertThat(dashboard.body("dead-letters/count")).containsEntry("count", 0L);
         assertThat(dashboard.audited).isEmpty();
@@ -320,7 +324,8 @@ class ApiTest {
     @Test
     void discardsNothingIfMoreHaveDiedWhileTheJobWaitedForAThread() {
         dashboard.kill(2);
-        Object id = dashboard.post("dead-letters/discard?all=true&at-most=2").body().get("id");
+        Object id =
+                dashboard.post("dead-letters/discard?all=true&at-most=2").body().get("id");
 
         dashboard.kill(1);
         dashboard.background.remove().run();
@@ -341,7 +346,8 @@ class ApiTest {
     }
 
     private void fire(int count) {
-        dashboard.node.fire(IntStream.range(0, count).mapToObj(DashboardFixture.Mail::new).toArray());
+        dashboard.node.fire(
+                IntStream.range(0, count).mapToObj(DashboardFixture.Mail::new).toArray());
     }
 
     private static Consumer<Object> is(String name) {

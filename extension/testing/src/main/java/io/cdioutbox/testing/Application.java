@@ -38,56 +38,107 @@ public final class Application {
 
     private Application() {}
 
-    /** An application of these bean classes. No others are discovered. */
+    /**
+     * Creates an application.
+     *
+     * @param beans its bean classes. No others are discovered.
+     * @return the application
+     */
     public static Application of(Class<?>... beans) {
         return new Application().beans(beans);
     }
 
-    /** Adds bean classes. Interceptors are enabled by their {@code @Priority}. */
+    /**
+     * Adds bean classes. An interceptor is enabled by its {@code @Priority}.
+     *
+     * @param classes the classes
+     * @return this application
+     */
     public Application beans(Class<?>... classes) {
         beans.addAll(List.of(classes));
         return this;
     }
 
-    /** Makes an object injectable as {@code type}: a fake gateway, for example. */
+    /**
+     * Makes an object injectable, such as a fake gateway. It replaces an object that was added for the same type.
+     *
+     * @param type the type to inject it by, also through {@code @Resource}
+     * @param instance the object
+     * @param <T> that type
+     * @return this application
+     */
     public <T> Application bean(Class<T> type, T instance) {
         instances.put(type, instance);
         return this;
     }
 
-    /** Sets an {@code outbox.} key, over any other source. An add-on's {@code SettingValues.read} does not see it. */
+    /**
+     * Overrides a setting, whatever the other sources say. A bad value or an unknown key fails the deployment. An add-
+     * on's {@code SettingValues.read} does not see the value.
+     *
+     * @param key the whole key, such as {@code outbox.concurrency}
+     * @param value the value, as in a properties file
+     * @return this application
+     */
     public Application setting(String key, String value) {
         settings.put(key, value);
         return this;
     }
 
-    /** Runs on this database. The default is an H2 in memory, new for each start. */
+    /**
+     * Uses this database. The default is H2 in memory, with a new database for each start.
+     *
+     * @param jdbcUrl the URL, whose driver must be on the class path
+     * @param user the database user
+     * @param password that user's password
+     * @return this application
+     */
     public Application database(String jdbcUrl, String user, String password) {
         database = new Database(jdbcUrl, user, password);
         return this;
     }
 
-    /** Connects through this XA data source, in place of the URL's plain driver. */
+    /**
+     * Connects through an XA data source, instead of the URL's plain driver.
+     *
+     * @param driver the driver's XA data source class
+     * @return this application
+     */
     public Application xa(Class<? extends XADataSource> driver) {
         xaDriver = driver;
         return this;
     }
 
-    /** Sets the most connections in the pool. The default is 20. */
+    /**
+     * Limits the connection pool. A request waits up to 30 seconds for a free connection.
+     *
+     * @param connections the most connections in the pool. The default is 20.
+     * @return this application
+     */
     public Application poolSize(int connections) {
         poolSize = connections;
         return this;
     }
 
-    /** Puts something between the pool and all that use it, to count statements or to fail them. */
+    /**
+     * Wraps the pool for all its users, for example to count statements or make them fail. It replaces an earlier
+     * wrapper.
+     *
+     * @param wrapper takes the pool, and returns the data source to use instead
+     * @return this application
+     */
     public Application wrapDataSource(UnaryOperator<DataSource> wrapper) {
         dataSourceWrapper = wrapper;
         return this;
     }
 
     /**
-     * Adds a JTA persistence unit of these classes, and creates the tables that they lack. Beans get its {@code
-     * EntityManager} by {@code @Inject} or {@code @PersistenceContext}.
+     * Adds entities to the application's JTA persistence unit, and creates their missing tables at the start. Beans get
+     * the {@code EntityManager} by {@code @Inject} or {@code @PersistenceContext}.
+     *
+     * @param provider the JPA provider, whose jar must be on the class path
+     * @param classes the entity classes
+     * @return this application
      */
     public Application entities(JpaProvider provider, Class<?>... classes) {
         jpaProvider = provider;
@@ -95,13 +146,24 @@ public final class Application {
         return this;
     }
 
-    /** Sets a property of the persistence unit. */
+    /**
+     * Sets a property of the persistence unit, overriding the kit's own value.
+     *
+     * @param key the property's name
+     * @param value its value
+     * @return this application
+     */
     public Application jpaProperty(String key, Object value) {
         jpaProperties.put(key, value);
         return this;
     }
 
-    /** Configures Weld further, with packages, alternatives or extensions. */
+    /**
+     * Configures Weld further, for example with packages, alternatives or extensions.
+     *
+     * @param options called before each start, after the options that were added earlier
+     * @return this application
+     */
     public Application weld(Consumer<Weld> options) {
         weldOptions = weldOptions.andThen(options);
         return this;

@@ -3,7 +3,7 @@ package io.cdioutbox.testing;
 import jakarta.transaction.TransactionManager;
 import org.eclipse.persistence.transaction.JTATransactionController;
 
-/** Shows EclipseLink the transaction manager. It is public for EclipseLink's sake alone. */
+/** Gives EclipseLink the transaction manager. It is public only so that EclipseLink can load it. */
 public final class EclipseLinkTransactions extends JTATransactionController {
 
     /** Called by EclipseLink. */

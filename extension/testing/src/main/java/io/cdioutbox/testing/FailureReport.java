@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What did happen, for the message of a failed assertion. */
+/** Describes the fired, waiting and dead-lettered events, for the message of a failed assertion. */
 record FailureReport(List<String> fired, List<WaitingEvent> waiting, List<DeadLetter> dead, Instant now) {
 
     private static final int MAX_LINES = 20;

@@ -10,11 +10,11 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 
-/** Every CDI event of a test, with the fate of the transaction that fired it. */
+/** Records every CDI event of a test, and whether the transaction that fired it was rolled back. */
 @Singleton
 class FiredEvents {
 
-    /** Left out unless asked for by type: what the containers and the outbox say about themselves. */
+    /** The events of the containers and of the outbox itself. They are left out unless a test asks for their type. */
     private static final Pattern FRAMEWORK_EVENTS =
             Pattern.compile("(java|jakarta|com\\.arjuna|org\\.jboss)\\..*|io\\.cdioutbox\\.(internal\\..*|\\w+)");
 

@@ -4,7 +4,7 @@ import jakarta.persistence.spi.PersistenceProvider;
 import jakarta.persistence.spi.PersistenceProviderResolverHolder;
 import java.util.Map;
 
-/** Who maps the entities. The application's tests bring its jar. */
+/** A JPA provider that the kit can start. Add its jar as a dependency of the tests. */
 public enum JpaProvider {
     /** {@code org.hibernate.orm:hibernate-core}. */
     HIBERNATE(

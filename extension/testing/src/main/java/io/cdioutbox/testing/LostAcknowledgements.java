@@ -22,12 +22,12 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes each event's first acknowledgement fail, as a crash would. Just before the handler runs it gives the
- * row a new revision, which wins over the running attempt and counts as no failure.
+ * Makes each event's first acknowledgement fail, as a crash would. Just before the handler runs, it gives the row a new
+ * revision. The running attempt then deletes nothing and rolls back, which does not count as a failure.
  */
 class LostAcknowledgements implements Extension {
 
-    /** The deliveries that have lost theirs, or null while none are to be lost. */
+    /** The ids of the deliveries whose acknowledgement was lost, or null outside {@link #during}. */
     private volatile @Nullable Set<String> lost;
 
     /** Returns how many acknowledgements were lost. */
@@ -42,7 +42,7 @@ class LostAcknowledgements implements Extension {
         }
     }
 
-    /** Runs before the outbox takes the observer over, so that it is this one that the outbox calls. */
+    /** Runs before the outbox takes the observer over, so that the outbox calls the wrapper. */
     <T> void wrap(@Observes @Priority(-1) ProcessObserverMethod<T, ?> discovered, BeanManager beans) {
         var method = discovered.getAnnotatedMethod();
         if (method == null || !method.isAnnotationPresent(Durable.class)) {

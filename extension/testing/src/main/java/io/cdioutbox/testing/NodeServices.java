@@ -30,7 +30,7 @@ import org.jboss.weld.config.ConfigurationKey;
 import org.jboss.weld.environment.se.Weld;
 import org.jspecify.annotations.Nullable;
 
-/** Gives one Weld container what a server would, and takes it away when the container has stopped. */
+/** Gives one Weld container the services that a server would, and closes them when the container has stopped. */
 class NodeServices implements Extension {
 
     static {
@@ -82,7 +82,7 @@ class NodeServices implements Extension {
         }
     }
 
-    /** Weld takes any class that it is handed, where a server would pass over one that has no scope. */
+    /** Weld accepts any class that it is given, but a server would skip one that has no scope. */
     void refuseUndiscoverable(@Observes AfterBeanDiscovery discovery) {
         List<String> problems =
                 UndiscoveredClasses.problemsOf(classes, type -> new BeanRules(type, SourceTree.beansXmlFor(type)));

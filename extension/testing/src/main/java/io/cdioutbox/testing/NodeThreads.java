@@ -9,7 +9,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The threads of one node. Its scheduler has a single one, as the most sparing server's does. */
+/** The threads of one node. Its scheduler has a single thread, as Payara's has on a small machine. */
 final class NodeThreads implements ThreadFactory {
 
     private static final AtomicInteger NODES = new AtomicInteger();

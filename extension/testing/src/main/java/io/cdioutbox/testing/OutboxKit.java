@@ -41,7 +41,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
 
-    /** Where handlers that fire for one another are taken to go on for ever. */
+    /** After this many rounds, handlers that keep firing events are assumed to be in an endless loop. */
     private static final int MAX_ROUNDS = 1000;
 
     private final LostAcknowledgements lostAcknowledgements = new LostAcknowledgements();
@@ -53,44 +53,90 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         deployment = new Deployment(application, lostAcknowledgements);
     }
 
-    /** A kit for these bean classes, on H2 in memory. */
+    /**
+     * Creates a kit on H2 in memory. Keep it in a field that has {@code @RegisterExtension}. Its other methods work
+     * only while a test runs.
+     *
+     * @param beans the application's bean classes. No others are discovered.
+     * @return the kit
+     */
     public static OutboxKit of(Class<?>... beans) {
         return of(Application.of(beans));
     }
 
-    /** A kit for an application that has entities, fakes, settings or a database of its own. */
+    /**
+     * Creates a kit for an application that has entities, fakes, settings or a database of its own. The kit always sets
+     * {@code outbox.worker.enabled} to {@code false}.
+     *
+     * @param application what to deploy for each test
+     * @return the kit
+     */
     public static OutboxKit of(Application application) {
         return new OutboxKit(application);
     }
 
-    /** Fires the events in the current transaction, or else in one of their own. */
+    /**
+     * Fires events in the current transaction, or else together in a new one. It delivers nothing.
+     *
+     * @param events the events, in the order to fire them
+     * @throws RuntimeException what an observer throws, or the outbox if it cannot store an event
+     */
     public void fire(Object... events) {
         node().fire(events);
     }
 
-    /** Does the work in a transaction, which rolls back on any exception. */
+    /**
+     * Runs work in the current transaction, or else in a new one. Any exception rolls the transaction back.
+     *
+     * @param work what to run
+     * @throws RuntimeException what the work throws. A checked exception is the cause of an {@link
+     *     IllegalStateException}.
+     */
     public void transaction(OutboxNode.Work work) {
         node().transaction(work);
     }
 
-    /** The events of this type that were fired or raised, in order, without those that were rolled back. */
+    /**
+     * Returns the events that were fired or raised in this test, except those that were rolled back.
+     *
+     * @param type the events' class or a supertype
+     * @param <T> that type
+     * @return the events, in the order in which they were fired
+     */
     public <T> List<T> fired(Class<T> type) {
         return firedEvents().committed(type);
     }
 
-    /** Fails unless an equal event is among those {@link #fired}. */
+    /**
+     * Asserts that an equal event is among those {@link #fired}.
+     *
+     * @param event the expected event, which is compared by {@code equals}
+     * @throws AssertionError if there is none
+     */
     public void assertFired(Object event) {
         if (!fired(event.getClass()).contains(event)) {
             throw failure("Expected " + event + " to be fired.", List.of());
         }
     }
 
-    /** Returns the one event of this type that was {@link #fired}, and fails if there are none or more. */
+    /**
+     * Asserts that exactly one event of a type was {@link #fired}.
+     *
+     * @param type the event's class or a supertype
+     * @param <T> that type
+     * @return the event
+     * @throws AssertionError if there are none or several
+     */
     public <T> T assertFired(Class<T> type) {
         return expect(1, type).get(0);
     }
 
-    /** Fails if an event of this type was {@link #fired}. */
+    /**
+     * Asserts that no event of a type was {@link #fired}.
+     *
+     * @param type the event's class or a supertype
+     * @throws AssertionError if there is one
+     */
     public void assertNotFired(Class<?> type) {
         expect(0, type);
     }
@@ -104,9 +150,11 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     /**
-     * Delivers all that is due, and what the handlers fire in turn. Fails if an attempt does, with its cause.
+     * Delivers every event that is due, including those that the handlers fire meanwhile.
      *
      * @return the number of deliveries
+     * @throws AssertionError if an attempt fails, with the first failure as its cause, or if the handlers keep firing
+     *     events for 1,000 rounds
      */
     public int deliver() {
         var results = dispatchUntilQuiet();
@@ -117,14 +165,23 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         return delivered(results);
     }
 
-    /** As {@link #deliver}, where handlers are meant to fail: returns what they threw. */
+    /**
+     * Delivers as {@link #deliver} does, for a test in which handlers are meant to fail.
+     *
+     * @return what the handlers threw, or an empty list
+     * @throws AssertionError if the handlers keep firing events for 1,000 rounds
+     */
     public List<Throwable> attemptDelivery() {
         return failures(dispatchUntilQuiet());
     }
 
     /**
-     * As {@link #deliver}, but as if the node crashed before each event's first acknowledgement. The handler runs
-     * twice with one {@code Delivery.id()}. What it first wrote in its transaction rolls back, and all else remains.
+     * Delivers as {@link #deliver} does, but as if the node crashed before each event's first acknowledgement. Each
+     * handler runs twice with the same {@code Delivery.id()}. What the first call wrote in its transaction is rolled
+     * back, and its other effects remain.
+     *
+     * @return the number of deliveries that were repeated
+     * @throws AssertionError in the same cases as {@link #deliver}
      */
     public int deliverTwice() {
         return lostAcknowledgements.during(this::deliver);
@@ -150,17 +207,30 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         return results.stream().flatMap(result -> result.failures().stream()).toList();
     }
 
-    /** The outbox's time, which stands still. */
+    /**
+     * Returns the outbox's time. It starts at the present, and moves only when the test advances it.
+     *
+     * @return the time, to the millisecond at the start
+     */
     public Instant now() {
         return node().bean(ManualClock.class).now();
     }
 
-    /** Moves the outbox's time on. It delivers nothing. */
+    /**
+     * Moves the outbox's time forward. It delivers nothing.
+     *
+     * @param duration how far
+     * @throws IllegalArgumentException if the duration is negative
+     */
     public void advance(Duration duration) {
         node().bean(ManualClock.class).advance(duration);
     }
 
-    /** Moves the time to the end of the first backoff or delay that is yet to end, and fails if there is none. */
+    /**
+     * Moves the outbox's time to the earliest end of a backoff or a delay. It delivers nothing.
+     *
+     * @throws AssertionError if no event is waiting for a later time
+     */
     public void advanceToNextDue() {
         var now = now();
         var due = waiting().stream()
@@ -171,17 +241,30 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         advance(Duration.between(now, due));
     }
 
-    /** The events that have yet to be delivered, oldest first. */
+    /**
+     * Returns the events that have yet to be delivered.
+     *
+     * @return the events, oldest first
+     */
     public List<WaitingEvent> waiting() {
         return node().outbox().waiting(Filter.all()).list();
     }
 
-    /** The dead letters, oldest first. */
+    /**
+     * Returns the dead letters.
+     *
+     * @return the dead letters, oldest first
+     */
     public List<DeadLetter> deadLetters() {
         return node().outbox().deadLetters(Filter.all()).list();
     }
 
-    /** Returns the one dead letter, and fails if there are none or more. */
+    /**
+     * Asserts that there is exactly one dead letter.
+     *
+     * @return the dead letter
+     * @throws AssertionError if there are none or several
+     */
     public DeadLetter assertDeadLetter() {
         var letters = deadLetters();
         if (letters.size() != 1) {
@@ -190,7 +273,11 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         return letters.get(0);
     }
 
-    /** Fails unless every stored event has been delivered: none waits, and none is a dead letter. */
+    /**
+     * Asserts that every stored event has been delivered.
+     *
+     * @throws AssertionError if an event is waiting or is a dead letter
+     */
     public void assertAllDelivered() {
         if (!waiting().isEmpty() || !deadLetters().isEmpty()) {
             throw failure("Expected every event to be delivered.", List.of());
@@ -210,9 +297,10 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         return Objects.requireNonNull(node, "The kit is not running. Put @RegisterExtension on its field.");
     }
 
-    /** Starts the container, whatever the lifecycle of the test's class: weld-junit5 acts on one of the two calls. */
+    /** Called by JUnit. Deploys the application, injects the test's fields and activates a request context. */
     @Override
     public void beforeEach(ExtensionContext context) {
+        // weld-junit5 acts on one of these two calls, depending on the lifecycle of the test class.
         deployment.beforeAll(context);
         deployment.beforeEach(context);
         node = new OutboxNode(Objects.requireNonNull(
@@ -222,6 +310,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         request.activate();
     }
 
+    /** Called by JUnit. Ends the request context and undeploys the application. */
     @Override
     public void afterEach(ExtensionContext context) {
         try {
@@ -256,7 +345,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         void stop(ExtensionContext context) {
             afterEach(context);
             afterAll(context);
-            // A container that failed to start announces no shutdown.
+            // A container that failed to start fires no shutdown event.
             if (services != null) {
                 services.close();
             }

@@ -25,8 +25,13 @@ public final class OutboxNode implements AutoCloseable {
     }
 
     /**
-     * Deploys the application, or throws what its deployment found wrong. Nodes of one JVM deploy in turn, since Weld
-     * containers that start together can deadlock in {@code CDI.current()}.
+     * Deploys an application. The nodes of one JVM deploy one at a time, since Weld containers that start together can
+     * deadlock in {@code CDI.current()}.
+     *
+     * @param application what to deploy
+     * @return the running node, which the caller must close
+     * @throws RuntimeException if the deployment fails. It is usually a {@code DeploymentException} that lists the
+     *     problems.
      */
     public static synchronized OutboxNode start(Application application) {
         var weld = new Weld().disableDiscovery().skipShutdownHook();
@@ -39,17 +44,31 @@ public final class OutboxNode implements AutoCloseable {
         }
     }
 
-    /** A bean: the application's own, or a {@code DataSource}, {@code EntityManager} or {@code UserTransaction}. */
+    /**
+     * Returns one of the application's beans, or the node's {@code DataSource}, {@code EntityManager} or {@code
+     * UserTransaction}.
+     *
+     * @param type the bean's type
+     * @param qualifiers the bean's qualifiers, if it has any
+     * @param <T> the bean's type
+     * @return the bean
+     * @throws jakarta.enterprise.inject.ResolutionException if no bean matches, or several do
+     */
     public <T> T bean(Class<T> type, Annotation... qualifiers) {
         return container.select(type, qualifiers).get();
     }
 
-    /** The node's outbox. */
+    /** {@return the node's outbox} */
     public Outbox outbox() {
         return bean(Outbox.class);
     }
 
-    /** Fires the events in the current transaction, or else in one of their own. */
+    /**
+     * Fires events in the current transaction, or else together in a new one.
+     *
+     * @param events the events, in the order to fire them
+     * @throws RuntimeException what an observer throws, or the outbox if it cannot store an event
+     */
     public void fire(Object... events) {
         transaction(() -> {
             for (var event : events) {
@@ -58,7 +77,13 @@ public final class OutboxNode implements AutoCloseable {
         });
     }
 
-    /** Does the work in a {@code @Transactional} method, which rolls back on any exception. */
+    /**
+     * Runs work in a {@code @Transactional} method. Any exception rolls the transaction back.
+     *
+     * @param work what to run
+     * @throws RuntimeException what the work throws. A checked exception is the cause of an {@link
+     *     IllegalStateException}.
+     */
     public void transaction(Work work) {
         inTransaction(() -> {
             work.run();
@@ -66,7 +91,13 @@ public final class OutboxNode implements AutoCloseable {
         });
     }
 
-    /** As {@link #transaction}, with a result. A checked exception is thrown as the cause of an unchecked one. */
+    /**
+     * Runs work as {@link #transaction} does, and throws the same exceptions.
+     *
+     * @param work what to run
+     * @param <T> the type of its result
+     * @return its result
+     */
     public <T> T inTransaction(Callable<T> work) {
         try {
             return bean(TransactionBoundary.class).call(work);
@@ -77,7 +108,7 @@ public final class OutboxNode implements AutoCloseable {
         }
     }
 
-    /** Undeploys the application, then stops its threads and closes its connections. */
+    /** Undeploys the application, then stops its threads and closes its connections. A second call does nothing. */
     @Override
     public void close() {
         if (container.isRunning()) {
@@ -88,7 +119,11 @@ public final class OutboxNode implements AutoCloseable {
     /** What to do in a transaction. */
     @FunctionalInterface
     public interface Work {
-        /** Does it. */
+        /**
+         * Does the work.
+         *
+         * @throws Exception to roll the transaction back
+         */
         void run() throws Exception;
     }
 }

@@ -77,7 +77,7 @@ final class PersistenceUnit {
         return entityManager;
     }
 
-    /** A proxy, because the interface has a score of methods and gains more with each version of JPA. */
+    /** A proxy, because the interface has dozens of methods and gains more with each version of JPA. */
     private static PersistenceUnitInfo describe(List<Class<?>> classes, DataSource dataSource) {
         // EclipseLink would share one session between nodes whose units have the same name.
         var name = "unit-" + UUID.randomUUID();
