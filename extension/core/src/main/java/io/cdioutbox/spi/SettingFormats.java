@@ -141,7 +141,8 @@ public final class SettingFormats {
     }
 
     private static IllegalArgumentException notADuration(String text) {
-        return invalid(text, "is not a duration. Write a number and a unit (ms, s, m, h or d), such as 5s, 1.5h or PT5S.");
+        return invalid(
+                text, "is not a duration. Write a number and a unit (ms, s, m, h or d), such as 5s, 1.5h or PT5S.");
     }
 
     private static BigDecimal bytes(String text) {

@@ -19,7 +19,8 @@ public class RedisExtension implements Extension {
     private volatile @Nullable RedisClient client;
 
     void addProvider(@Observes AfterBeanDiscovery event) {
-        var settings = SettingValues.read(new RedisAddOn(), Thread.currentThread().getContextClassLoader());
+        var settings =
+                SettingValues.read(new RedisAddOn(), Thread.currentThread().getContextClassLoader());
         Optional<String> url = settings.find(RedisAddOn.URL);
         if (url.isEmpty()) {
             return;

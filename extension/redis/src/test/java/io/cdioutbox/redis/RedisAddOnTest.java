@@ -31,8 +31,10 @@ class RedisAddOnTest {
                 .map(cells -> List.of(cells[1].strip(), cells[2].strip(), cells[3].strip()));
 
         assertThat(documented)
-                .containsExactlyInAnyOrderElementsOf(ServiceLoader.load(AddOn.class).findFirst().orElseThrow().settings().stream()
-                        .map(setting -> List.of(setting.key(), setting.defaultText().orElse(""), ""))
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        ServiceLoader.load(AddOn.class).findFirst().orElseThrow().settings().stream()
+                                .map(setting -> List.of(
+                                        setting.key(), setting.defaultText().orElse(""), ""))
+                                .toList());
     }
 }

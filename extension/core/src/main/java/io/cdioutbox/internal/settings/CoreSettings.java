@@ -33,20 +33,25 @@ public final class CoreSettings {
     public static final Setting<Duration> POLL_INTERVAL = declare("poll-interval", "1s", duration("10ms", "1d"));
     public static final Setting<Integer> CONCURRENCY = declarePerQueue("concurrency", "8", count(10_000));
     public static final Setting<Integer> BATCH_SIZE = declarePerQueue("batch-size", "100", count(10_000));
-    public static final Setting<Integer> MAX_ATTEMPTS = declarePerQueue("retry.max-attempts", "100", count(Integer.MAX_VALUE));
+    public static final Setting<Integer> MAX_ATTEMPTS =
+            declarePerQueue("retry.max-attempts", "100", count(Integer.MAX_VALUE));
     public static final Setting<Duration> INITIAL_DELAY =
             declarePerQueue("retry.initial-delay", "1s", duration("1ms", "365d"));
-    public static final Setting<Duration> MAX_DELAY = declarePerQueue("retry.max-delay", "10m", duration("1ms", "365d"));
-    public static final Setting<Duration> HANDLER_TIMEOUT = declarePerQueue("handler-timeout", "5m", duration("10ms", "7d"));
+    public static final Setting<Duration> MAX_DELAY =
+            declarePerQueue("retry.max-delay", "10m", duration("1ms", "365d"));
+    public static final Setting<Duration> HANDLER_TIMEOUT =
+            declarePerQueue("handler-timeout", "5m", duration("10ms", "7d"));
     public static final Setting<Duration> LEASE_DURATION = declare("lease-duration", "10s", duration("500ms", "1h"));
     public static final Setting<String> LEASES = declare("leases", "table", oneOf("table", "none"));
     public static final Setting<String> WAKE = declare("wake", "auto", oneOf("auto", "local", "poll"));
     public static final Setting<Long> MAX_PAYLOAD_SIZE = declare("max-payload-size", "10MiB", size("100B", "512MiB"));
-    public static final Setting<Duration> EVENT_ID_RETENTION = declare("event-id.retention", "30d", CoreSettings::retention);
+    public static final Setting<Duration> EVENT_ID_RETENTION =
+            declare("event-id.retention", "30d", CoreSettings::retention);
     public static final Setting<String> INLINE_MODE =
             declare("inline.mode", "fail-fast", oneOf("fail-fast", "continue", "parallel"));
     public static final Setting<Boolean> HISTORY_ENABLED = declare("history.enabled", "false", flag());
-    public static final Setting<Duration> HISTORY_RETENTION = declare("history.retention", "30d", CoreSettings::retention);
+    public static final Setting<Duration> HISTORY_RETENTION =
+            declare("history.retention", "30d", CoreSettings::retention);
     public static final Setting<Duration> DEAD_LETTER_RETENTION =
             declare("dead-letter.retention", CoreSettings::retention);
     public static final Setting<Duration> ARCHIVAL_INTERVAL =

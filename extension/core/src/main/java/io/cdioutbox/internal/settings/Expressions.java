@@ -50,8 +50,9 @@ final class Expressions {
         var key = expand(colon < 0 ? expression : expression.substring(0, colon));
         return value(key).orElseGet(() -> {
             if (colon < 0) {
-                throw new IllegalArgumentException("${" + key + "} is not set in a system property, the environment or a"
-                        + " microprofile-config.properties. Set it there, or write ${" + key + ":default}.");
+                throw new IllegalArgumentException(
+                        "${" + key + "} is not set in a system property, the environment or a"
+                                + " microprofile-config.properties. Set it there, or write ${" + key + ":default}.");
             }
             return expand(expression.substring(colon + 1));
         });

@@ -36,7 +36,8 @@ public final class Settings implements SettingValues {
     }
 
     /** Reads every source of the application. The modules of an EAR are searched only for add-ons. */
-    public static Settings read(ClassLoader application, Collection<ClassLoader> modules, Map<String, String> overrides) {
+    public static Settings read(
+            ClassLoader application, Collection<ClassLoader> modules, Map<String, String> overrides) {
         return new Settings(
                 application,
                 modules,

@@ -95,9 +95,11 @@ final class Sources {
         }
         Entry first = entries.get(0);
         for (Entry other : entries) {
-            if (other.source().ordinal() == first.source().ordinal() && !other.text().equals(first.text())) {
-                throw new IllegalArgumentException(key + " has another value in " + other.source().name()
-                        + ". Remove one of them, or give one a higher ordinal, as config_ordinal does in a file.");
+            if (other.source().ordinal() == first.source().ordinal()
+                    && !other.text().equals(first.text())) {
+                throw new IllegalArgumentException(
+                        key + " has another value in " + other.source().name()
+                                + ". Remove one of them, or give one a higher ordinal, as config_ordinal does in a file.");
             }
         }
         // Only a value in use is refused. A comment, or another library's key, may be in any encoding.

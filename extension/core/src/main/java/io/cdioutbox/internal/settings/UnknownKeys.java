@@ -22,7 +22,8 @@ import java.util.stream.IntStream;
 final class UnknownKeys {
 
     private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());
-    private static final String MISSING_ADD_ON = "If it belongs to an add-on, the application lacks that add-on's jar. ";
+    private static final String MISSING_ADD_ON =
+            "If it belongs to an add-on, the application lacks that add-on's jar. ";
     private static final Pattern KUBERNETES = Pattern.compile("_(PORT|SERVICE)(_|$)");
     private static final Pattern OURS = Pattern.compile("(?i)\\W*outbox\\.");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");

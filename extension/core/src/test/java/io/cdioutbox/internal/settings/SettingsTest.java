@@ -296,12 +296,14 @@ class SettingsTest {
         var random = new Random(1);
         var pieces = List.of("1", "99999999999", ".", " ", "s", "d", "P", "T", "M", "iB", "${", "}", ":", "-", "İ");
         for (int i = 0; i < 500; i++) {
-            var setting = CoreSettings.all().get(random.nextInt(CoreSettings.all().size()));
+            var setting =
+                    CoreSettings.all().get(random.nextInt(CoreSettings.all().size()));
             var text = new StringBuilder("1");
             random.ints(random.nextInt(5), 0, pieces.size())
                     .forEach(n -> text.insert(random.nextInt(2), pieces.get(n)));
 
-            var settings = Settings.read(ClassLoader.getPlatformClassLoader(), List.of(), Map.of(setting.key(), text.toString()));
+            var settings = Settings.read(
+                    ClassLoader.getPlatformClassLoader(), List.of(), Map.of(setting.key(), text.toString()));
 
             assertThat(settings.find(setting).isPresent()
                             || !settings.problems(Set.of()).isEmpty())
