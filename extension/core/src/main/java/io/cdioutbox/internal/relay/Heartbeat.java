@@ -1,5 +1,21 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+
+import io.cdioutbox.internal.relay.cluster.ClusterView;
+
+import io.cdioutbox.internal.relay.schedule.QueueState;
+
+import io.cdioutbox.internal.relay.cluster.NodeLease;
+
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+
+import io.cdioutbox.internal.relay.schedule.Scheduler;
+
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
+
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
@@ -21,14 +37,14 @@ final class Heartbeat {
 
     private final Relay.Options options;
     private final HandlerRegistry handlers;
-    private final Set<Terms.Declared> declared;
+    private final Set<NodeAdvertisement.Declared> declared;
     private final NodeLease lease;
-    private final Tenure tenure;
-    private final Moves moves;
-    private final Agenda agenda;
-    private final Dispatcher dispatcher;
+    private final LeaseGuard tenure;
+    private final QueueMigrations moves;
+    private final WorkPlanner agenda;
+    private final Scheduler dispatcher;
     private final RelayListener listener;
-    private final Map<String, Terms.Need> needs = new HashMap<>();
+    private final Map<String, NodeAdvertisement.Need> needs = new HashMap<>();
     private final Set<String> orphansReported = new HashSet<>();
 
     /** The claims that were confirmed and have stood ever since, whether or not new work starts in them. */
@@ -46,16 +62,16 @@ final class Heartbeat {
      * @param gained whether this node has shards that it did not have
      * @param settled whether it has exactly the shards that it should
      */
-    record Beat(Roster others, boolean gained, boolean settled) {}
+    record Beat(ClusterView others, boolean gained, boolean settled) {}
 
     Heartbeat(
             Relay.Options options,
             HandlerRegistry handlers,
             NodeLease lease,
-            Tenure tenure,
-            Moves moves,
-            Agenda agenda,
-            Dispatcher dispatcher,
+            LeaseGuard tenure,
+            QueueMigrations moves,
+            WorkPlanner agenda,
+            Scheduler dispatcher,
             RelayListener listener) {
         this.options = options;
         this.handlers = handlers;
@@ -66,7 +82,7 @@ final class Heartbeat {
         this.dispatcher = dispatcher;
         this.listener = listener;
         declared = handlers.all().stream()
-                .map(handler -> new Terms.Declared(handler.names(), handler.queue(), handler.ordering()))
+                .map(handler -> new NodeAdvertisement.Declared(handler.names(), handler.queue(), handler.ordering()))
                 .collect(Collectors.toSet());
     }
 
@@ -76,8 +92,8 @@ final class Heartbeat {
     }
 
     /** Terms that name this node's handlers, and ask for nothing. */
-    Terms termsBeforeStart() {
-        return new Terms(false, declared, Set.of(), Map.of(), Map.of());
+    NodeAdvertisement termsBeforeStart() {
+        return new NodeAdvertisement(false, declared, Set.of(), Map.of(), Map.of());
     }
 
     Beat beat() {
@@ -87,13 +103,13 @@ final class Heartbeat {
         askForMissingHandlers();
         boolean gained = false;
         for (int round = 1; ; round++) {
-            Terms offer = offer();
+            NodeAdvertisement offer = offer();
             Map<String, Shards> wanted = share(offer);
             Map<String, Shards> claims = dispatcher.apply(() -> keepTo(wanted));
             if (tenure.isStopping() && claims.isEmpty()) {
                 lease.release();
                 hasLeft = true;
-                return new Beat(new Roster(Map.of()), false, true);
+                return new Beat(new ClusterView(Map.of()), false, true);
             }
             hasRead = false;
             // While a handler moves, a new node is waiting for this one's renewals.
@@ -102,8 +118,8 @@ final class Heartbeat {
                 disown();
                 return new Beat(lease.live(), false, false);
             }
-            Roster others = lease.live();
-            Roster crashed = lease.crashed();
+            ClusterView others = lease.live();
+            ClusterView crashed = lease.crashed();
             gained |= dispatcher.apply(() -> take(wanted, others, crashed));
             boolean current = wanted.equals(share(offer));
             if (current || round == ROUNDS) {
@@ -124,7 +140,7 @@ final class Heartbeat {
     }
 
     /** This node's terms, before its claims. */
-    private Terms offer() {
+    private NodeAdvertisement offer() {
         var served = new HashSet<String>();
         if (options.worker()) {
             served.addAll(handlers.queues());
@@ -133,12 +149,12 @@ final class Heartbeat {
             dispatcher.change(() -> agenda.dispatches.forEach(dispatch -> served.addAll(dispatch.queues())));
         }
         served.addAll(moves.formerQueuesOf(served));
-        return new Terms(
+        return new NodeAdvertisement(
                 options.worker(), declared, tenure.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
     }
 
-    private Map<String, Shards> share(Terms offer) {
-        Roster roster = lease.live().with(options.node(), offer);
+    private Map<String, Shards> share(NodeAdvertisement offer) {
+        ClusterView roster = lease.live().with(options.node(), offer);
         var share = new HashMap<String, Shards>();
         for (String queue : offer.served()) {
             share.put(
@@ -171,7 +187,7 @@ final class Heartbeat {
         return claims;
     }
 
-    private boolean take(Map<String, Shards> wanted, Roster others, Roster crashed) {
+    private boolean take(Map<String, Shards> wanted, ClusterView others, ClusterView crashed) {
         boolean gained = false;
         for (Map.Entry<String, Shards> share : wanted.entrySet()) {
             QueueState queue = agenda.queue(share.getKey());
@@ -185,7 +201,7 @@ final class Heartbeat {
         return gained;
     }
 
-    private void reportContention(Map<String, Shards> wanted, Roster others) {
+    private void reportContention(Map<String, Shards> wanted, ClusterView others) {
         wanted.forEach((queue, share) -> {
             if (!queue.equals(Relay.CHORES)
                     && !share.and(others.claimsIn(queue)).isEmpty()) {
@@ -222,13 +238,13 @@ final class Heartbeat {
     }
 
     private void need(String queue, String handler) {
-        Roster roster = lease.live().with(options.node(), offer());
-        Terms.Need latest = roster.latestNeed(queue).orElse(new Terms.Need(handler, 0));
+        ClusterView roster = lease.live().with(options.node(), offer());
+        NodeAdvertisement.Need latest = roster.latestNeed(queue).orElse(new NodeAdvertisement.Need(handler, 0));
         boolean yielding = latest.turn() > 0
                 && handlers.named(latest.handler()) == null
                 && !roster.ableToRun(queue, latest.handler()).isEmpty();
         if (!yielding && !roster.ableToRun(queue, handler).isEmpty()) {
-            needs.put(queue, new Terms.Need(handler, latest.turn() + 1));
+            needs.put(queue, new NodeAdvertisement.Need(handler, latest.turn() + 1));
         }
     }
 

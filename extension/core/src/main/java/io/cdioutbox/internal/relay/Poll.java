@@ -1,5 +1,13 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.schedule.QueueState;
+
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+
+import io.cdioutbox.internal.relay.schedule.Scheduler;
+
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
+
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
@@ -16,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Finds what no hint told of: rows, holds, and handlers that have moved. An idle poll is one statement, however many
  * queues there are. It runs as a chore, on one thread at a time.
  */
-final class Poll {
+public final class Poll {
     private static final long CENSUS_WHILE_MOVING = SECONDS.toNanos(2);
     private static final long CENSUS_BESIDE_STRANGERS = SECONDS.toNanos(30);
     private static final int REST_PER_CENSUS = 20;
@@ -25,9 +33,9 @@ final class Poll {
     private final RelayListener listener;
     private final Time time;
     private final HandlerRegistry handlers;
-    private final Moves moves;
-    private final Agenda agenda;
-    private final Dispatcher dispatcher;
+    private final QueueMigrations moves;
+    private final WorkPlanner agenda;
+    private final Scheduler dispatcher;
     private final AtomicBoolean urgent = new AtomicBoolean();
     private Set<String> foreignQueuesCounted = Set.of();
     private volatile @Nullable Surveyed latest;
@@ -37,7 +45,7 @@ final class Poll {
 
     private record Surveyed(Store.Summary summary, long askedAt) {}
 
-    Poll(Relay.Parts parts, HandlerRegistry handlers, Moves moves, Agenda agenda, Dispatcher dispatcher) {
+    Poll(Relay.Parts parts, HandlerRegistry handlers, QueueMigrations moves, WorkPlanner agenda, Scheduler dispatcher) {
         this.store = parts.store();
         this.listener = parts.listener();
         this.time = parts.time();
@@ -72,7 +80,7 @@ final class Poll {
     }
 
     /** What the last poll found, or if that is too old a new summary. Any thread may call this one. */
-    Store.Summary surveyNoOlderThan(Duration age) {
+    public Store.Summary surveyNoOlderThan(Duration age) {
         Surveyed last = latest;
         return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.summary() : store.summary();
     }

@@ -1,5 +1,31 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.cluster.Wakeups;
+
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+
+import io.cdioutbox.internal.relay.schedule.QueueState;
+
+import io.cdioutbox.internal.relay.progress.ProgressWatch;
+
+import io.cdioutbox.internal.relay.delivery.Outage;
+
+import io.cdioutbox.internal.relay.cluster.NodeLease;
+
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+
+import io.cdioutbox.internal.relay.delivery.Job;
+
+import io.cdioutbox.internal.relay.cluster.StartupHandshake;
+
+import io.cdioutbox.internal.relay.schedule.Scheduler;
+
+import io.cdioutbox.internal.relay.schedule.DispatchTally;
+
+import io.cdioutbox.internal.relay.schedule.Timer;
+
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
+
 import static java.lang.System.Logger.Level.INFO;
 
 import io.cdioutbox.DispatchResult;
@@ -33,7 +59,7 @@ public final class Relay {
     public static final Duration TICK = Duration.ofMillis(50);
 
     /** A queue with no rows and a name that no application can use. The owner of its first shard does the chores. */
-    static final String CHORES = "";
+    public static final String CHORES = "";
 
     private static final Duration ONE_SECOND = Duration.ofSeconds(1);
     private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
@@ -70,18 +96,18 @@ public final class Relay {
     private final Time time;
     private final HandlerRegistry handlers;
     private final Outage outage = new Outage();
-    private final Tenure tenure;
-    private final Moves moves;
-    private final Agenda agenda;
-    private final Dispatcher dispatcher;
+    private final LeaseGuard tenure;
+    private final QueueMigrations moves;
+    private final WorkPlanner agenda;
+    private final Scheduler dispatcher;
     private final NodeLease lease;
     private final Heartbeat heartbeat;
-    private final Introduction introduction;
+    private final StartupHandshake introduction;
     private final Poll poll;
     private final Wakeups wakeups;
     private final ProgressWatch progress;
-    private final Chore beating;
-    private final Chore polling;
+    private final Timer beating;
+    private final Timer polling;
     private final Duration beatInterval;
     private volatile boolean settled;
     private volatile long stallsLoggedAt;
@@ -90,13 +116,13 @@ public final class Relay {
         this.options = options;
         time = parts.time();
         handlers = new HandlerRegistry(handlerList);
-        tenure = new Tenure(time);
-        moves = new Moves(handlers, parts.store());
-        agenda = new Agenda(options, parts, handlers, tenure, outage, moves);
-        dispatcher = new Dispatcher(agenda, parts, outage, this::leads);
+        tenure = new LeaseGuard(time);
+        moves = new QueueMigrations(handlers, parts.store());
+        agenda = new WorkPlanner(options, parts, handlers, tenure, outage, moves);
+        dispatcher = new Scheduler(agenda, parts, outage, this::leads);
         lease = new NodeLease(options, parts, tenure);
         heartbeat = new Heartbeat(options, handlers, lease, tenure, moves, agenda, dispatcher, parts.listener());
-        introduction = new Introduction(heartbeat.termsBeforeStart(), lease, moves, tenure, time);
+        introduction = new StartupHandshake(heartbeat.termsBeforeStart(), lease, moves, tenure, time);
         poll = new Poll(parts, handlers, moves, agenda, dispatcher);
         wakeups = new Wakeups(options.node(), parts, new Wakeups.Reactions(this::hint, this::pollNow, this::reread));
         progress = new ProgressWatch(
@@ -105,8 +131,8 @@ public final class Relay {
                 new ProgressWatch.Sources(handlers, moves, agenda, dispatcher, poll, lease, tenure, outage));
         stallsLoggedAt = time.nanos();
         beatInterval = shorter(ONE_SECOND, options.leaseDuration().dividedBy(4));
-        beating = new Chore("The heartbeat", beatInterval, false, time.nanos(), this::beat);
-        polling = new Chore(
+        beating = new Timer("The heartbeat", beatInterval, false, time.nanos(), this::beat);
+        polling = new Timer(
                 "The poll",
                 options.worker() ? options.pollInterval() : POLL_WHEN_ONLY_FIRING,
                 false,
@@ -134,7 +160,7 @@ public final class Relay {
         dispatcher.change(() -> {
             dispatcher.add(beating);
             dispatcher.add(polling);
-            dispatcher.add(new Chore(
+            dispatcher.add(new Timer(
                     "The check of progress",
                     progress.interval,
                     false,
@@ -145,7 +171,7 @@ public final class Relay {
 
     /** Has one worker of the cluster at a time run {@code work}, first after {@code delay} and then at each interval. */
     public void repeat(Duration delay, Duration interval, Runnable work) {
-        dispatcher.change(() -> dispatcher.add(new Chore(null, interval, true, time.nanos() + delay.toNanos(), work)));
+        dispatcher.change(() -> dispatcher.add(new Timer(null, interval, true, time.nanos() + delay.toNanos(), work)));
     }
 
     /** Looks at the timers. It is short, and never blocks. */
@@ -212,7 +238,7 @@ public final class Relay {
 
     /** Delivers what is due in this node's share of the queues, and waits until that is done. */
     public List<DispatchResult> dispatch(Collection<String> queues) throws InterruptedException {
-        var dispatch = new Dispatch(queues, time.millis());
+        var dispatch = new DispatchTally(queues, time.millis());
         dispatcher.change(() -> agenda.dispatches.add(dispatch));
         try {
             perform(polling);
@@ -328,7 +354,7 @@ public final class Relay {
         pollNow();
     }
 
-    private long now(Chore chore) {
+    private long now(Timer chore) {
         return dispatcher.apply(() -> chore.dueBy(time.nanos()));
     }
 
@@ -344,12 +370,12 @@ public final class Relay {
     }
 
     /** Waits for a run of the chore that begins after this call, and tells whether that has ended. */
-    private boolean awaitRun(Chore chore) throws InterruptedException {
+    private boolean awaitRun(Timer chore) throws InterruptedException {
         long ticket = now(chore);
         return dispatcher.await(() -> chore.hasEnded(ticket) || tenure.isStopping(), LONGEST_WAIT);
     }
 
-    private void perform(Chore chore) throws InterruptedException {
+    private void perform(Timer chore) throws InterruptedException {
         if (!awaitRun(chore)) {
             throw new IllegalStateException(
                     "The outbox's storage has not answered for " + LONGEST_WAIT.toSeconds() + " s");

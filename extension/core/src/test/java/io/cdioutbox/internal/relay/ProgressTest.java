@@ -33,8 +33,8 @@ class ProgressTest {
 
     @Test
     void steadyWorkDelaysAndBackoffsAreNoStall() {
-        Promises.Event failing = world.commit(node, "keyed", "bad", "bad").get(0);
-        node.duringCall = row -> failIf(world.promises.of(row) == failing, new Promises.Planned());
+        Guarantees.Event failing = world.commit(node, "keyed", "bad", "bad").get(0);
+        node.duringCall = row -> failIf(world.promises.of(row) == failing, new Guarantees.Planned());
         for (int second = 0; second < 120; second++) {
             world.commit(node, "keyed", "good");
             world.commit(node, "unordered call", "any");
@@ -45,12 +45,12 @@ class ProgressTest {
 
     @Test
     void anEventThatAskedToWaitOnceDoesNotWaitForAnothersLongCall() {
-        Promises.Event slow = world.commit(node, "unordered", "slow").get(0);
+        Guarantees.Event slow = world.commit(node, "unordered", "slow").get(0);
         var asked = new AtomicBoolean();
         var deliveredMeanwhile = new AtomicBoolean();
         node.duringCall = row -> {
             if (world.promises.of(row) == slow) {
-                Promises.Event refused =
+                Guarantees.Event refused =
                         world.commit(node, "unordered", "refused once").get(0);
                 pass(4);
                 deliveredMeanwhile.set(refused.acknowledged);
@@ -144,7 +144,7 @@ class ProgressTest {
 
     @Test
     void aKeyThatAlwaysAsksToWaitIsSeenBesideOthersThatFlow() {
-        Promises.Event refused =
+        Guarantees.Event refused =
                 world.commit(node, "keyed", "refused", "refused").get(0);
         node.duringCall = row -> failIf(world.promises.of(row) == refused, new RetryLater(Duration.ofSeconds(2)));
         for (int second = 0; second < 60; second++) {
@@ -174,7 +174,7 @@ class ProgressTest {
 
     @Test
     void oneEventThatRepeatsUnrecordedIsSeenBesideOthersThatFlow() {
-        Promises.Event odd = world.commit(node, "keyed call", "odd").get(0);
+        Guarantees.Event odd = world.commit(node, "keyed call", "odd").get(0);
         node.duringCall = row -> {
             if (world.promises.of(row) == odd) {
                 world.database.retryNow(row.id());

@@ -62,11 +62,11 @@ final class SimulatedDatabase implements Store {
     private final List<Row> deadLetters = new ArrayList<>();
     private final Set<Long> locked = new HashSet<>();
     private final LongSupplier clock;
-    private final Promises promises;
+    private final Guarantees promises;
     private final Sabotage sabotage;
     private long lastId;
 
-    SimulatedDatabase(LongSupplier clock, Promises promises, Sabotage sabotage) {
+    SimulatedDatabase(LongSupplier clock, Guarantees promises, Sabotage sabotage) {
         this.clock = clock;
         this.promises = promises;
         this.sabotage = sabotage;

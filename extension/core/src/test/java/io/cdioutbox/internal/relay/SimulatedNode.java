@@ -163,14 +163,14 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         switch (dice) {
             case 0 -> throw failed(new PermanentFailure("planned"));
             case 1 -> throw failed(new RetryLater(Duration.ofMillis(200)));
-            case 2, 3, 4, 5 -> throw failed(new Promises.Planned());
+            case 2, 3, 4, 5 -> throw failed(new Guarantees.Planned());
             case 6 -> throw failed(new OutOfMemoryError("planned"));
             default -> {}
         }
     }
 
     private void mayChangeOwnRow(Row row) {
-        Promises.Event event = world.promises.of(row);
+        Guarantees.Event event = world.promises.of(row);
         if (event.changesItself && event.calls <= CALLS_THAT_CHANGE_THEIR_ROW) {
             if (world.database.current == null) {
                 world.database.retryNow(row.id());

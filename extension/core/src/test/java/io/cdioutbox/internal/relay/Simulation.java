@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -32,11 +34,11 @@ final class Simulation {
     private record Producer(
             SimulatedNode node,
             SimulatedDatabase.Transaction transaction,
-            List<Promises.Event> events,
+            List<Guarantees.Event> events,
             List<Hint> hints) {}
 
     final SplittableRandom random;
-    final Promises promises = new Promises();
+    final Guarantees promises = new Guarantees();
     final SimulatedDatabase database;
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
     boolean troubled = true;
@@ -62,7 +64,7 @@ final class Simulation {
         this.database = new SimulatedDatabase(this::millis, promises, sabotage);
     }
 
-    Promises run() {
+    Guarantees run() {
         for (int count = 1 + random.nextInt(maxNodes); count > 0; count--) {
             join(random.nextBoolean());
         }
@@ -245,7 +247,7 @@ final class Simulation {
     }
 
     /** For a scripted schedule: commits an event for each key. */
-    List<Promises.Event> commit(SimulatedNode node, String handler, String... keys) {
+    List<Guarantees.Event> commit(SimulatedNode node, String handler, String... keys) {
         var producer = new Producer(node, database.new Transaction(), new ArrayList<>(), new ArrayList<>());
         Handler named = node.handlers.stream()
                 .filter(own -> own.name().equals(handler))
@@ -266,7 +268,7 @@ final class Simulation {
                     default -> Lanes.ofKey(key);
                 };
         long notBefore = troubled && random.nextInt(20) == 0 ? millis() + random.nextInt(1000) : 0;
-        Promises.Event event = promises.fired(promisedLane, notBefore, handler.transactional(), producer.events());
+        Guarantees.Event event = promises.fired(promisedLane, notBefore, handler.transactional(), producer.events());
         event.changesItself = troubled && stormy && random.nextInt(100) == 0;
         var envelope =
                 new Envelope("" + event.id, handler.queue(), handler.name(), lane, "type", 1, millis(), null, "", "");

@@ -62,7 +62,7 @@ class SimulationTest {
         long delivered = LongStream.range(FROM, FROM + schedules)
                 .parallel()
                 .map(seed -> {
-                    Promises promises = new Simulation(seed, maxNodes, NONE).run();
+                    Guarantees promises = new Simulation(seed, maxNodes, NONE).run();
                     assertThat(promises.broken).as("seed %d", seed).isEmpty();
                     return promises.delivered();
                 })

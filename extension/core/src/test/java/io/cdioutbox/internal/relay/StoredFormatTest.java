@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Ordering;
@@ -30,12 +34,12 @@ class StoredFormatTest {
 
     @Test
     void termsAreReadAsWrittenAndUnknownLinesAreSkipped() {
-        var terms = new Terms(
+        var terms = new NodeAdvertisement(
                 true,
-                Set.of(new Terms.Declared(Set.of("a#b(C)"), "my queue", Ordering.FIFO)),
+                Set.of(new NodeAdvertisement.Declared(Set.of("a#b(C)"), "my queue", Ordering.FIFO)),
                 Set.of("my queue"),
                 Map.of("my queue", new Shards(255), Relay.CHORES, new Shards(1)),
-                Map.of("my queue", new Terms.Need("d", 3)));
+                Map.of("my queue", new NodeAdvertisement.Need("d", 3)));
         String text = """
                 worker
                 handler my+queue FIFO a%23b%28C%29
@@ -45,12 +49,12 @@ class StoredFormatTest {
                 need my+queue d 3""";
 
         assertThat(terms.write()).isEqualTo(text);
-        assertThat(Terms.read(text + "\nlater release")).isEqualTo(terms);
+        assertThat(NodeAdvertisement.read(text + "\nlater release")).isEqualTo(terms);
     }
 
     @Test
     void anOrderingOfALaterReleaseIsRead() {
-        assertThat(Terms.read("handler q BY_PRIORITY a").has("a")).isTrue();
+        assertThat(NodeAdvertisement.read("handler q BY_PRIORITY a").has("a")).isTrue();
     }
 
     @Test

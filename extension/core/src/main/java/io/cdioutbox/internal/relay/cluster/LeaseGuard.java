@@ -1,0 +1,50 @@
+package io.cdioutbox.internal.relay.cluster;
+
+import io.cdioutbox.internal.store.Time;
+
+/** Whether this node may start a handler. It is checked before every call, from any thread. */
+public final class LeaseGuard {
+    private final Time time;
+    private volatile long leaseEndsAt;
+    private volatile boolean stopping;
+    private volatile boolean suspended;
+
+    public LeaseGuard(Time time) {
+        this.time = time;
+        this.leaseEndsAt = time.nanos();
+    }
+
+    void extendTo(long nanos) {
+        leaseEndsAt = nanos;
+    }
+
+    /** By the monotonic clock, so that a node which was frozen knows it at once. */
+    boolean holdsLease() {
+        return time.nanos() - leaseEndsAt < 0;
+    }
+
+    public void stop() {
+        stopping = true;
+    }
+
+    public boolean isStopping() {
+        return stopping;
+    }
+
+    public void setSuspended(boolean now) {
+        suspended = now;
+    }
+
+    public boolean isSuspended() {
+        return suspended;
+    }
+
+    /** False while the node stops, or its server is suspended. */
+    public boolean wantsWork() {
+        return !stopping && !suspended;
+    }
+
+    public boolean mayStartWork() {
+        return wantsWork() && holdsLease();
+    }
+}

@@ -1,0 +1,102 @@
+package io.cdioutbox.internal.relay.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.store.Shards;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a node tells the others in its lease. The text is part of the stored format: a line for each fact, of
+ * URL-encoded words. A reader skips the lines that it does not know.
+ *
+ * @param worker false for a node that only fires
+ * @param handlers the handlers that it has
+ * @param served the queues of which it wants a share
+ * @param claims the shards that it works on, or is about to
+ * @param needs for a queue, a handler that it lacks and has met a row for
+ */
+public record NodeAdvertisement(
+        boolean worker,
+        Set<Declared> handlers,
+        Set<String> served,
+        Map<String, Shards> claims,
+        Map<String, Need> needs) {
+
+    /** A handler's names, and where it files its rows. */
+    public record Declared(Set<String> names, String queue, Ordering ordering) {}
+
+    /** Of all the needs in a queue, the one with the highest turn decides which nodes may own it. */
+    public record Need(String handler, long turn) {}
+
+    public boolean has(String handler) {
+        return handlers.stream().anyMatch(declared -> declared.names().contains(handler));
+    }
+
+    Shards claimsIn(String queue) {
+        return claims.getOrDefault(queue, Shards.NONE);
+    }
+
+    public NodeAdvertisement withClaims(Map<String, Shards> newClaims) {
+        return new NodeAdvertisement(worker, handlers, served, newClaims, needs);
+    }
+
+    public String write() {
+        var lines = new ArrayList<Stream<String>>();
+        if (worker) {
+            lines.add(Stream.of("worker"));
+        }
+        handlers.forEach(handler -> lines.add(Stream.concat(
+                Stream.of("handler", handler.queue(), handler.ordering().name()), handler.names().stream())));
+        served.forEach(queue -> lines.add(Stream.of("serve", queue)));
+        new TreeMap<>(claims)
+                .forEach((queue, shards) -> lines.add(Stream.of("claim", queue, Long.toHexString(shards.bits()))));
+        needs.forEach((queue, need) -> lines.add(Stream.of("need", queue, need.handler(), Long.toString(need.turn()))));
+        return lines.stream()
+                .map(words -> words.map(word -> URLEncoder.encode(word, UTF_8)).collect(Collectors.joining(" ")))
+                .collect(Collectors.joining("\n"));
+    }
+
+    public static NodeAdvertisement read(String text) {
+        boolean worker = false;
+        var handlers = new HashSet<Declared>();
+        var served = new HashSet<String>();
+        var claims = new HashMap<String, Shards>();
+        var needs = new HashMap<String, Need>();
+        for (String line : text.split("\n", -1)) {
+            List<String> words = Arrays.stream(line.split(" ", -1))
+                    .map(word -> URLDecoder.decode(word, UTF_8))
+                    .toList();
+            switch (words.get(0)) {
+                case "worker" -> worker = true;
+                case "handler" ->
+                    handlers.add(new Declared(
+                            Set.copyOf(words.subList(3, words.size())), words.get(1), ordering(words.get(2))));
+                case "serve" -> served.add(words.get(1));
+                case "claim" -> claims.put(words.get(1), new Shards(Long.parseLong(words.get(2), 16)));
+                case "need" -> needs.put(words.get(1), new Need(words.get(2), Long.parseLong(words.get(3))));
+                default -> {}
+            }
+        }
+        return new NodeAdvertisement(worker, handlers, served, claims, needs);
+    }
+
+    /** An ordering of a later release must not stop this node's heartbeat. All that matters here is that it is not FIFO. */
+    private static Ordering ordering(String name) {
+        return Arrays.stream(Ordering.values())
+                .filter(known -> known.name().equals(name))
+                .findFirst()
+                .orElse(Ordering.PER_KEY);
+    }
+}

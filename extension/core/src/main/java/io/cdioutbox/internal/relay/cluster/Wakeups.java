@@ -1,0 +1,148 @@
+package io.cdioutbox.internal.relay.cluster;
+
+import io.cdioutbox.internal.relay.Relay;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.spi.WakeSignal;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes hints between nodes, coalesced, and only while there are other nodes. A message is the sender's identity and
+ * then words: a hint as {@code queue,kind,value}, {@code poll}, or {@code refresh}. Any thread may call it.
+ */
+public final class Wakeups {
+    private static final System.Logger LOG = System.getLogger(Wakeups.class.getName());
+    private static final String POLL = "poll";
+    private static final String REFRESH = "refresh";
+    private static final int LONGEST_MESSAGE = 6900;
+    private static final long BETWEEN_MESSAGES = MILLISECONDS.toNanos(3);
+
+    /** What to do on hearing hints, on hearing that there were too many to send, and on hearing of an operator. */
+    public record Reactions(Consumer<List<Hint>> hinted, Runnable poll, Runnable refresh) {}
+
+    private final String node;
+    private final Relay.Parts parts;
+    private final WakeSignal signal;
+    private final Reactions reactions;
+    private final Set<String> words = new LinkedHashSet<>();
+    private final Object listening = new Object();
+    private int length;
+    private boolean sending;
+    private volatile boolean heard;
+    private WakeSignal.@Nullable Subscription subscription;
+
+    public Wakeups(String node, Relay.Parts parts, Reactions reactions) {
+        this.node = node;
+        this.parts = parts;
+        this.signal = parts.wakeSignal();
+        this.reactions = reactions;
+    }
+
+    /** Says whether any other node would act on a message, and whether this one should hear others'. */
+    public void connect(boolean send, boolean listen) {
+        heard = send;
+        synchronized (listening) {
+            try {
+                if (listen && subscription == null) {
+                    subscription = signal.listen(this::receive);
+                } else if (!listen && subscription != null) {
+                    WakeSignal.Subscription ending = subscription;
+                    subscription = null;
+                    ending.close();
+                }
+            } catch (RuntimeException e) {
+                LOG.log(DEBUG, "The wake signal failed; polling goes on", e);
+            }
+        }
+    }
+
+    public void send(Collection<Hint> hints) {
+        if (heard) {
+            hints.forEach(hint -> add(URLEncoder.encode(hint.queue(), UTF_8) + ',' + hint.kind() + ',' + hint.value()));
+        }
+    }
+
+    public void sendRefresh() {
+        if (heard) {
+            add(REFRESH);
+        }
+    }
+
+    private void add(String word) {
+        synchronized (words) {
+            String fitting = length + word.length() < LONGEST_MESSAGE || word.equals(REFRESH) ? word : POLL;
+            length += words.add(fitting) ? fitting.length() + 1 : 0;
+            if (!sending) {
+                parts.executor().execute(this::sendAll);
+                sending = true;
+            }
+        }
+    }
+
+    private void sendAll() {
+        try {
+            for (String message; (message = takeMessage()) != null; ) {
+                signal.send(message);
+                parts.time().linger(BETWEEN_MESSAGES);
+            }
+        } catch (RuntimeException | Error e) {
+            synchronized (words) {
+                sending = false;
+            }
+            LOG.log(DEBUG, "The wake signal failed; other nodes will poll", e);
+        }
+    }
+
+    private @Nullable String takeMessage() {
+        synchronized (words) {
+            sending = !words.isEmpty();
+            String message = sending ? node + ' ' + String.join(" ", words) : null;
+            words.clear();
+            length = 0;
+            return message;
+        }
+    }
+
+    private void receive(String message) {
+        List<String> received = List.of(message.split(" ", -1));
+        if (received.get(0).equals(node)) {
+            return;
+        }
+        var hints = new ArrayList<Hint>();
+        for (String word : received.subList(1, received.size())) {
+            if (word.equals(REFRESH)) {
+                reactions.refresh().run();
+            } else if (!readHint(word, hints)) {
+                reactions.poll().run();
+            }
+        }
+        reactions.hinted().accept(hints);
+    }
+
+    /** False for a word that is no hint, or one of a later release. */
+    private static boolean readHint(String word, List<Hint> hints) {
+        String[] fields = word.split(",", -1);
+        try {
+            return fields.length == 3
+                    && Long.parseLong(fields[2]) >= 0
+                    && hints.add(new Hint(
+                            URLDecoder.decode(fields[0], UTF_8),
+                            Hint.Kind.valueOf(fields[1]),
+                            Long.parseLong(fields[2])));
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
+    }
+}

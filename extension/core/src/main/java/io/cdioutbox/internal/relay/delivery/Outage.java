@@ -1,0 +1,73 @@
+package io.cdioutbox.internal.relay.delivery;
+
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
+import java.util.Map;
+
+/** Knows whether the outbox's own storage is failing, and logs once each way. Any thread may call it. */
+public final class Outage {
+    private static final System.Logger LOG = System.getLogger(Outage.class.getName());
+    private static final int PARDONS_PER_EVENT = 2;
+
+    private final Map<String, Integer> pardons = new RecentEvents<>();
+    private boolean ongoing;
+    private boolean failedSinceLastPoll;
+    private long lockFailures;
+
+    /** One of the relay's own statements failed. */
+    public synchronized void failed(Throwable cause) {
+        if (cause instanceof StoreException store && store.kind() == StoreException.Kind.CONTENDED) {
+            lockFailures++;
+            return;
+        }
+        report(cause);
+        pardons.clear();
+    }
+
+    /** As {@link #failed}, for a statement on a handler's connection, which that handler may have broken. */
+    synchronized void failedInAttempt(StoreException cause) {
+        if (cause.kind() == StoreException.Kind.CONTENDED) {
+            lockFailures++;
+        } else if (cause.kind() == StoreException.Kind.UNREACHABLE) {
+            report(cause);
+        }
+    }
+
+    /** How many statements have not got a lock so far. */
+    public synchronized long lockFailures() {
+        return lockFailures;
+    }
+
+    private void report(Throwable cause) {
+        if (!ongoing) {
+            LOG.log(WARNING, () -> "The outbox cannot use its storage, and keeps trying:" + Causes.forLog(cause));
+        }
+        ongoing = true;
+        failedSinceLastPoll = true;
+    }
+
+    /** An outage ends with a whole poll interval free of failures, since a pool gives up broken connections one by one. */
+    public synchronized void polled() {
+        if (ongoing && !failedSinceLastPoll) {
+            LOG.log(INFO, "The outbox can use its storage again");
+            ongoing = false;
+        }
+        failedSinceLastPoll = false;
+    }
+
+    public synchronized boolean isOngoing() {
+        return ongoing;
+    }
+
+    /**
+     * Whether an attempt that lost a connection or a lock goes uncounted. The connection may have been to another database, or
+     * the handler may break it every time, so pardons run out unless the relay's own statements fail too.
+     */
+    synchronized boolean pardons(Row row) {
+        return pardons.merge(row.envelope().deliveryId(), 1, Integer::sum) <= PARDONS_PER_EVENT;
+    }
+}

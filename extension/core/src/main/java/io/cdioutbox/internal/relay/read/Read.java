@@ -1,0 +1,40 @@
+package io.cdioutbox.internal.relay.read;
+
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
+import java.util.List;
+import java.util.Set;
+
+/** One page to fetch from a queue. */
+public sealed interface Read {
+
+    int limit();
+
+    List<Row> fetch(Store store, String queue);
+
+    record Unordered(long firstId, Shards shards, Set<String> skippedHandlers, int limit) implements Read {
+        @Override
+        public List<Row> fetch(Store store, String queue) {
+            return store.readUnordered(queue, firstId, shards, skippedHandlers, limit);
+        }
+    }
+
+    /** A step of the lap over all ordered lanes. */
+    record Lap(long firstLane, long lastLane, int limit) implements Read {
+        @Override
+        public List<Row> fetch(Store store, String queue) {
+            return store.readRange(queue, firstLane, lastLane, limit);
+        }
+    }
+
+    /** Ordered lanes that are thought to have rows. */
+    record Direct(List<Long> lanes, int limit) implements Read {
+        @Override
+        public List<Row> fetch(Store store, String queue) {
+            return lanes.size() == 1
+                    ? store.readRange(queue, lanes.get(0), lanes.get(0), limit)
+                    : store.readLanes(queue, lanes, limit);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package io.cdioutbox.internal.relay;
+
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
+
+import io.cdioutbox.Failure;
+import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.internal.store.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/** Watches a simulation from the application's side, and notes each promise that is broken. */
+final class Guarantees {
+
+    /** Three calls need no backoff, and an operator may ask for more. */
+    private static final int MOST_CALLS_AT_ONCE = 5;
+
+    /** The failure that simulated handlers throw. */
+    static final class Planned extends RuntimeException {
+        Planned() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** One handler's copy of an event. Its delivery id is its place in the list. */
+    static final class Event {
+        final int id;
+        final String lane;
+        final long notBefore;
+        final boolean transactional;
+        final List<Event> predecessors = new ArrayList<>();
+        boolean committed;
+        boolean acknowledged;
+        boolean givenUp;
+        boolean awaitsReplay;
+        boolean lost;
+        int writes;
+        int calls;
+
+        /** Whether its first calls change its own row, so that they cannot be acknowledged. */
+        boolean changesItself;
+
+        private final Map<Object, Integer> callsAtOnce = new HashMap<>();
+        private long calledAt;
+
+        Event(int id, String lane, long notBefore, boolean transactional) {
+            this.id = id;
+            this.lane = lane;
+            this.notBefore = notBefore;
+            this.transactional = transactional;
+        }
+
+        boolean isOrdered() {
+            return lane != null && notBefore == 0;
+        }
+    }
+
+    final List<String> broken = new ArrayList<>();
+
+    /** Cleared by the first fault that lets a handler be called twice: a freeze, an outage, an operator. */
+    boolean calm = true;
+
+    private final List<Event> events = new ArrayList<>();
+    private final Set<String> runningLanes = new HashSet<>();
+
+    /** The lane is null for an unordered event. */
+    Event fired(String lane, long notBefore, boolean transactional, List<Event> earlierInTransaction) {
+        var event = new Event(events.size(), lane, notBefore, transactional);
+        if (event.isOrdered()) {
+            events.stream()
+                    .filter(other -> other.isOrdered() && other.lane.equals(lane))
+                    .filter(other -> other.committed || earlierInTransaction.contains(other))
+                    .forEach(event.predecessors::add);
+        }
+        events.add(event);
+        return event;
+    }
+
+    /** Returns what to run when the call ends. */
+    Runnable called(Object node, List<Row> rows, long now) {
+        var batch = new HashSet<Event>();
+        var lanes = new HashSet<String>();
+        for (Row row : rows) {
+            Event event = of(row);
+            countCall(node, event, rows.size(), now);
+            require(event.committed, event, "was delivered without a commit");
+            require(now >= event.notBefore || event.awaitsReplay, event, "was delivered early");
+            require(!calm || !event.acknowledged, event, "was called again with no fault to excuse it");
+            for (Event earlier : event.predecessors) {
+                require(
+                        earlier.acknowledged
+                                || earlier.givenUp
+                                || earlier.lost
+                                || event.lost
+                                || batch.contains(earlier),
+                        event,
+                        "overtook " + earlier.id);
+            }
+            batch.add(event);
+            String lane = event.lane != null ? event.lane : "event " + event.id;
+            require(!lanes.add(lane) || runningLanes.add(lane) || !calm, event, "ran beside another of its lane");
+        }
+        return () -> runningLanes.removeAll(lanes);
+    }
+
+    /** Splitting a batch repeats calls for a neighbour, so only the calls with one event count against the bound. */
+    private void countCall(Object node, Event event, int batchSize, long now) {
+        event.calls++;
+        if (now != event.calledAt) {
+            event.calledAt = now;
+            event.callsAtOnce.clear();
+        }
+        int atOnce = event.callsAtOnce.merge(node, batchSize == 1 ? 1 : 0, Integer::sum);
+        require(atOnce <= MOST_CALLS_AT_ONCE, event, "was called " + atOnce + " times with no backoff");
+    }
+
+    void running(int calls, int concurrency) {
+        if (calls > 2 * concurrency) {
+            broken.add(calls + " calls ran at once, with a concurrency of " + concurrency);
+        }
+    }
+
+    void wrote(Row row) {
+        Event event = of(row);
+        require(++event.writes == 1 || !event.transactional, event, "was written twice");
+    }
+
+    void acknowledged(Row row) {
+        of(row).acknowledged = true;
+        of(row).awaitsReplay = false;
+    }
+
+    void gaveUp(Row row) {
+        of(row).givenUp = true;
+        of(row).awaitsReplay = false;
+    }
+
+    void replayed(Row row) {
+        of(row).awaitsReplay = true;
+    }
+
+    void lost(Row row) {
+        of(row).lost = true;
+        of(row).awaitsReplay = false;
+    }
+
+    void spentAttempt(Row row, Failure failure) {
+        boolean blameworthy = Stream.of(
+                        Planned.class,
+                        PermanentFailure.class,
+                        NodeCrashed.class,
+                        TimeoutException.class,
+                        OutOfMemoryError.class)
+                .anyMatch(type -> type.getName().equals(failure.exception()));
+        boolean changedItself =
+                failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
+        require(blameworthy || changedItself, of(row), "spent an attempt on " + failure.exception());
+    }
+
+    void checkAtEnd() {
+        for (Event event : events) {
+            require(
+                    !event.committed || event.acknowledged || event.givenUp || event.lost,
+                    event,
+                    "was never delivered");
+            require(!event.awaitsReplay, event, "was replayed, and never delivered");
+            require(!event.acknowledged || event.writes > 0, event, "was acknowledged unhandled");
+            require(
+                    event.acknowledged || !event.transactional || event.writes == 0,
+                    event,
+                    "was written unacknowledged");
+        }
+    }
+
+    long delivered() {
+        return events.stream().filter(event -> event.acknowledged).count();
+    }
+
+    Event of(Row row) {
+        return events.get(Integer.parseInt(row.envelope().deliveryId()));
+    }
+
+    private void require(boolean holds, Event event, String otherwise) {
+        if (!holds) {
+            broken.add("Event " + event.id + " of lane " + event.lane + " " + otherwise);
+        }
+    }
+}
