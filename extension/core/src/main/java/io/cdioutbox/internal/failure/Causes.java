@@ -72,7 +72,7 @@ public final class Causes {
 
     /** Whether a database connection broke. Narayana attaches the cause of a failed commit as a suppressed one. */
     public static boolean lostConnection(Throwable thrown) {
-        if (chain(thrown).stream().anyMatch(Causes::cameInPlaceOfAConnection)) {
+        if (chain(thrown).stream().anyMatch(Causes::cameFromGetConnection)) {
             return true;
         }
         return chain(thrown).stream()
@@ -82,12 +82,15 @@ public final class Causes {
     }
 
     /** A pool that fails to enlist a dead connection throws an exception of its own, with no SQLState and no cause. */
-    private static boolean cameInPlaceOfAConnection(Throwable t) {
+    private static boolean cameFromGetConnection(Throwable t) {
         return t instanceof SQLException
                 && framesOf(t).stream().anyMatch(frame -> frame.getMethodName().equals("getConnection"));
     }
 
-    /** A trace that is too long loses frames, and then the ends of messages, so that it keeps its root cause. */
+    /**
+     * Describes a failure for the store. A long trace loses frames, and then ends of messages, but never its root
+     * cause.
+     */
     public static Failure describe(Throwable thrown) {
         List<Throwable> chain = chain(thrown);
         int frames = MAX_FRAMES;

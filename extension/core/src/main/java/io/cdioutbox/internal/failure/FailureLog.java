@@ -1,21 +1,17 @@
 package io.cdioutbox.internal.failure;
 
 import static java.lang.System.Logger.Level.ERROR;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
 
 /**
- * Logs the failures of a loop that must go on, and never throws. A failure of the same class as the last is left out for
- * ten seconds, since a loop may fail at every tick. Any thread may call it.
+ * Logs the failures of a loop that must go on, and never throws. A loop may fail at every tick, so each class of
+ * exception is logged once in ten seconds. Any thread may call it.
  */
 public final class FailureLog {
-    private static final long QUIET = SECONDS.toNanos(10);
-
+    private final LogThrottle throttle = new LogThrottle(System::nanoTime, Duration.ofSeconds(10));
     private final System.Logger log;
     private final String message;
-    private @Nullable Class<?> last;
-    private long loggedAt;
 
     public FailureLog(Class<?> owner, String message) {
         this.log = System.getLogger(owner.getName());
@@ -33,21 +29,11 @@ public final class FailureLog {
 
     public void add(Throwable failure) {
         try {
-            if (isNews(failure)) {
+            if (throttle.tryAcquire(failure.getClass().getName())) {
                 log.log(ERROR, message, failure);
             }
         } catch (Throwable logging) {
-            // With no memory left the log fails too, and there is nowhere else to tell.
+            // With no memory left the log fails too, and there is nowhere else to report it.
         }
-    }
-
-    private synchronized boolean isNews(Throwable failure) {
-        long now = System.nanoTime();
-        if (failure.getClass() == last && now - loggedAt < QUIET) {
-            return false;
-        }
-        last = failure.getClass();
-        loggedAt = now;
-        return true;
     }
 }

@@ -1,32 +1,42 @@
 package io.cdioutbox.internal.failure;
 
 import static java.lang.System.Logger.Level.DEBUG;
-import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.cdioutbox.internal.store.Time;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
-/** Lets each subject into the log once a minute, since one fault may meet every event. Any thread may call it. */
+/** Logs each subject once in an interval, since one problem may affect every event. Any thread may call it. */
 public final class LogThrottle {
-    private static final long INTERVAL = MINUTES.toNanos(1);
-
-    private final Time time;
+    private final LongSupplier nanos;
+    private final long interval;
     private final Map<String, Long> loggedAt = new HashMap<>();
 
+    /** The interval is a minute. */
     public LogThrottle(Time time) {
-        this.time = time;
+        this(time::nanos, Duration.ofMinutes(1));
     }
 
-    /** The given level, or {@code DEBUG} if the subject was logged lately. */
-    public synchronized Level level(Level level, String subject) {
-        long now = time.nanos();
+    LogThrottle(LongSupplier nanos, Duration interval) {
+        this.nanos = nanos;
+        this.interval = interval.toNanos();
+    }
+
+    /** The level to log at: the given one, or {@code DEBUG} if the subject was logged lately. */
+    public Level acquire(Level level, String subject) {
+        return tryAcquire(subject) ? level : DEBUG;
+    }
+
+    synchronized boolean tryAcquire(String subject) {
+        long now = nanos.getAsLong();
         Long last = loggedAt.get(subject);
-        if (last != null && now - last <= INTERVAL) {
-            return DEBUG;
+        if (last != null && now - last <= interval) {
+            return false;
         }
         loggedAt.put(subject, now);
-        return level;
+        return true;
     }
 }

@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 public interface HandlerInvoker {
 
     /**
-     * Reads the events of rows that have their bodies, sets up the context that the handler runs in, and within it
-     * hands the call itself to {@code caller}, which wraps it in a transaction if need be.
+     * Deserializes the events of rows that have their bodies, and sets up the handler's context. Within that context it
+     * passes the call of the handler to {@code caller}, which wraps it in a transaction if need be.
      *
      * @throws Failed if an event cannot be read; the call throws it if the handler throws
      */
@@ -23,7 +23,7 @@ public interface HandlerInvoker {
         private final DeadLetter.Reason reason;
         private final boolean hopeless;
 
-        /** A failure is {@code hopeless} if neither a retry nor another version of the application could mend it. */
+        /** A failure is {@code hopeless} if neither a retry nor another version of the application could fix it. */
         public Failed(Throwable cause, DeadLetter.Reason reason, boolean hopeless) {
             super(null, cause, false, false);
             this.reason = reason;

@@ -7,7 +7,7 @@ import java.util.random.RandomGenerator;
 /**
  * How often and how soon a failed event is tried again.
  *
- * @param maxAttemptsInLane {@link #ENDLESS}, unless the handler's author set a limit
+ * @param maxAttemptsInLane the limit for ordered events: {@link #ENDLESS}, unless the handler sets one
  * @param maxAttemptsOutside the limit for unordered events
  */
 public record RetryPolicy(int maxAttemptsInLane, int maxAttemptsOutside, Duration initialDelay, Duration maxDelay) {

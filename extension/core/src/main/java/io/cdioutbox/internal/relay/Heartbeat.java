@@ -1,89 +1,81 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
-
-import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-
-import io.cdioutbox.internal.relay.cluster.ClusterView;
-
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.cluster.NodeLease;
-
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-
-import io.cdioutbox.internal.relay.schedule.Scheduler;
-
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.cluster.ClusterView;
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+import io.cdioutbox.internal.relay.cluster.NodeLease;
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.cluster.Wakeups;
+import io.cdioutbox.internal.relay.schedule.PeriodicTask;
+import io.cdioutbox.internal.relay.schedule.Scheduler;
+import io.cdioutbox.internal.relay.schedule.ShardOwnership;
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
 import io.cdioutbox.internal.store.Shards;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
- * Keeps this node's share of the work in step with the cluster. A node writes its claims and then reads everyone's, so
- * of two nodes that claim one shard at least one sees the other, and does not take it. A claim is given up only when
- * nothing of the shard is running. It runs as a chore, on one thread at a time.
+ * Renews this node's lease, and takes and gives up shards to match its share. A node writes its claims and then reads
+ * everyone's. So of two nodes that claim one shard, at least one sees the other and does not take it. Its task runs on
+ * one thread at a time.
  */
 final class Heartbeat {
     private static final System.Logger LOG = System.getLogger(Heartbeat.class.getName());
+    private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(1);
+
+    /** How often one heartbeat may write and read the leases, if each read changes this node's share. */
     private static final int ROUNDS = 3;
 
-    private final Relay.Options options;
+    final PeriodicTask task;
+
+    private final boolean worker;
     private final HandlerRegistry handlers;
-    private final Set<NodeAdvertisement.Declared> declared;
+    private final Set<NodeAdvertisement.DeclaredHandler> declared;
     private final NodeLease lease;
-    private final LeaseGuard tenure;
-    private final QueueMigrations moves;
-    private final WorkPlanner agenda;
-    private final Scheduler dispatcher;
+    private final LeaseGuard guard;
+    private final QueueMigrations migrations;
+    private final Scheduler scheduler;
+    private final ShardOwnership shards;
+    private final Poll poll;
+    private final Wakeups wakeups;
     private final RelayListener listener;
     private final Map<String, NodeAdvertisement.Need> needs = new HashMap<>();
     private final Set<String> orphansReported = new HashSet<>();
-
-    /** The claims that were confirmed and have stood ever since, whether or not new work starts in them. */
-    private final Map<String, Shards> confirmed = new HashMap<>();
-
-    /** Whether the leases were read since the last renewal. */
-    private boolean hasRead;
-
+    private boolean hasReadSinceRenewal;
+    private volatile boolean ownsItsShare;
     private volatile boolean hasLeft;
 
-    /**
-     * What a beat came to.
-     *
-     * @param others the other live nodes
-     * @param gained whether this node has shards that it did not have
-     * @param settled whether it has exactly the shards that it should
-     */
-    record Beat(ClusterView others, boolean gained, boolean settled) {}
-
     Heartbeat(
-            Relay.Options options,
+            boolean worker,
             HandlerRegistry handlers,
             NodeLease lease,
-            LeaseGuard tenure,
-            QueueMigrations moves,
-            WorkPlanner agenda,
-            Scheduler dispatcher,
+            LeaseGuard guard,
+            QueueMigrations migrations,
+            Scheduler scheduler,
+            Poll poll,
+            Wakeups wakeups,
             RelayListener listener) {
-        this.options = options;
+        this.worker = worker;
         this.handlers = handlers;
         this.lease = lease;
-        this.tenure = tenure;
-        this.moves = moves;
-        this.agenda = agenda;
-        this.dispatcher = dispatcher;
+        this.guard = guard;
+        this.migrations = migrations;
+        this.scheduler = scheduler;
+        this.poll = poll;
+        this.wakeups = wakeups;
         this.listener = listener;
-        declared = handlers.all().stream()
-                .map(handler -> new NodeAdvertisement.Declared(handler.names(), handler.queue(), handler.ordering()))
-                .collect(Collectors.toSet());
+        declared = NodeAdvertisement.declare(handlers);
+        shards = new ShardOwnership(scheduler);
+        Duration interval = Collections.min(List.of(LONGEST_INTERVAL, lease.duration.dividedBy(4)));
+        task = new PeriodicTask("The heartbeat", interval, false, this::run);
     }
 
     /** Whether the node has stopped, and released its lease. */
@@ -91,166 +83,120 @@ final class Heartbeat {
         return hasLeft;
     }
 
-    /** Terms that name this node's handlers, and ask for nothing. */
-    NodeAdvertisement termsBeforeStart() {
-        return new NodeAdvertisement(false, declared, Set.of(), Map.of(), Map.of());
+    /** Whether the last heartbeat left this node with exactly the shards that it should have. */
+    boolean ownsItsShare() {
+        return ownsItsShare;
     }
 
-    Beat beat() {
-        if (!hasRead) {
+    boolean isFailing() {
+        return scheduler.lastFailure(task).isPresent();
+    }
+
+    private void run() {
+        if (hasLeft) {
+            return;
+        }
+        if (!hasReadSinceRenewal) {
             readLeases();
         }
         askForMissingHandlers();
         boolean gained = false;
         for (int round = 1; ; round++) {
             NodeAdvertisement offer = offer();
-            Map<String, Shards> wanted = share(offer);
-            Map<String, Shards> claims = dispatcher.apply(() -> keepTo(wanted));
-            if (tenure.isStopping() && claims.isEmpty()) {
+            Map<String, Shards> wanted = lease.shareFor(offer);
+            Map<String, Shards> claims = shards.restrictTo(wanted);
+            if (guard.isStopping() && claims.isEmpty()) {
                 lease.release();
                 hasLeft = true;
-                return new Beat(new ClusterView(Map.of()), false, true);
+                finish(new ClusterView(Map.of()), false, true);
+                return;
             }
-            hasRead = false;
+            hasReadSinceRenewal = false;
             // While a handler moves, a new node is waiting for this one's renewals.
-            lease.publish(offer.withClaims(claims), moves.any(), this::disown);
+            lease.publish(offer.withClaims(claims), migrations.any(), shards::dropAll);
             if (!readLeases()) {
-                disown();
-                return new Beat(lease.live(), false, false);
+                shards.dropAll();
+                finish(lease.live(), false, false);
+                return;
             }
             ClusterView others = lease.live();
-            ClusterView crashed = lease.crashed();
-            gained |= dispatcher.apply(() -> take(wanted, others, crashed));
-            boolean current = wanted.equals(share(offer));
+            gained |= shards.takeFree(wanted, others, lease.crashed());
+            boolean current = wanted.equals(lease.shareFor(offer));
             if (current || round == ROUNDS) {
                 lease.clearCrashes(offer);
                 reportContention(wanted, others);
-                return new Beat(
-                        others, gained, current && claims.equals(wanted) && dispatcher.apply(() -> owns(wanted)));
+                finish(others, gained, current && claims.equals(wanted) && shards.ownsExactly(wanted));
+                return;
             }
         }
     }
 
-    /** Tells whether this node's own lease is stored and live. */
+    private void finish(ClusterView others, boolean gainedShards, boolean hasItsShare) {
+        wakeups.connect(
+                others.hasWorker(),
+                !guard.isStopping() && worker && !others.nodes().isEmpty());
+        ownsItsShare = hasItsShare;
+        if (gainedShards) {
+            poll.skipScanDelay();
+            poll.runNow();
+        }
+        if (!hasItsShare) {
+            scheduler.runWithin(task, task.interval().dividedBy(5));
+        }
+    }
+
+    /** Returns whether this node's own lease is stored and live. */
     private boolean readLeases() {
         boolean intact = lease.read();
-        moves.published(lease.live());
-        hasRead = true;
+        migrations.published(lease.live());
+        hasReadSinceRenewal = true;
         return intact;
     }
 
-    /** This node's terms, before its claims. */
+    /** This node's advertisement, without its claims. */
     private NodeAdvertisement offer() {
-        var served = new HashSet<String>();
-        if (options.worker()) {
-            served.addAll(handlers.queues());
-            served.add(Relay.CHORES);
-        } else {
-            dispatcher.change(() -> agenda.dispatches.forEach(dispatch -> served.addAll(dispatch.queues())));
+        var served = new HashSet<>(worker ? handlers.queues() : scheduler.read(WorkPlanner::dispatchedQueues));
+        if (worker) {
+            served.add(NodeAdvertisement.EXCLUSIVE_TASKS);
         }
-        served.addAll(moves.formerQueuesOf(served));
+        served.addAll(migrations.formerQueuesOf(served));
         return new NodeAdvertisement(
-                options.worker(), declared, tenure.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
-    }
-
-    private Map<String, Shards> share(NodeAdvertisement offer) {
-        ClusterView roster = lease.live().with(options.node(), offer);
-        var share = new HashMap<String, Shards>();
-        for (String queue : offer.served()) {
-            share.put(
-                    queue,
-                    offer.worker()
-                            ? roster.shareOf(options.node(), queue)
-                            : roster.leftoversFor(options.node(), queue));
-        }
-        share.values().removeIf(Shards::isEmpty);
-        return share;
-    }
-
-    /**
-     * Starts nothing more outside the wanted shards, and returns those together with the ones still running. A shard
-     * that a slow handler keeps from being handed over goes on being served, or its other lanes would wait too.
-     */
-    private Map<String, Shards> keepTo(Map<String, Shards> wanted) {
-        var claims = new HashMap<>(wanted);
-        for (QueueState queue : agenda.queues()) {
-            Shards served = wanted.getOrDefault(queue.name, Shards.NONE).or(agenda.slowShards(queue));
-            Shards claimed = claims.merge(queue.name, queue.busyShards(), Shards::or);
-            Shards standing = confirmed.getOrDefault(queue.name, Shards.NONE).and(claimed);
-            confirmed.put(queue.name, standing);
-            queue.own(standing.and(served), Shards.NONE);
-        }
-        if (dispatcher.exclusiveChoreIsRunning()) {
-            claims.merge(Relay.CHORES, Shards.NONE.with(0), Shards::or);
-        }
-        claims.values().removeIf(Shards::isEmpty);
-        return claims;
-    }
-
-    private boolean take(Map<String, Shards> wanted, ClusterView others, ClusterView crashed) {
-        boolean gained = false;
-        for (Map.Entry<String, Shards> share : wanted.entrySet()) {
-            QueueState queue = agenda.queue(share.getKey());
-            Shards free = share.getValue().without(queue.owned()).without(others.claimsIn(queue.name));
-            if (!free.isEmpty()) {
-                queue.own(queue.owned().or(free), crashed.claimsIn(queue.name));
-                confirmed.merge(queue.name, free, Shards::or);
-                gained = true;
-            }
-        }
-        return gained;
+                worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
     }
 
     private void reportContention(Map<String, Shards> wanted, ClusterView others) {
         wanted.forEach((queue, share) -> {
-            if (!queue.equals(Relay.CHORES)
+            if (!queue.equals(NodeAdvertisement.EXCLUSIVE_TASKS)
                     && !share.and(others.claimsIn(queue)).isEmpty()) {
                 listener.contended(queue);
             }
         });
     }
 
-    private boolean owns(Map<String, Shards> wanted) {
-        return wanted.entrySet().stream()
-                .allMatch(share -> agenda.queue(share.getKey()).owned().equals(share.getValue()));
-    }
-
-    /** Others may have taken over while the lease was not held, so every claim has to be confirmed anew. */
-    private void disown() {
-        confirmed.clear();
-        dispatcher.change(() -> agenda.queues().forEach(queue -> queue.own(Shards.NONE, Shards.NONE)));
-    }
-
-    /** Yields a queue to nodes that can run a row which this one cannot, or reports the row as an orphan. */
+    /** For a row whose handler this node lacks: offers its queue to the nodes that have it, or logs an orphan. */
     private void askForMissingHandlers() {
-        var missing = new HashMap<String, Set<String>>();
-        dispatcher.change(() -> agenda.queues().stream()
-                .filter(queue -> !queue.reader.missingHandlers.isEmpty())
-                .forEach(queue -> {
-                    missing.put(queue.name, Set.copyOf(queue.reader.missingHandlers));
-                    queue.reader.missingHandlers.clear();
+        scheduler
+                .apply(WorkPlanner::takeMissingHandlers)
+                .forEach((queue, names) -> names.forEach(handler -> {
+                    need(queue, handler);
+                    reportIfOrphaned(queue, handler);
                 }));
-        missing.forEach((queue, names) -> names.forEach(handler -> {
-            need(queue, handler);
-            reportIfOrphaned(queue, handler);
-        }));
-        moves.strangers().forEach(filing -> reportIfOrphaned(filing.queue(), filing.handler()));
+        migrations.unknownPlacements().forEach(placement -> reportIfOrphaned(placement.queue(), placement.handler()));
     }
 
     private void need(String queue, String handler) {
-        ClusterView roster = lease.live().with(options.node(), offer());
-        NodeAdvertisement.Need latest = roster.latestNeed(queue).orElse(new NodeAdvertisement.Need(handler, 0));
-        boolean yielding = latest.turn() > 0
+        ClusterView view = lease.liveWith(offer());
+        NodeAdvertisement.Need latest = view.latestNeed(queue).orElse(new NodeAdvertisement.Need(handler, 0));
+        boolean alreadyHandingOver = latest.turn() > 0
                 && handlers.named(latest.handler()) == null
-                && !roster.ableToRun(queue, latest.handler()).isEmpty();
-        if (!yielding && !roster.ableToRun(queue, handler).isEmpty()) {
+                && !view.ableToRun(queue, latest.handler()).isEmpty();
+        if (!alreadyHandingOver && !view.ableToRun(queue, handler).isEmpty()) {
             needs.put(queue, new NodeAdvertisement.Need(handler, latest.turn() + 1));
         }
     }
 
     private void reportIfOrphaned(String queue, String handler) {
-        if (!orphansReported.contains(handler)
-                && lease.live().nodes().values().stream().noneMatch(terms -> terms.has(handler))) {
+        if (!orphansReported.contains(handler) && !lease.live().handlerNames().contains(handler)) {
             orphansReported.add(handler);
             LOG.log(WARNING, () -> ("The queue %s holds events for %s, a handler that no live node has. They are kept."
                             + " If it was renamed, give its successor @Durable(aliases = \"%2$s\").")

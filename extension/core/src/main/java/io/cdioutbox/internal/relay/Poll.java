@@ -1,16 +1,12 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-
-import io.cdioutbox.internal.relay.schedule.Scheduler;
-
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.delivery.Outage;
+import io.cdioutbox.internal.relay.schedule.PeriodicTask;
+import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
@@ -21,71 +17,90 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what no hint told of: rows, holds, and handlers that have moved. An idle poll is one statement, however many
- * queues there are. It runs as a chore, on one thread at a time.
+ * Finds what no hint has reported: rows, holds, and handlers that have moved. An idle poll is one statement, however
+ * many queues there are. Its task runs on one thread at a time, and any thread may call its other methods.
  */
-public final class Poll {
-    private static final long CENSUS_WHILE_MOVING = SECONDS.toNanos(2);
-    private static final long CENSUS_BESIDE_STRANGERS = SECONDS.toNanos(30);
-    private static final int REST_PER_CENSUS = 20;
+final class Poll {
+    private static final long SCAN_INTERVAL_WHILE_MIGRATING = SECONDS.toNanos(2);
+    private static final long SCAN_INTERVAL_WITH_FOREIGN_QUEUES = SECONDS.toNanos(30);
+
+    /** The next placement scan waits at least this many times as long as the last one took. */
+    private static final int SCAN_DELAY_FACTOR = 20;
+
+    private record Reading(Store.Summary summary, long askedAt) {}
+
+    final PeriodicTask task;
 
     private final Store store;
-    private final RelayListener listener;
     private final Time time;
     private final HandlerRegistry handlers;
-    private final QueueMigrations moves;
-    private final WorkPlanner agenda;
-    private final Scheduler dispatcher;
-    private final AtomicBoolean urgent = new AtomicBoolean();
-    private Set<String> foreignQueuesCounted = Set.of();
-    private volatile @Nullable Surveyed latest;
-    private boolean hasCounted;
-    private long countedAt;
-    private long censusCost;
+    private final QueueMigrations migrations;
+    private final Scheduler scheduler;
+    private final Outage outage;
+    private final RelayListener listener;
+    private final Runnable afterPlacementScan;
+    private final AtomicBoolean skipScanDelay = new AtomicBoolean();
+    private volatile @Nullable Reading latest;
 
-    private record Surveyed(Store.Summary summary, long askedAt) {}
+    /** The occupied queues that have no handler here, as of the last placement scan. Null before the first poll. */
+    private @Nullable Set<String> foreignQueues;
 
-    Poll(Relay.Parts parts, HandlerRegistry handlers, QueueMigrations moves, WorkPlanner agenda, Scheduler dispatcher) {
-        this.store = parts.store();
-        this.listener = parts.listener();
-        this.time = parts.time();
+    private long scannedAt;
+    private long scanDuration;
+
+    /** A placement scan may find further queues to serve, so {@code afterPlacementScan} should start a heartbeat. */
+    Poll(
+            Duration interval,
+            Store store,
+            Time time,
+            HandlerRegistry handlers,
+            QueueMigrations migrations,
+            Scheduler scheduler,
+            Outage outage,
+            RelayListener listener,
+            Runnable afterPlacementScan) {
+        this.store = store;
+        this.time = time;
         this.handlers = handlers;
-        this.moves = moves;
-        this.agenda = agenda;
-        this.dispatcher = dispatcher;
+        this.migrations = migrations;
+        this.scheduler = scheduler;
+        this.outage = outage;
+        this.listener = listener;
+        this.afterPlacementScan = afterPlacementScan;
+        task = new PeriodicTask("The poll", interval, false, this::run);
     }
 
-    /** Has the next poll start its laps at once, even where the last ones were costly. */
-    void urge() {
-        urgent.set(true);
+    void runNow() {
+        scheduler.runNow(task);
     }
 
-    /** Polls, and tells whether it took a census, which may have found queues to serve. */
-    boolean run() {
-        boolean urged = urgent.getAndSet(false);
-        long askedAt = time.nanos();
-        Store.Summary summary = summary();
-        latest = new Surveyed(summary, askedAt);
-        time.calibrate(summary.databaseTime(), askedAt);
-        listener.polled(Collections.disjoint(summary.occupied(), handlers.queues()));
-        boolean counted = takeCensusIfDue(summary.occupied());
-        dispatcher.change(() -> {
-            handlers.queues().forEach(agenda::queue);
-            for (QueueState queue : agenda.queues()) {
-                queue.surveyedHold(summary.heldUntil().getOrDefault(queue.name, 0L), askedAt);
-                queue.polled(summary.occupied().contains(queue.name), urged);
-            }
-        });
-        return counted;
+    /** Has the next poll start its full scans at once, even where the last ones were slow. */
+    void skipScanDelay() {
+        skipScanDelay.set(true);
     }
 
-    /** What the last poll found, or if that is too old a new summary. Any thread may call this one. */
-    public Store.Summary surveyNoOlderThan(Duration age) {
-        Surveyed last = latest;
+    /** What the last poll found, or a new summary if that is too old. */
+    Store.Summary summaryNoOlderThan(Duration age) {
+        Reading last = latest;
         return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.summary() : store.summary();
     }
 
-    private Store.Summary summary() {
+    private void run() {
+        boolean urgent = skipScanDelay.getAndSet(false);
+        long askedAt = time.nanos();
+        Store.Summary summary = readSummary();
+        latest = new Reading(summary, askedAt);
+        time.calibrate(summary.databaseTime(), askedAt);
+        listener.polled(Collections.disjoint(summary.occupied(), handlers.queues()));
+        boolean scanned = scanPlacementsIfDue(summary.occupied());
+        scheduler.change(planner -> planner.polled(summary, askedAt, urgent));
+        outage.polled();
+        if (scanned) {
+            afterPlacementScan.run();
+        }
+    }
+
+    private Store.Summary readSummary() {
         try {
             return store.summary();
         } catch (RuntimeException e) {
@@ -94,25 +109,28 @@ public final class Poll {
         }
     }
 
-    /** A census may read the whole table, so after the first there is one only while something looks out of place. */
-    private boolean takeCensusIfDue(Set<String> occupied) {
+    /** This scan may read the whole table. So after the first poll it runs only while some rows seem out of place. */
+    private boolean scanPlacementsIfDue(Set<String> occupied) {
         var foreign = new HashSet<>(occupied);
         foreign.removeAll(handlers.queues());
-        long since = time.nanos() - countedAt;
-        boolean warranted = !foreignQueuesCounted.containsAll(foreign)
-                || (moves.any() && since > CENSUS_WHILE_MOVING)
-                || (!foreign.isEmpty() && since > CENSUS_BESIDE_STRANGERS);
-        boolean due = hasCounted ? warranted && since > REST_PER_CENSUS * censusCost : !occupied.isEmpty();
-        if (due || !hasCounted) {
+        boolean due = foreignQueues == null ? !occupied.isEmpty() : isScanDue(foreign, foreignQueues);
+        if (due || foreignQueues == null) {
             long begun = time.nanos();
             if (due) {
-                moves.takeCensus();
+                migrations.scanPlacements();
             }
-            hasCounted = true;
-            foreignQueuesCounted = foreign;
-            countedAt = time.nanos();
-            censusCost = countedAt - begun;
+            foreignQueues = foreign;
+            scannedAt = time.nanos();
+            scanDuration = scannedAt - begun;
         }
         return due;
+    }
+
+    private boolean isScanDue(Set<String> foreign, Set<String> known) {
+        long since = time.nanos() - scannedAt;
+        return since > SCAN_DELAY_FACTOR * scanDuration
+                && (!known.containsAll(foreign)
+                        || (migrations.any() && since > SCAN_INTERVAL_WHILE_MIGRATING)
+                        || (!foreign.isEmpty() && since > SCAN_INTERVAL_WITH_FOREIGN_QUEUES));
     }
 }

@@ -1,37 +1,25 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.cluster.Wakeups;
-
-import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.progress.ProgressWatch;
-
-import io.cdioutbox.internal.relay.delivery.Outage;
-
-import io.cdioutbox.internal.relay.cluster.NodeLease;
-
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-
-import io.cdioutbox.internal.relay.delivery.Job;
-
-import io.cdioutbox.internal.relay.cluster.StartupHandshake;
-
-import io.cdioutbox.internal.relay.schedule.Scheduler;
-
-import io.cdioutbox.internal.relay.schedule.DispatchTally;
-
-import io.cdioutbox.internal.relay.schedule.Timer;
-
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-
 import static java.lang.System.Logger.Level.INFO;
 
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+import io.cdioutbox.internal.relay.cluster.NodeLease;
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.cluster.StartupHandshake;
+import io.cdioutbox.internal.relay.cluster.Wakeups;
+import io.cdioutbox.internal.relay.delivery.DeliveryExecutor;
+import io.cdioutbox.internal.relay.delivery.FailedAttempts;
+import io.cdioutbox.internal.relay.delivery.Outage;
+import io.cdioutbox.internal.relay.delivery.UncountedCalls;
+import io.cdioutbox.internal.relay.progress.ProgressWatch;
+import io.cdioutbox.internal.relay.schedule.ConcurrencyLimiter;
+import io.cdioutbox.internal.relay.schedule.PeriodicTask;
+import io.cdioutbox.internal.relay.schedule.Scheduler;
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
@@ -42,10 +30,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
@@ -55,23 +42,18 @@ import java.util.random.RandomGenerator;
 public final class Relay {
     private static final System.Logger LOG = System.getLogger(Relay.class.getName());
 
-    /** How often {@link #tick()} should be called: the grain of every timer. */
-    public static final Duration TICK = Duration.ofMillis(50);
-
-    /** A queue with no rows and a name that no application can use. The owner of its first shard does the chores. */
-    public static final String CHORES = "";
+    /** How often {@link #tick()} should be called. */
+    public static final Duration TICK = Time.TICK;
 
     private static final Duration ONE_SECOND = Duration.ofSeconds(1);
     private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
-    private static final Duration HANDOVER = Duration.ofSeconds(2);
 
     /**
      * This node's settings.
      *
      * @param node its identity, random for each start
      * @param worker false if it delivers only on {@link #dispatch}
-     * @param payloadBudget the characters of running large payloads at which no further one starts
+     * @param payloadBudget no further large payload starts once the running ones have this many characters
      */
     public record Options(
             String node,
@@ -92,136 +74,130 @@ public final class Relay {
             Time time,
             RandomGenerator random) {}
 
-    private final Options options;
-    private final Time time;
+    private final boolean worker;
     private final HandlerRegistry handlers;
     private final Outage outage = new Outage();
-    private final LeaseGuard tenure;
-    private final QueueMigrations moves;
-    private final WorkPlanner agenda;
-    private final Scheduler dispatcher;
+    private final LeaseGuard guard;
     private final NodeLease lease;
-    private final Heartbeat heartbeat;
-    private final StartupHandshake introduction;
+    private final StartupHandshake handshake;
+    private final Scheduler scheduler;
     private final Poll poll;
     private final Wakeups wakeups;
+    private final Heartbeat heartbeat;
     private final ProgressWatch progress;
-    private final Timer beating;
-    private final Timer polling;
-    private final Duration beatInterval;
-    private volatile boolean settled;
-    private volatile long stallsLoggedAt;
+    private final DispatchRunner dispatches;
 
     public Relay(Options options, Collection<Handler> handlerList, Parts parts) {
-        this.options = options;
-        time = parts.time();
+        Store store = parts.store();
+        Time time = parts.time();
+        RelayListener listener = parts.listener();
+        worker = options.worker();
         handlers = new HandlerRegistry(handlerList);
-        tenure = new LeaseGuard(time);
-        moves = new QueueMigrations(handlers, parts.store());
-        agenda = new WorkPlanner(options, parts, handlers, tenure, outage, moves);
-        dispatcher = new Scheduler(agenda, parts, outage, this::leads);
-        lease = new NodeLease(options, parts, tenure);
-        heartbeat = new Heartbeat(options, handlers, lease, tenure, moves, agenda, dispatcher, parts.listener());
-        introduction = new StartupHandshake(heartbeat.termsBeforeStart(), lease, moves, tenure, time);
-        poll = new Poll(parts, handlers, moves, agenda, dispatcher);
-        wakeups = new Wakeups(options.node(), parts, new Wakeups.Reactions(this::hint, this::pollNow, this::reread));
+
+        guard = new LeaseGuard(time);
+        lease = new NodeLease(options.node(), options.leaseDuration(), parts.leases(), time, guard);
+        var migrations = new QueueMigrations(handlers, store);
+        handshake = new StartupHandshake(handlers, lease, migrations, guard, time);
+
+        var uncounted = new UncountedCalls(time, parts.random(), outage);
+        var failures = new FailedAttempts(store, parts.transactions(), time, parts.random(), listener);
+        var delivery = new DeliveryExecutor(
+                options.node(), store, parts.transactions(), time, guard, outage, migrations, failures, uncounted);
+        var limiter = new ConcurrencyLimiter(options.concurrency(), options.payloadBudget());
+        var planner = new WorkPlanner(
+                handlers, store, time, guard, migrations, limiter, delivery, uncounted, listener::dispatched);
+        scheduler = new Scheduler(planner, parts.executor(), time, outage);
+
+        Duration pollInterval = worker ? options.pollInterval() : POLL_WHEN_ONLY_FIRING;
+        poll = new Poll(pollInterval, store, time, handlers, migrations, scheduler, outage, listener, this::beatNow);
+        wakeups = new Wakeups(
+                options.node(),
+                parts.wakeSignal(),
+                parts.executor(),
+                time,
+                new Wakeups.Receiver(this::hint, poll::runNow, this::reread));
+        heartbeat = new Heartbeat(worker, handlers, lease, guard, migrations, scheduler, poll, wakeups, listener);
         progress = new ProgressWatch(
-                options,
-                parts,
-                new ProgressWatch.Sources(handlers, moves, agenda, dispatcher, poll, lease, tenure, outage));
-        stallsLoggedAt = time.nanos();
-        beatInterval = shorter(ONE_SECOND, options.leaseDuration().dividedBy(4));
-        beating = new Timer("The heartbeat", beatInterval, false, time.nanos(), this::beat);
-        polling = new Timer(
-                "The poll",
-                options.worker() ? options.pollInterval() : POLL_WHEN_ONLY_FIRING,
-                false,
-                time.nanos(),
-                this::poll);
+                options.pollInterval(),
+                poll::summaryNoOlderThan,
+                store,
+                time,
+                handlers,
+                migrations,
+                lease,
+                guard,
+                scheduler,
+                outage,
+                uncounted);
+        dispatches = new DispatchRunner(worker, time, guard, migrations, scheduler, outage, poll, heartbeat);
+        scheduler.add(heartbeat.task, Duration.ZERO);
+        scheduler.add(poll.task, Duration.ZERO);
     }
 
     /**
-     * Tells the live nodes of any handler that this version has moved to another queue, and waits until each has read that
+     * Publishes any handler that this version has moved to another queue, and waits until each live node has read that
      * or has lost its lease. Until then this node must not fire, or they could run a later event of the same key first.
-     * Call it before {@link #start}; once it has returned, further calls do nothing.
+     * Call it before {@link #start}. Once it has returned, further calls do nothing.
      */
     public void introduce() {
-        introduction.complete();
+        handshake.complete();
     }
 
     /** The nodes for which {@link #introduce} is waiting. */
     public Set<String> awaitedNodes() {
-        return introduction.awaited();
+        return handshake.awaited();
     }
 
     /** Joins the cluster. The store must be ready. */
     public void start() {
-        progress.restart();
-        dispatcher.change(() -> {
-            dispatcher.add(beating);
-            dispatcher.add(polling);
-            dispatcher.add(new Timer(
-                    "The check of progress",
-                    progress.interval,
-                    false,
-                    time.nanos() + ONE_SECOND.toNanos(),
-                    progress::check));
-        });
+        progress.start();
+        scheduler.start();
     }
 
     /** Has one worker of the cluster at a time run {@code work}, first after {@code delay} and then at each interval. */
     public void repeat(Duration delay, Duration interval, Runnable work) {
-        dispatcher.change(() -> dispatcher.add(new Timer(null, interval, true, time.nanos() + delay.toNanos(), work)));
+        scheduler.add(new PeriodicTask(null, interval, true, work), delay);
     }
 
-    /** Looks at the timers. It is short, and never blocks. */
+    /** Checks the timers. It is short, and never blocks. */
     public void tick() {
-        dispatcher.change(() -> {
-            if (outage.isOngoing() || agenda.anyIsResting()) {
-                polling.dueBy(time.nanos() + ONE_SECOND.toNanos());
-            }
-        });
-        dispatcher.tick();
-        if (time.nanos() - stallsLoggedAt > ONE_SECOND.toNanos()) {
-            stallsLoggedAt = time.nanos();
-            progress.stalls();
+        if (outage.isOngoing() || scheduler.read(WorkPlanner::anyQueueWaitsForPoll)) {
+            scheduler.runWithin(poll.task, ONE_SECOND);
         }
+        scheduler.tick();
+        progress.tick();
     }
 
-    /** Tells of a commit on this node. It never blocks. */
+    /** Call it after a commit on this node. It never blocks. */
     public void committed(Collection<Hint> hints) {
         hint(hints);
         wakeups.send(hints);
     }
 
-    /** Tells that an operator has changed rows, so that what is in memory, here and elsewhere, is read again. */
+    /** Call it after an operator has changed rows. Every node then reads the rows that it has in memory again. */
     public void rowsChanged() {
         reread();
         wakeups.sendRefresh();
     }
 
-    /** Tells that an operator has paused or resumed a queue. */
+    /** Call it after an operator has paused or resumed a queue. */
     public void pauseChanged(String queue, boolean paused) {
-        dispatcher.change(() -> agenda.queue(queue).holdUntil(paused ? Store.Summary.PAUSED : 0));
+        scheduler.change(planner -> planner.setPaused(queue, paused));
         rowsChanged();
     }
 
-    /** The state of this node. It never blocks. */
+    /** The state of this node. It never blocks. It logs new stalls too, since the cause may be that no tick comes. */
     public NodeStatus status() {
-        List<Job> jobs = dispatcher.apply(() -> List.copyOf(agenda.slots.running()));
-        List<String> stuck = jobs.stream()
-                .filter(Job::isStuck)
-                .map(job -> job.handler.name())
-                .toList();
-        boolean atCeiling = dispatcher.apply(agenda::shutsAQueueOut);
+        Scheduler.Load load = scheduler.load(progress.threshold);
+        List<String> stalls = progress.reportStalls(load.overdue());
         return new NodeStatus(
-                options.worker(),
-                tenure.mayStartWork(),
-                tenure.isSuspended(),
-                jobs.size(),
-                atCeiling,
-                stuck,
-                progress.stalls());
+                worker,
+                guard.mayStartWork(),
+                guard.isSuspended(),
+                load.running(),
+                load.atCeiling(),
+                load.stuck(),
+                stalls);
     }
 
     /** The live nodes, read now. */
@@ -238,54 +214,33 @@ public final class Relay {
 
     /** Delivers what is due in this node's share of the queues, and waits until that is done. */
     public List<DispatchResult> dispatch(Collection<String> queues) throws InterruptedException {
-        var dispatch = new DispatchTally(queues, time.millis());
-        dispatcher.change(() -> agenda.dispatches.add(dispatch));
-        try {
-            perform(polling);
-            perform(beating);
-            dispatcher.await(() -> settled, HANDOVER);
-            poll.urge();
-            perform(polling);
-            var involved = new HashSet<>(queues);
-            involved.addAll(moves.formerQueuesOf(queues));
-            if (!awaitEnd(() -> agenda.isIdle(involved) || dispatch.isOvertaken(), involved)) {
-                throw new IllegalStateException("The dispatch was cut short, since the outbox is stopping, is"
-                        + " suspended, lost its database or has a stuck handler. What it did not deliver is kept.");
-            }
-            return dispatcher.apply(dispatch::results);
-        } finally {
-            dispatcher.change(() -> agenda.dispatches.remove(dispatch));
-            if (!options.worker()) {
-                // Waiting for the beat that gives the shards up keeps later commits from being delivered unasked.
-                awaitRun(beating);
-            }
-        }
+        return dispatches.run(queues);
     }
 
     /** Starts nothing more, and hands each shard over as soon as nothing of it is running. It never blocks. */
     public void beginToStop() {
-        tenure.stop();
-        dispatcher.change(() -> agenda.queues().forEach(QueueState::withdraw));
-        now(beating);
+        guard.stop();
+        scheduler.change(WorkPlanner::cancelWork);
+        beatNow();
     }
 
     /** While it is suspended, a node keeps its lease, starts nothing and hands its shards over. It never blocks. */
     public synchronized void setSuspended(boolean suspended) {
-        if (tenure.isSuspended() != suspended) {
-            tenure.setSuspended(suspended);
+        if (guard.isSuspended() != suspended) {
+            guard.setSuspended(suspended);
             LOG.log(
                     INFO,
                     suspended
                             ? "The server is suspended: the outbox starts no handler, and hands its work to other nodes"
                             : "The server has resumed, and the outbox delivers again");
             reread();
-            now(beating);
+            beatNow();
         }
     }
 
-    /** False once the node has begun to stop, which a long chore should heed. */
+    /** False once the node has begun to stop. Long work that was passed to {@link #repeat} should then return. */
     public boolean isRunning() {
-        return !tenure.isStopping();
+        return !guard.isStopping();
     }
 
     /** Whether the node has stopped and released its lease. */
@@ -296,105 +251,31 @@ public final class Relay {
     /** Gives running handlers {@code grace} to finish, then interrupts them and waits as long again. */
     public void stop(Duration grace) throws InterruptedException {
         beginToStop();
+        // Without the database there is no lease to release, and nothing to wait for once the handlers have returned.
+        Predicate<WorkPlanner> done = planner -> hasLeft() || (!planner.hasRunningJobs() && heartbeat.isFailing());
         try {
-            if (!dispatcher.await(this::isDone, grace)) {
-                dispatcher.change(() -> agenda.slots.running().forEach(Job::abort));
-                dispatcher.await(this::isDone, grace);
+            if (!scheduler.await(done, grace)) {
+                scheduler.change(WorkPlanner::abortJobs);
+                scheduler.await(done, grace);
             }
         } finally {
-            dispatcher.change(dispatcher::close);
+            scheduler.close();
             wakeups.connect(false, false);
         }
-        dispatcher.await(dispatcher::isQuiet, ONE_SECOND);
+        scheduler.awaitTasks(ONE_SECOND);
     }
 
-    /** With the database away there is no lease to release, and nothing to wait for once the handlers have returned. */
-    private boolean isDone() {
-        return hasLeft() || (agenda.slots.running().isEmpty() && beating.lastFailure() != null);
-    }
-
-    private void beat() {
-        if (hasLeft()) {
-            return;
-        }
-        Heartbeat.Beat beat = heartbeat.beat();
-        boolean running = !tenure.isStopping();
-        wakeups.connect(
-                beat.others().hasWorker(),
-                running && options.worker() && !beat.others().nodes().isEmpty());
-        settled = beat.settled();
-        if (beat.gained()) {
-            poll.urge();
-            pollNow();
-        }
-        if (!beat.settled()) {
-            dispatcher.change(() -> beating.dueBy(time.nanos() + beatInterval.toNanos() / 5));
-        }
-    }
-
-    private void poll() {
-        boolean counted = poll.run();
-        outage.polled();
-        if (counted) {
-            now(beating);
-        }
-    }
-
-    private void pollNow() {
-        now(polling);
+    private void beatNow() {
+        scheduler.runNow(heartbeat.task);
     }
 
     private void hint(Collection<Hint> hints) {
-        dispatcher.change(() -> hints.forEach(agenda::hint));
+        scheduler.change(planner -> hints.forEach(planner::hint));
     }
 
     private void reread() {
-        dispatcher.change(() -> agenda.queues().forEach(queue -> queue.reader.forget()));
-        poll.urge();
-        pollNow();
-    }
-
-    private long now(Timer chore) {
-        return dispatcher.apply(() -> chore.dueBy(time.nanos()));
-    }
-
-    /** Waits for as long as the queues' calls are within their timeouts, and tells whether the end came. */
-    private boolean awaitEnd(BooleanSupplier end, Set<String> queues) throws InterruptedException {
-        while (!dispatcher.await(() -> end.getAsBoolean() || isStuck(), ONE_SECOND)) {
-            if (dispatcher.apply(
-                    () -> !dispatcher.overdue(LONGEST_WAIT, queues::contains).isEmpty())) {
-                return false;
-            }
-        }
-        return !dispatcher.apply(this::isStuck);
-    }
-
-    /** Waits for a run of the chore that begins after this call, and tells whether that has ended. */
-    private boolean awaitRun(Timer chore) throws InterruptedException {
-        long ticket = now(chore);
-        return dispatcher.await(() -> chore.hasEnded(ticket) || tenure.isStopping(), LONGEST_WAIT);
-    }
-
-    private void perform(Timer chore) throws InterruptedException {
-        if (!awaitRun(chore)) {
-            throw new IllegalStateException(
-                    "The outbox's storage has not answered for " + LONGEST_WAIT.toSeconds() + " s");
-        }
-        Optional<Throwable> failure = dispatcher.apply(() -> Optional.ofNullable(chore.lastFailure()));
-        if (failure.isPresent()) {
-            throw new IllegalStateException("The outbox cannot use its storage", failure.get());
-        }
-    }
-
-    private boolean isStuck() {
-        return !tenure.wantsWork() || (outage.isOngoing() && agenda.anyIsResting()) || beating.lastFailure() != null;
-    }
-
-    private boolean leads() {
-        return tenure.mayStartWork() && agenda.owns(CHORES, 0);
-    }
-
-    private static Duration shorter(Duration a, Duration b) {
-        return a.compareTo(b) < 0 ? a : b;
+        scheduler.change(WorkPlanner::forgetRows);
+        poll.skipScanDelay();
+        poll.runNow();
     }
 }

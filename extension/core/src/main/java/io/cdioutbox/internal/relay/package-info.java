@@ -1,4 +1,7 @@
-/** Lanes, retries, scheduling and ownership: plain Java that is handed its store, its clocks and its threads. */
+/**
+ * Delivers stored rows to their handlers. It is plain Java, and is given its store, its clocks and its threads. This
+ * package wires the sub-packages together, and holds what drives them: the heartbeat, the poll and dispatch.
+ */
 @NullMarked
 package io.cdioutbox.internal.relay;
 

@@ -6,7 +6,10 @@ import io.cdioutbox.spi.OutboxClock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The database's clock, read at each poll and carried forward by the monotonic one, so that nodes' clocks don't count. */
+/**
+ * The database's clock. Each poll reads it, and the monotonic clock advances it between polls. So it does not matter if
+ * the nodes' own clocks differ.
+ */
 public final class DatabaseTime implements Time {
     private final @Nullable OutboxClock replacement;
     private volatile long millisAtZero = System.currentTimeMillis() - NANOSECONDS.toMillis(System.nanoTime());

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deliveryId a UUID in its usual text
  * @param queue of at most {@link #MAX_NAME_LENGTH} characters, as is {@code handler}
- * @param homeLane the lane in which it runs: {@link Lanes#UNORDERED} or an ordered one
+ * @param homeLane the lane in which it runs once it is due: {@link Lanes#UNORDERED} or an ordered one
  * @param type the stored name of the event's type, of any length
  * @param firedAt when it was stored, in milliseconds since the epoch
  * @param occurredAt the time of occurrence, if the caller gave one

@@ -10,12 +10,13 @@ import java.util.function.BooleanSupplier;
 public interface EventWriter {
 
     /**
-     * Enlists the store's connection. Some databases undo a transaction after a deadlock and let the connection go on
-     * in a new one, so there this sets a {@link #mark}. Elsewhere neither this nor its result costs a statement.
+     * Enlists the store's connection. After a deadlock, some databases roll the transaction back and let the connection
+     * go on in a new one. On those this sets a {@link #mark}. On the others, neither this call nor its result costs a
+     * statement.
      */
     BooleanSupplier join();
 
-    /** The result tells whether the transaction still holds all that it has written so far. Ask it once, and always. */
+    /** The result checks that the transaction still holds all that it has written so far. Call it exactly once. */
     BooleanSupplier mark();
 
     /** Inserts a row and returns its id, which is above that of every row inserted before, on any connection. */
@@ -38,7 +39,7 @@ public interface EventWriter {
     /**
      * A transaction's claim of an event id.
      *
-     * @param time in milliseconds since the epoch; it also tells this claim from another of the same id
+     * @param time in milliseconds since the epoch; it also distinguishes two claims of the same id
      */
     record Claim(List<String> typeNames, String eventId, long time) implements Serializable {}
 }

@@ -29,7 +29,7 @@ public final class Lanes {
         return ByteBuffer.wrap(Sha256.newDigest().digest(units.array())).getLong() >>> 1;
     }
 
-    /** Where a delayed row, or an unordered one that awaits a retry, stays out of the way until it is due. */
+    /** The lane in which a delayed row, or an unordered one in a backoff, waits until it is due. */
     public static long parkedUntil(long epochMillis) {
         return Long.MIN_VALUE + Math.max(0, Math.min(epochMillis, Long.MAX_VALUE - 1));
     }

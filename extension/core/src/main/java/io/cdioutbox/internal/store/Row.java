@@ -3,13 +3,13 @@ package io.cdioutbox.internal.store;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row as it was read from its home lane. The queue, the lane and the id address it.
+ * A row as it was read from the lane in which it runs. The queue, the lane and the id identify it.
  *
- * @param revision raised by every failure and by every change of an operator's: the fence
+ * @param revision raised by every failure and every change by an operator, so that a stale copy changes nothing
  * @param attempts the failed attempts so far
- * @param dueAt the end of its backoff, or before any attempt of its delay, in milliseconds since the epoch; or 0
+ * @param dueAt when its backoff or its initial delay ends, in milliseconds since the epoch; or 0
  * @param lastException the class name of the latest failure
- * @param startedBy the node that announced an attempt and has recorded no outcome
+ * @param startedBy the node that has recorded the start of an attempt, and no outcome
  * @param size the {@link Body#size()}
  * @param body null if it is larger than {@link Body#INLINE_SIZE} and has not been fetched
  */
@@ -32,7 +32,16 @@ public record Row(
         return envelope.homeLane();
     }
 
-    /** When the backoff ends that holds up its lane, or 0. */
+    /** Equal for rows that must run one after another: the ordered lane, or a negative number made from the id. */
+    public long laneKey() {
+        return Lanes.isOrdered(lane()) ? lane() : ~id;
+    }
+
+    public int shard() {
+        return Shards.of(lane(), id);
+    }
+
+    /** The end of the backoff that blocks its lane, or 0. */
     public long backoffInLane() {
         return Lanes.isOrdered(lane()) && attempts > 0 ? dueAt : 0;
     }

@@ -22,7 +22,7 @@ public record Shards(long bits) {
         return Long.numberOfTrailingZeros(bits) * LANES_PER_SHARD;
     }
 
-    /** The highest. */
+    /** The highest ordered lane of these shards. */
     public long lastLane() {
         int end = Long.SIZE - Long.numberOfLeadingZeros(bits);
         return end == COUNT ? Long.MAX_VALUE : end * LANES_PER_SHARD - 1;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows, as the relay needs them. Each method joins the calling thread's transaction if there is one, is atomic
  * otherwise, and throws {@link StoreException}. A change applies only to a row that still has the revision that was
- * read, and tells whether it did. Times are milliseconds since the epoch.
+ * read, and returns whether it did. Times are milliseconds since the epoch.
  */
 public interface Store {
 
@@ -32,12 +32,12 @@ public interface Store {
     Optional<Body> body(Row row);
 
     /**
-     * Marks the calling thread's transaction. The result, asked once, tells whether that is still the same one: after a
-     * deadlock some databases undo a transaction and go on in a new one, and whoever catches the error cannot tell.
+     * Marks the calling thread's transaction. The result, called once, checks that it is still the same transaction.
+     * After a deadlock some databases roll back and go on in a new one, which code that catches the error cannot see.
      */
     BooleanSupplier markTransaction();
 
-    /** Deletes those rows of one queue that are unchanged, and tells whether all were. */
+    /** Deletes those rows of one queue that are unchanged, and returns whether all were. */
     boolean acknowledge(List<Row> rows);
 
     /** Sets or clears {@link Row#startedBy()} in rows of one queue, keeping their revisions. */
@@ -53,7 +53,7 @@ public interface Store {
     boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason);
 
     /**
-     * Moves up to {@code limit} parked rows that are due to the ends of their home lanes, earliest first, with new ids.
+     * Moves up to {@code limit} parked rows that are due to the ends of their lanes, earliest first, with new ids.
      * Several nodes may try at once: each row moves once.
      */
     Promotion promote(String queue, long now, int limit);
@@ -61,7 +61,7 @@ public interface Store {
     /** Holds a queue until the given time, unless it is held for longer already. */
     void hold(String queue, long until);
 
-    /** Every way in which rows are filed, parked ones included. It may read the whole table. */
+    /** Every place in which a handler has rows, parked ones included. It may read the whole table. */
     Set<HandlerPlacement> placements();
 
     /** Whether an ordered lane has a row for one of these handlers with an id below {@code id}. */

@@ -43,7 +43,7 @@ public final class StoreException extends RuntimeException {
         CONTENDED,
         /** The database refused the statement. */
         REFUSED,
-        /** The schema, the dialect or the data source cannot be used until someone mends it. */
+        /** The schema, the dialect or the data source cannot be used until someone fixes it. */
         MISCONFIGURED
     }
 }

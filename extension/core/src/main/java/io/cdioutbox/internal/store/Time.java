@@ -1,7 +1,12 @@
 package io.cdioutbox.internal.store;
 
+import java.time.Duration;
+
 /** The relay's two clocks. */
 public interface Time {
+
+    /** How often timers are checked, and so how precise they are. */
+    Duration TICK = Duration.ofMillis(50);
 
     /** A monotonic clock, for durations on this node. */
     long nanos();
@@ -9,9 +14,11 @@ public interface Time {
     /** The cluster's clock, for due times: milliseconds since the epoch. */
     long millis();
 
-    /** Tells what the database's clock read, at some moment since {@link #nanos()} was {@code askedAt}. */
+    /**
+     * Adjusts {@link #millis()} to a reading of the database's clock, taken since {@link #nanos()} was {@code askedAt}.
+     */
     void calibrate(long databaseMillis, long askedAt);
 
-    /** Holds the calling thread for a moment, to let work gather. */
+    /** Pauses the calling thread briefly, so that work can gather. */
     void linger(long nanos);
 }

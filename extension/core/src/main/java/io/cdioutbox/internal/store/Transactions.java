@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 
 /** Runs work in a transaction that the store's statements, and the application's, join. */
 public interface Transactions {
-    /** That of a transaction which {@link #inAny} begins. */
+    /** The timeout of a transaction that {@link #inAny} begins. */
     Duration TIMEOUT = Duration.ofMinutes(1);
 
     /**
@@ -16,8 +16,9 @@ public interface Transactions {
     <T> T inNew(Duration timeout, Supplier<T> work);
 
     /**
-     * As {@link #inNew(Duration, Supplier)}, with a step that follows all that the work has left for the commit to do.
-     * If that step throws, rolls back and throws the same. The default is for transactions that leave nothing.
+     * As {@link #inNew(Duration, Supplier)}, but runs {@code last} just before the commit, after anything that the work
+     * has deferred until then, such as a JPA flush. If {@code last} throws, rolls back and throws the same. The default
+     * suits transactions that defer nothing.
      */
     default void inNew(Duration timeout, Runnable work, Runnable last) {
         inNew(timeout, () -> {
@@ -27,7 +28,7 @@ public interface Transactions {
         });
     }
 
-    /** Whether the calling thread has a transaction, doomed or not. */
+    /** Whether the calling thread has a transaction, even one that is marked for rollback. */
     boolean isActive();
 
     /** Whether the calling thread's transaction can only roll back. */

@@ -1,9 +1,8 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.delivery.NodeCrashed;
-
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
-/** Watches a simulation from the application's side, and notes each promise that is broken. */
+/** Watches a simulation from the application's side, and notes each guarantee that is broken. */
 final class Guarantees {
 
     /** Three calls need no backoff, and an operator may ask for more. */
@@ -90,7 +89,7 @@ final class Guarantees {
             countCall(node, event, rows.size(), now);
             require(event.committed, event, "was delivered without a commit");
             require(now >= event.notBefore || event.awaitsReplay, event, "was delivered early");
-            require(!calm || !event.acknowledged, event, "was called again with no fault to excuse it");
+            require(!calm || !event.acknowledged, event, "was called again although nothing had gone wrong");
             for (Event earlier : event.predecessors) {
                 require(
                         earlier.acknowledged
@@ -150,16 +149,13 @@ final class Guarantees {
     }
 
     void spentAttempt(Row row, Failure failure) {
-        boolean blameworthy = Stream.of(
-                        Planned.class,
-                        PermanentFailure.class,
-                        NodeCrashed.class,
-                        TimeoutException.class,
-                        OutOfMemoryError.class)
+        boolean counts = Stream.of(
+                        Planned.class, PermanentFailure.class, TimeoutException.class, OutOfMemoryError.class)
                 .anyMatch(type -> type.getName().equals(failure.exception()));
+        boolean crashed = failure.equals(new NodeCrashed().asStored());
         boolean changedItself =
                 failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
-        require(blameworthy || changedItself, of(row), "spent an attempt on " + failure.exception());
+        require(counts || crashed || changedItself, of(row), "spent an attempt on " + failure.exception());
     }
 
     void checkAtEnd() {

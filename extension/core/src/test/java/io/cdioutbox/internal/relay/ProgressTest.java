@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each way to stand still shows within a simulated minute, on the default lease and with no help from its own cure. */
+/** Each kind of stall is reported within a simulated minute, with the default lease and while its cause lasts. */
 class ProgressTest {
     private final Simulation world = new Simulation(1, 1, SimulatedDatabase.Sabotage.NONE);
     private SimulatedNode node;
@@ -34,7 +34,7 @@ class ProgressTest {
     @Test
     void steadyWorkDelaysAndBackoffsAreNoStall() {
         Guarantees.Event failing = world.commit(node, "keyed", "bad", "bad").get(0);
-        node.duringCall = row -> failIf(world.promises.of(row) == failing, new Guarantees.Planned());
+        node.duringCall = row -> failIf(world.guarantees.of(row) == failing, new Guarantees.Planned());
         for (int second = 0; second < 120; second++) {
             world.commit(node, "keyed", "good");
             world.commit(node, "unordered call", "any");
@@ -49,7 +49,7 @@ class ProgressTest {
         var asked = new AtomicBoolean();
         var deliveredMeanwhile = new AtomicBoolean();
         node.duringCall = row -> {
-            if (world.promises.of(row) == slow) {
+            if (world.guarantees.of(row) == slow) {
                 Guarantees.Event refused =
                         world.commit(node, "unordered", "refused once").get(0);
                 pass(4);
@@ -73,7 +73,7 @@ class ProgressTest {
         });
         pass(2);
 
-        assertThat(world.promises.delivered()).isEqualTo(2);
+        assertThat(world.guarantees.delivered()).isEqualTo(2);
         assertThat(seen).isEmpty();
     }
 
@@ -83,7 +83,7 @@ class ProgressTest {
             keyed,      acknowledge, The database work for keyed has been waiting
             keyed call, acknowledge, An acknowledgement has been waiting
             keyed,      renew,       The heartbeat has been waiting
-            keyed,      survey,      The poll has been waiting
+            keyed,      summary,     The poll has been waiting
             """)
     void aStatementWithNoAnswerIsNamed(String handler, String statement, String expected) {
         var once = new AtomicBoolean(true);
@@ -146,7 +146,7 @@ class ProgressTest {
     void aKeyThatAlwaysAsksToWaitIsSeenBesideOthersThatFlow() {
         Guarantees.Event refused =
                 world.commit(node, "keyed", "refused", "refused").get(0);
-        node.duringCall = row -> failIf(world.promises.of(row) == refused, new RetryLater(Duration.ofSeconds(2)));
+        node.duringCall = row -> failIf(world.guarantees.of(row) == refused, new RetryLater(Duration.ofSeconds(2)));
         for (int second = 0; second < 60; second++) {
             world.commit(node, "keyed", "good");
             pass(1);
@@ -173,10 +173,10 @@ class ProgressTest {
     }
 
     @Test
-    void oneEventThatRepeatsUnrecordedIsSeenBesideOthersThatFlow() {
+    void oneEventThatRepeatsUncountedIsSeenBesideOthersThatFlow() {
         Guarantees.Event odd = world.commit(node, "keyed call", "odd").get(0);
         node.duringCall = row -> {
-            if (world.promises.of(row) == odd) {
+            if (world.guarantees.of(row) == odd) {
                 world.database.retryNow(row.id());
             }
         };
@@ -217,8 +217,8 @@ class ProgressTest {
 
     private void assertRecovers() {
         assertThat(stallsAfterAMinute()).isEmpty();
-        world.promises.checkAtEnd();
-        assertThat(world.promises.broken).isEmpty();
+        world.guarantees.checkAtEnd();
+        assertThat(world.guarantees.broken).isEmpty();
     }
 
     private List<String> stallsAfterAMinute() {

@@ -62,13 +62,13 @@ final class SimulatedDatabase implements Store {
     private final List<Row> deadLetters = new ArrayList<>();
     private final Set<Long> locked = new HashSet<>();
     private final LongSupplier clock;
-    private final Guarantees promises;
+    private final Guarantees guarantees;
     private final Sabotage sabotage;
     private long lastId;
 
-    SimulatedDatabase(LongSupplier clock, Guarantees promises, Sabotage sabotage) {
+    SimulatedDatabase(LongSupplier clock, Guarantees guarantees, Sabotage sabotage) {
         this.clock = clock;
-        this.promises = promises;
+        this.guarantees = guarantees;
         this.sabotage = sabotage;
     }
 
@@ -96,14 +96,14 @@ final class SimulatedDatabase implements Store {
     private void giveUp(long id) {
         Row row = rows.remove(id).row();
         deadLetters.add(row);
-        promises.gaveUp(row);
+        guarantees.gaveUp(row);
     }
 
     void replay() {
         for (Row row : deadLetters) {
             var again = new Row(++lastId, 0, 0, 0, null, null, row.envelope(), row.size(), row.body());
             rows.put(again.id(), new Stored(again.lane(), again));
-            promises.replayed(row);
+            guarantees.replayed(row);
         }
         deadLetters.clear();
     }
@@ -133,7 +133,7 @@ final class SimulatedDatabase implements Store {
     /** Loses the newest rows and hands their ids out again, as a promoted standby does. No insert may be under way. */
     void loseNewest(int count) {
         for (int i = 0; i < count && !rows.isEmpty() && !locked.contains(rows.lastKey()); i++) {
-            promises.lost(rows.pollLastEntry().getValue().row());
+            guarantees.lost(rows.pollLastEntry().getValue().row());
         }
         lastId = rows.isEmpty() ? 0 : rows.lastKey();
     }
@@ -192,7 +192,7 @@ final class SimulatedDatabase implements Store {
         List<Row> unchanged = acknowledged.stream().filter(this::isUnchanged).toList();
         unchanged.forEach(row -> change(row, () -> {
             rows.remove(row.id());
-            promises.acknowledged(row);
+            guarantees.acknowledged(row);
         }));
         return unchanged.size() == acknowledged.size() || sabotage == Sabotage.NO_FENCE;
     }
@@ -210,7 +210,7 @@ final class SimulatedDatabase implements Store {
     public boolean postpone(Row row, Failure failure, long dueAt) {
         boolean unchanged = isUnchanged(row);
         if (unchanged) {
-            promises.spentAttempt(row, failure);
+            guarantees.spentAttempt(row, failure);
             long lane = Lanes.isOrdered(row.lane()) ? row.lane() : Lanes.parkedUntil(dueAt);
             update(row, lane, row.revision() + 1, row.attempts() + 1, dueAt, failure.exception(), null);
         }
@@ -221,7 +221,7 @@ final class SimulatedDatabase implements Store {
     public boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
         boolean unchanged = isUnchanged(row);
         if (unchanged) {
-            promises.spentAttempt(row, failure);
+            guarantees.spentAttempt(row, failure);
             change(row, () -> giveUp(row.id()));
         }
         return unchanged;

@@ -41,7 +41,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     /** If above 0, an {@code Error} strikes after this many looks at the clock or uses of the executor. */
     int stepsToError;
 
-    /** Is told the name of each method of the store and the leases before it runs, and of each call's first row. */
+    /** Gets the name of each method of the store and the leases, before it runs. */
     Consumer<String> beforeStatement = name -> {};
 
     Consumer<Row> duringCall = row -> {};
@@ -50,7 +50,8 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     private final List<SimulatedDatabase.Transaction> transactions = new ArrayList<>();
 
     /**
-     * Each generation files the keyed handlers in another way than the last. A newer version, as every later generation, has one handler more.
+     * Each generation moves the keyed handlers to another queue or ordering. A newer version, and every later
+     * generation, has one handler more.
      */
     SimulatedNode(Simulation world, String name, int generation, boolean newer) {
         this.world = world;
@@ -144,7 +145,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
 
     private void handle(List<Row> rows) {
         requireAlive();
-        Runnable ended = world.promises.called(this, rows, world.millis());
+        Runnable ended = world.guarantees.called(this, rows, world.millis());
         try {
             duringCall.accept(rows.get(0));
             world.meanwhile(this, true);
@@ -153,7 +154,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         }
         requireAlive();
         rows.forEach(this::mayChangeOwnRow);
-        Runnable write = () -> rows.forEach(world.promises::wrote);
+        Runnable write = () -> rows.forEach(world.guarantees::wrote);
         if (world.database.current == null) {
             write.run();
         } else {
@@ -170,7 +171,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     }
 
     private void mayChangeOwnRow(Row row) {
-        Guarantees.Event event = world.promises.of(row);
+        Guarantees.Event event = world.guarantees.of(row);
         if (event.changesItself && event.calls <= CALLS_THAT_CHANGE_THEIR_ROW) {
             if (world.database.current == null) {
                 world.database.retryNow(row.id());

@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cdioutbox.Ordering;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Hint;
@@ -38,7 +37,7 @@ final class Simulation {
             List<Hint> hints) {}
 
     final SplittableRandom random;
-    final Guarantees promises = new Guarantees();
+    final Guarantees guarantees = new Guarantees();
     final SimulatedDatabase database;
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
     boolean troubled = true;
@@ -61,7 +60,7 @@ final class Simulation {
         this.maxNodes = maxNodes;
         this.stormy = random.nextInt(4) > 0;
         this.handlerTimeout = random.nextBoolean() ? Duration.ofHours(1) : Duration.ofMillis(100 + random.nextInt(400));
-        this.database = new SimulatedDatabase(this::millis, promises, sabotage);
+        this.database = new SimulatedDatabase(this::millis, guarantees, sabotage);
     }
 
     Guarantees run() {
@@ -83,8 +82,8 @@ final class Simulation {
         for (long end = nanos + TIME_TO_DRAIN; !database.rows.isEmpty() && nanos < end; ) {
             pass(250);
         }
-        promises.checkAtEnd();
-        return promises;
+        guarantees.checkAtEnd();
+        return guarantees;
     }
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
@@ -101,7 +100,7 @@ final class Simulation {
         if (inHandler && (slowCalls > 0 || dice == 3)) {
             beSlow(node);
         } else if (dice == 0 && stormy) {
-            promises.calm = false;
+            guarantees.calm = false;
             node.frozen = true;
             passThreeLeases();
             node.frozen = false;
@@ -109,7 +108,7 @@ final class Simulation {
             join(random.nextBoolean());
             passThreeLeases();
         } else if (silent) {
-            promises.calm = false;
+            guarantees.calm = false;
             passThreeLeases();
         } else {
             for (int steps = 1 + random.nextInt(3); steps > 0; steps--) {
@@ -131,7 +130,7 @@ final class Simulation {
         }
         pass(300);
         pass(300);
-        surviving(() -> promises.running(node.relay.status().running(), node.concurrency));
+        surviving(() -> guarantees.running(node.relay.status().running(), node.concurrency));
         slowCalls = first ? 0 : slowCalls;
     }
 
@@ -159,7 +158,7 @@ final class Simulation {
         } else if (dice < 62) {
             advance(waitingForDatabase > 0 ? 1 : random.nextInt(150));
             // The dice may keep a heartbeat from its turn for a whole lease, which is as good as a freeze.
-            promises.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
+            guarantees.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
         } else if (dice < 78) {
             fire(node);
         } else if (dice < 93) {
@@ -169,12 +168,12 @@ final class Simulation {
         } else if (dice == 94) {
             node.relay.beginToStop();
         } else if (stormy) {
-            promises.calm = false;
-            strike(node);
+            guarantees.calm = false;
+            injectFault(node);
         }
     }
 
-    private void strike(SimulatedNode node) {
+    private void injectFault(SimulatedNode node) {
         switch (random.nextInt(18)) {
             case 0, 1, 2 -> crash(node);
             case 3, 4 -> node.cutOffUntil = nanos + MILLISECONDS.toNanos(random.nextInt(4000));
@@ -268,7 +267,7 @@ final class Simulation {
                     default -> Lanes.ofKey(key);
                 };
         long notBefore = troubled && random.nextInt(20) == 0 ? millis() + random.nextInt(1000) : 0;
-        Guarantees.Event event = promises.fired(promisedLane, notBefore, handler.transactional(), producer.events());
+        Guarantees.Event event = guarantees.fired(promisedLane, notBefore, handler.transactional(), producer.events());
         event.changesItself = troubled && stormy && random.nextInt(100) == 0;
         var envelope =
                 new Envelope("" + event.id, handler.queue(), handler.name(), lane, "type", 1, millis(), null, "", "");

@@ -31,13 +31,13 @@ class SimulationTest {
     }
 
     @Test
-    void oneNodeKeepsThePromises() {
-        assertPromisesKept(1, Math.max(1, SCHEDULES / 5));
+    void oneNodeKeepsTheGuarantees() {
+        assertGuaranteesKept(1, Math.max(1, SCHEDULES / 5));
     }
 
     @Test
-    void manyNodesKeepThePromises() {
-        assertPromisesKept(4, SCHEDULES);
+    void manyNodesKeepTheGuarantees() {
+        assertGuaranteesKept(4, SCHEDULES);
     }
 
     @Test
@@ -58,13 +58,13 @@ class SimulationTest {
                 .isTrue();
     }
 
-    private static void assertPromisesKept(int maxNodes, long schedules) {
+    private static void assertGuaranteesKept(int maxNodes, long schedules) {
         long delivered = LongStream.range(FROM, FROM + schedules)
                 .parallel()
                 .map(seed -> {
-                    Guarantees promises = new Simulation(seed, maxNodes, NONE).run();
-                    assertThat(promises.broken).as("seed %d", seed).isEmpty();
-                    return promises.delivered();
+                    Guarantees guarantees = new Simulation(seed, maxNodes, NONE).run();
+                    assertThat(guarantees.broken).as("seed %d", seed).isEmpty();
+                    return guarantees.delivered();
                 })
                 .sum();
         assertThat(delivered).isGreaterThan(schedules);

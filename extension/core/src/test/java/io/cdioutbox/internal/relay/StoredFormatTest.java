@@ -1,12 +1,10 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
-
-import io.cdioutbox.internal.relay.delivery.NodeCrashed;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Shards;
@@ -33,12 +31,12 @@ class StoredFormatTest {
     }
 
     @Test
-    void termsAreReadAsWrittenAndUnknownLinesAreSkipped() {
-        var terms = new NodeAdvertisement(
+    void anAdvertisementIsReadAsWrittenAndUnknownLinesAreSkipped() {
+        var advertisement = new NodeAdvertisement(
                 true,
-                Set.of(new NodeAdvertisement.Declared(Set.of("a#b(C)"), "my queue", Ordering.FIFO)),
+                Set.of(new NodeAdvertisement.DeclaredHandler(Set.of("a#b(C)"), "my queue", Ordering.FIFO)),
                 Set.of("my queue"),
-                Map.of("my queue", new Shards(255), Relay.CHORES, new Shards(1)),
+                Map.of("my queue", new Shards(255), NodeAdvertisement.EXCLUSIVE_TASKS, new Shards(1)),
                 Map.of("my queue", new NodeAdvertisement.Need("d", 3)));
         String text = """
                 worker
@@ -48,8 +46,8 @@ class StoredFormatTest {
                 claim my+queue ff
                 need my+queue d 3""";
 
-        assertThat(terms.write()).isEqualTo(text);
-        assertThat(NodeAdvertisement.read(text + "\nlater release")).isEqualTo(terms);
+        assertThat(advertisement.write()).isEqualTo(text);
+        assertThat(NodeAdvertisement.read(text + "\nlater release")).isEqualTo(advertisement);
     }
 
     @Test
@@ -66,7 +64,7 @@ class StoredFormatTest {
     }
 
     @Test
-    void aCrashIsStoredUnderItsClassName() {
+    void aCrashIsStoredUnderAFixedName() {
         assertThat(new NodeCrashed().asStored().exception()).isEqualTo("io.cdioutbox.internal.relay.NodeCrashed");
     }
 }

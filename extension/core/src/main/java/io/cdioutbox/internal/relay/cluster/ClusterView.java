@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.cluster;
 
-import io.cdioutbox.internal.relay.Relay;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Statistics;
@@ -12,23 +10,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * The live nodes and their terms. Every node that reads the same roster works out the same shares from it, so there is
- * no leader.
+ * Nodes and what each has published. Every node that reads the same leases works out the same shares from them, so
+ * there is no leader.
  */
 public record ClusterView(Map<String, NodeAdvertisement> nodes) {
 
-    public ClusterView with(String node, NodeAdvertisement terms) {
+    ClusterView with(String node, NodeAdvertisement advertisement) {
         var all = new HashMap<>(nodes);
-        all.put(node, terms);
+        all.put(node, advertisement);
         return new ClusterView(all);
     }
 
     public Shards claimsIn(String queue) {
-        return nodes.values().stream().map(terms -> terms.claimsIn(queue)).reduce(Shards.NONE, Shards::or);
+        return nodes.values().stream()
+                .map(advertisement -> advertisement.claimsIn(queue))
+                .reduce(Shards.NONE, Shards::or);
     }
 
     public boolean hasWorker() {
@@ -37,7 +36,7 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
 
     public Set<String> handlerNames() {
         return nodes.values().stream()
-                .flatMap(terms -> terms.handlers().stream())
+                .flatMap(advertisement -> advertisement.handlers().stream())
                 .flatMap(handler -> handler.names().stream())
                 .collect(Collectors.toSet());
     }
@@ -51,12 +50,14 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
 
     public Optional<NodeAdvertisement.Need> latestNeed(String queue) {
         return nodes.values().stream()
-                .flatMap(terms -> Optional.ofNullable(terms.needs().get(queue)).stream())
-                .max(Comparator.comparingLong(NodeAdvertisement.Need::turn).thenComparing(NodeAdvertisement.Need::handler));
+                .flatMap(advertisement ->
+                        Optional.ofNullable(advertisement.needs().get(queue)).stream())
+                .max(Comparator.comparingLong(NodeAdvertisement.Need::turn)
+                        .thenComparing(NodeAdvertisement.Need::handler));
     }
 
     /** The shards of a queue that a worker should own. */
-    public Shards shareOf(String node, String queue) {
+    Shards shareOf(String node, String queue) {
         List<String> candidates = latestNeed(queue)
                 .map(need -> ableToRun(queue, need.handler()))
                 .filter(able -> !able.isEmpty())
@@ -64,7 +65,7 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
         if (candidates.size() <= 1 || !candidates.contains(node)) {
             return candidates.contains(node) ? Shards.ALL : Shards.NONE;
         }
-        // Rendezvous hashing moves few shards when a node comes or goes. The cap keeps the shares even.
+        // Rendezvous hashing migrations few shards when a node comes or goes. The cap keeps the shares even.
         int cap = (Shards.COUNT + candidates.size() - 1) / candidates.size();
         int[] loads = new int[candidates.size()];
         Shards share = Shards.NONE;
@@ -84,8 +85,11 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
         return share;
     }
 
-    /** The shards that a node which is no worker may take for a dispatch: those that nobody ahead of it claims. */
-    public Shards leftoversFor(String node, String queue) {
+    /**
+     * The shards that a node which is no worker may take for a dispatch. Workers, and nodes whose ids sort first, keep
+     * their claims.
+     */
+    Shards unclaimedFor(String node, String queue) {
         return nodes.entrySet().stream()
                 .filter(other -> other.getValue().worker() || other.getKey().compareTo(node) < 0)
                 .map(other -> other.getValue().claimsIn(queue))
@@ -93,17 +97,11 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
     }
 
     public List<Statistics.Node> describe() {
-        return new TreeMap<>(nodes)
-                .entrySet().stream()
-                        .map(node -> new Statistics.Node(
-                                node.getKey(),
-                                node.getValue().worker(),
-                                node.getValue().claims().entrySet().stream()
-                                        .filter(claim -> !claim.getKey().equals(Relay.CHORES))
-                                        .collect(Collectors.toUnmodifiableMap(
-                                                Map.Entry::getKey,
-                                                claim -> claim.getValue().size() / (double) Shards.COUNT))))
-                        .toList();
+        return nodes.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .map(node -> new Statistics.Node(
+                        node.getKey(), node.getValue().worker(), node.getValue().claimedFractions()))
+                .toList();
     }
 
     private List<String> workersOf(String queue) {

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.relay.cluster;
 
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.spi.LeaseProvider;
+import io.cdioutbox.spi.LeaseProvider.Lease;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,13 +23,14 @@ public final class InMemoryLeases implements LeaseProvider {
         this.nanos = nanos;
     }
 
-    /** Nothing tells how the last run ended, so the worst is assumed: that it crashed while it had these queues. */
+    /** How the last run ended is unknown, so this assumes the worst: that it crashed while it owned these queues. */
     public static InMemoryLeases afterUnknownEnd(Collection<String> queues) {
         var claims = new HashMap<String, Shards>();
         queues.forEach(queue -> claims.put(queue, Shards.ALL));
         var leases = new InMemoryLeases(System::nanoTime);
         leases.renew(
-                new Lease("last-run", 1, new NodeAdvertisement(true, Set.of(), Set.of(), claims, Map.of()).write()), Duration.ZERO);
+                new Lease("last-run", 1, new NodeAdvertisement(true, Set.of(), Set.of(), claims, Map.of()).write()),
+                Duration.ZERO);
         return leases;
     }
 

@@ -2,7 +2,7 @@ package io.cdioutbox.internal.relay.cluster;
 
 import io.cdioutbox.internal.store.Time;
 
-/** Whether this node may start a handler. It is checked before every call, from any thread. */
+/** Decides whether this node may start a handler. It is asked before every call, from any thread. */
 public final class LeaseGuard {
     private final Time time;
     private volatile long leaseEndsAt;
@@ -18,7 +18,7 @@ public final class LeaseGuard {
         leaseEndsAt = nanos;
     }
 
-    /** By the monotonic clock, so that a node which was frozen knows it at once. */
+    /** It uses the monotonic clock, so that a node which was frozen sees at once that its lease has expired. */
     boolean holdsLease() {
         return time.nanos() - leaseEndsAt < 0;
     }

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.store.Shards;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -18,30 +19,47 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a node tells the others in its lease. The text is part of the stored format: a line for each fact, of
- * URL-encoded words. A reader skips the lines that it does not know.
+ * What a node publishes in its lease. The text is part of the stored format: one line of URL-encoded words for each
+ * fact. A reader skips the lines that it does not know.
  *
  * @param worker false for a node that only fires
  * @param handlers the handlers that it has
  * @param served the queues of which it wants a share
  * @param claims the shards that it works on, or is about to
- * @param needs for a queue, a handler that it lacks and has met a row for
+ * @param needs for a queue, a handler that it lacks and has read a row for
  */
 public record NodeAdvertisement(
         boolean worker,
-        Set<Declared> handlers,
+        Set<DeclaredHandler> handlers,
         Set<String> served,
         Map<String, Shards> claims,
         Map<String, Need> needs) {
 
-    /** A handler's names, and where it files its rows. */
-    public record Declared(Set<String> names, String queue, Ordering ordering) {}
+    /** A queue with no rows, and a name that no application can use. The owner of its shard 0 runs exclusive tasks. */
+    public static final String EXCLUSIVE_TASKS = "";
+
+    /** A handler's names, and where its rows are stored. */
+    public record DeclaredHandler(Set<String> names, String queue, Ordering ordering) {}
 
     /** Of all the needs in a queue, the one with the highest turn decides which nodes may own it. */
     public record Need(String handler, long turn) {}
 
+    public static Set<DeclaredHandler> declare(HandlerRegistry handlers) {
+        return handlers.all().stream()
+                .map(handler -> new DeclaredHandler(handler.names(), handler.queue(), handler.ordering()))
+                .collect(Collectors.toSet());
+    }
+
     public boolean has(String handler) {
         return handlers.stream().anyMatch(declared -> declared.names().contains(handler));
+    }
+
+    /** For each queue, the fraction of its shards that the node claims. */
+    Map<String, Double> claimedFractions() {
+        var fractions = new HashMap<String, Double>();
+        claims.forEach((queue, shards) -> fractions.put(queue, shards.size() / (double) Shards.COUNT));
+        fractions.remove(EXCLUSIVE_TASKS);
+        return Map.copyOf(fractions);
     }
 
     Shards claimsIn(String queue) {
@@ -70,7 +88,7 @@ public record NodeAdvertisement(
 
     public static NodeAdvertisement read(String text) {
         boolean worker = false;
-        var handlers = new HashSet<Declared>();
+        var handlers = new HashSet<DeclaredHandler>();
         var served = new HashSet<String>();
         var claims = new HashMap<String, Shards>();
         var needs = new HashMap<String, Need>();
@@ -81,7 +99,7 @@ public record NodeAdvertisement(
             switch (words.get(0)) {
                 case "worker" -> worker = true;
                 case "handler" ->
-                    handlers.add(new Declared(
+                    handlers.add(new DeclaredHandler(
                             Set.copyOf(words.subList(3, words.size())), words.get(1), ordering(words.get(2))));
                 case "serve" -> served.add(words.get(1));
                 case "claim" -> claims.put(words.get(1), new Shards(Long.parseLong(words.get(2), 16)));
@@ -92,7 +110,7 @@ public record NodeAdvertisement(
         return new NodeAdvertisement(worker, handlers, served, claims, needs);
     }
 
-    /** An ordering of a later release must not stop this node's heartbeat. All that matters here is that it is not FIFO. */
+    /** An ordering from a later release must not stop this node's heartbeat. It only matters that it is not FIFO. */
     private static Ordering ordering(String name) {
         return Arrays.stream(Ordering.values())
                 .filter(known -> known.name().equals(name))

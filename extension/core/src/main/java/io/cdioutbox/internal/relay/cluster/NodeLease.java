@@ -1,9 +1,8 @@
 package io.cdioutbox.internal.relay.cluster;
 
-import io.cdioutbox.internal.relay.Relay;
-
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.LeaseProvider.Lease;
@@ -12,59 +11,64 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** This node's dealings with the lease provider. Only the heartbeat calls it, and before that the introduction, apart from {@link #live} and {@link #readAll}. */
+/**
+ * Writes this node's lease, and reads those of the others. Any thread may call {@link #live} and {@link #readAll}. The
+ * other methods are for the startup handshake, and after it for the heartbeat.
+ */
 public final class NodeLease {
-    /** A crash that no node has taken over from is remembered this long, for its application to come back. */
+    /** The lease of a crashed node whose queues nobody serves is kept this long, in case its application comes back. */
     private static final Duration CRASH_MEMORY = Duration.ofDays(7);
 
     private static final Duration TIME_TO_START = Duration.ofMinutes(2);
 
-    private record Seen(Lease lease, NodeAdvertisement terms, boolean expired, long since) {}
+    private record Seen(Lease lease, NodeAdvertisement advertisement, boolean expired, long since) {}
+
+    public final Duration duration;
 
     private final String node;
-    private final Duration duration;
     private final LeaseProvider provider;
     private final Time time;
-    private final LeaseGuard tenure;
+    private final LeaseGuard guard;
     private volatile Map<String, Seen> others = Map.of();
     private long sequence;
     private @Nullable NodeAdvertisement published;
     private long renewedAt;
 
-    public NodeLease(Relay.Options options, Relay.Parts parts, LeaseGuard tenure) {
-        this.node = options.node();
-        this.duration = options.leaseDuration();
-        this.provider = parts.leases();
-        this.time = parts.time();
-        this.tenure = tenure;
+    public NodeLease(String node, Duration duration, LeaseProvider provider, Time time, LeaseGuard guard) {
+        this.node = node;
+        this.duration = duration;
+        this.provider = provider;
+        this.time = time;
+        this.guard = guard;
     }
 
     /**
-     * Stores the terms if they are new or the lease is due for renewal. If the lease had lapsed, {@code lapsed} runs
-     * before it counts as held again.
+     * Stores the advertisement if it has changed, or the lease is due for renewal. If the lease had expired, {@code
+     * lapsed} runs before it counts as held again.
      */
-    public void publish(NodeAdvertisement terms, boolean evenIfSame, Runnable lapsed) {
+    public void publish(NodeAdvertisement advertisement, boolean evenIfSame, Runnable lapsed) {
         long now = time.nanos();
-        if (!evenIfSame && terms.equals(published) && now - renewedAt < duration.toNanos() / 4) {
+        if (!evenIfSame && advertisement.equals(published) && now - renewedAt < duration.toNanos() / 4) {
             return;
         }
         published = null;
-        provider.renew(new Lease(node, ++sequence, terms.write()), duration);
-        if (!tenure.holdsLease()) {
+        provider.renew(new Lease(node, ++sequence, advertisement.write()), duration);
+        if (!guard.holdsLease()) {
             lapsed.run();
         }
-        // Counted from before the renewal was sent, and a little short, so that it ends here before it does there.
-        tenure.extendTo(now + duration.toNanos() / 20 * 19);
-        published = terms;
+        // Counted from before the renewal was sent, and cut a little short, so that the lease ends on this node before
+        // it ends in the provider.
+        guard.extendTo(now + duration.toNanos() / 20 * 19);
+        published = advertisement;
         renewedAt = now;
     }
 
-    /** Stores terms before the first heartbeat, for as long as an application may take to start. They give no tenure. */
-    void introduce(NodeAdvertisement terms) {
-        provider.renew(new Lease(node, ++sequence, terms.write()), TIME_TO_START);
+    /** Publishes before the first heartbeat, for as long as an application may take to start. It permits no work. */
+    void introduce(NodeAdvertisement advertisement) {
+        provider.renew(new Lease(node, ++sequence, advertisement.write()), TIME_TO_START);
     }
 
-    /** Reads the other nodes' leases, and tells whether this node's own is stored and live. */
+    /** Reads the other nodes' leases, and returns whether this node's own is stored and live. */
     public boolean read() {
         var seen = new HashMap<String, Seen>();
         boolean intact = false;
@@ -79,7 +83,7 @@ public final class NodeLease {
                 before = new Seen(lease, NodeAdvertisement.read(lease.terms()), false, 0);
             }
             long since = before.expired() ? before.since() : time.nanos();
-            seen.put(lease.node(), new Seen(lease, before.terms(), stored.expired(), since));
+            seen.put(lease.node(), new Seen(lease, before.advertisement(), stored.expired(), since));
         }
         others = seen;
         published = intact ? published : null;
@@ -91,28 +95,45 @@ public final class NodeLease {
         return requireNonNull(others.get(other)).lease().sequence();
     }
 
+    /** The other live nodes, as of the last {@link #read}. */
     public ClusterView live() {
-        return roster(false);
+        return view(false);
+    }
+
+    public ClusterView liveWith(NodeAdvertisement own) {
+        return live().with(node, own);
+    }
+
+    /** For each queue, the shards that this node should own if it publishes the offer. */
+    public Map<String, Shards> shareFor(NodeAdvertisement offer) {
+        ClusterView view = liveWith(offer);
+        var share = new HashMap<String, Shards>();
+        for (String queue : offer.served()) {
+            share.put(queue, offer.worker() ? view.shareOf(node, queue) : view.unclaimedFor(node, queue));
+        }
+        share.values().removeIf(Shards::isEmpty);
+        return share;
     }
 
     public ClusterView crashed() {
-        return roster(true);
+        return view(true);
     }
 
-    private ClusterView roster(boolean expired) {
+    private ClusterView view(boolean expired) {
         var nodes = new HashMap<String, NodeAdvertisement>();
         others.forEach((other, seen) -> {
             if (seen.expired() == expired) {
-                nodes.put(other, seen.terms());
+                nodes.put(other, seen.advertisement());
             }
         });
         return new ClusterView(nodes);
     }
 
-    /** Removes the expired leases whose work this node's terms cover, once every node has had time to see them. */
+    /** Removes the expired leases whose queues this node serves, once every node has had time to see them. */
     public void clearCrashes(NodeAdvertisement own) {
         for (Seen seen : others.values()) {
-            boolean covered = own.served().containsAll(seen.terms().claims().keySet());
+            boolean covered =
+                    own.served().containsAll(seen.advertisement().claims().keySet());
             Duration kept = covered ? duration : CRASH_MEMORY;
             if (seen.expired() && time.nanos() - seen.since() > kept.toNanos()) {
                 provider.release(seen.lease());
@@ -130,7 +151,8 @@ public final class NodeLease {
         provider.leases().stream()
                 .filter(stored -> !stored.expired())
                 .forEach(stored -> nodes.put(
-                        stored.lease().node(), NodeAdvertisement.read(stored.lease().terms())));
+                        stored.lease().node(),
+                        NodeAdvertisement.read(stored.lease().terms())));
         return new ClusterView(nodes);
     }
 }

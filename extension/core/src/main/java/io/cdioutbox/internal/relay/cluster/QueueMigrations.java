@@ -20,25 +20,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The handlers whose rows are filed in more than one way, because one version of the application has them in another
- * queue, or under another ordering, than the next. Until the old rows have drained, an ordered row waits for earlier
- * ones of its key in the other places. Any thread may call it.
+ * Tracks the handlers whose rows are in more than one place, because a new version of the application has changed their
+ * queue or ordering. Until the old rows are gone, an ordered row waits for earlier rows of its key in the other places.
+ * Any thread may call it.
  */
 public final class QueueMigrations {
 
-    /** Everywhere that the rows of one of this node's queues may be, and all the names that they may bear. */
+    /** The queues that may hold rows for the handlers of one of this node's queues, and all names of those handlers. */
     private record Places(Set<String> queues, Set<String> handlers) {}
 
     private final HandlerRegistry handlers;
     private final Store store;
     private final AtomicBoolean progress = new AtomicBoolean();
 
-    /** What other nodes have declared since the last census. A node may leave, and its rows stay. */
-    private final Set<NodeAdvertisement.Declared> declared = new HashSet<>();
+    /** What other nodes have declared since the last placement scan. A node may leave while its rows stay. */
+    private final Set<NodeAdvertisement.DeclaredHandler> declared = new HashSet<>();
 
-    private Set<NodeAdvertisement.Declared> declaredNow = Set.of();
-    private volatile Set<HandlerPlacement> counted = Set.of();
-    private volatile Map<String, Places> unsettled = Map.of();
+    private Set<NodeAdvertisement.DeclaredHandler> declaredNow = Set.of();
+    private volatile Set<HandlerPlacement> stored = Set.of();
+    private volatile Map<String, Places> migrating = Map.of();
 
     public QueueMigrations(HandlerRegistry handlers, Store store) {
         this.handlers = handlers;
@@ -47,22 +47,23 @@ public final class QueueMigrations {
 
     public synchronized void published(ClusterView others) {
         declaredNow = others.nodes().values().stream()
-                .flatMap(terms -> terms.handlers().stream())
+                .flatMap(advertisement -> advertisement.handlers().stream())
                 .collect(Collectors.toSet());
         if (declared.addAll(declaredNow)) {
             update();
         }
     }
 
-    public void takeCensus() {
-        Set<NodeAdvertisement.Declared> gone;
+    /** Reads where each handler's rows are stored. This may read the whole table. */
+    public void scanPlacements() {
+        Set<NodeAdvertisement.DeclaredHandler> gone;
         synchronized (this) {
             gone = new HashSet<>(declared);
             gone.removeAll(declaredNow);
         }
-        Set<HandlerPlacement> filings = store.placements();
+        Set<HandlerPlacement> placements = store.placements();
         synchronized (this) {
-            counted = filings;
+            stored = placements;
             declared.removeAll(gone);
             declared.addAll(declaredNow);
             update();
@@ -71,45 +72,46 @@ public final class QueueMigrations {
 
     private void update() {
         var places = new HashMap<String, Places>();
-        var stored = counted.stream().map(f -> new NodeAdvertisement.Declared(Set.of(f.handler()), f.queue(), f.ordering()));
-        Stream.concat(declared.stream(), stored).forEach(other -> {
+        var storedHandlers = stored.stream()
+                .map(f -> new NodeAdvertisement.DeclaredHandler(Set.of(f.handler()), f.queue(), f.ordering()));
+        Stream.concat(declared.stream(), storedHandlers).forEach(other -> {
             for (String name : other.names()) {
                 Handler own = handlers.named(name);
-                if (own != null && !filesAlike(own, other)) {
-                    Places all = places.computeIfAbsent(own.queue(), this::homeOf);
+                if (own != null && !isSamePlace(own, other)) {
+                    Places all = places.computeIfAbsent(own.queue(), this::currentPlaces);
                     all.queues().add(other.queue());
                     all.handlers().addAll(other.names());
                 }
             }
         });
-        unsettled = places;
+        migrating = places;
     }
 
-    /** Whether another node files one of this node's handlers in another way. */
-    boolean filesOtherwise(NodeAdvertisement other) {
+    /** Whether another node stores the rows of one of this node's handlers in another place. */
+    boolean differFrom(NodeAdvertisement other) {
         return other.handlers().stream().anyMatch(theirs -> theirs.names().stream()
                 .map(handlers::named)
-                .anyMatch(own -> own != null && !filesAlike(own, theirs)));
+                .anyMatch(own -> own != null && !isSamePlace(own, theirs)));
     }
 
-    private static boolean filesAlike(Handler own, NodeAdvertisement.Declared other) {
+    private static boolean isSamePlace(Handler own, NodeAdvertisement.DeclaredHandler other) {
         return own.queue().equals(other.queue())
                 && (own.ordering() == Ordering.FIFO) == (other.ordering() == Ordering.FIFO);
     }
 
-    private Places homeOf(String queue) {
+    private Places currentPlaces(String queue) {
         var names = new HashSet<String>();
         handlers.in(queue).forEach(handler -> names.addAll(handler.names()));
         return new Places(new HashSet<>(Set.of(queue)), names);
     }
 
     public boolean any() {
-        return !unsettled.isEmpty();
+        return !migrating.isEmpty();
     }
 
     /** Whether a row, which has its body, must let an earlier one in another place go first. */
     public boolean mustWait(Handler handler, Row row) {
-        Places places = unsettled.get(handler.queue());
+        Places places = migrating.get(handler.queue());
         if (places == null || !Lanes.isOrdered(row.lane())) {
             return false;
         }
@@ -138,9 +140,9 @@ public final class QueueMigrations {
 
     /** The queues that hold rows for the handlers of the given ones. */
     public Set<String> formerQueuesOf(Collection<String> queues) {
-        return counted.stream()
-                .filter(filing -> {
-                    Handler handler = handlers.named(filing.handler());
+        return stored.stream()
+                .filter(placement -> {
+                    Handler handler = handlers.named(placement.handler());
                     return handler != null && queues.contains(handler.queue());
                 })
                 .map(HandlerPlacement::queue)
@@ -152,16 +154,16 @@ public final class QueueMigrations {
         if (handlers.queues().contains(queue)) {
             return handlers.in(queue);
         }
-        return counted.stream()
-                .filter(filing -> filing.queue().equals(queue))
-                .flatMap(filing -> Stream.ofNullable(handlers.named(filing.handler())))
+        return stored.stream()
+                .filter(placement -> placement.queue().equals(queue))
+                .flatMap(placement -> Stream.ofNullable(handlers.named(placement.handler())))
                 .toList();
     }
 
-    /** The rows that the last census found for handlers which this node lacks. */
-    public List<HandlerPlacement> strangers() {
-        return counted.stream()
-                .filter(filing -> handlers.named(filing.handler()) == null)
+    /** Where the last placement scan found rows for handlers that this node lacks. */
+    public List<HandlerPlacement> unknownPlacements() {
+        return stored.stream()
+                .filter(placement -> handlers.named(placement.handler()) == null)
                 .toList();
     }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import java.util.HashMap;
@@ -14,11 +15,11 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Before a node's first heartbeat: if a live node files one of its handlers otherwise, publishes its handlers, and waits
- * until every such node knows of them. Any thread may call it.
+ * Runs before a node's first heartbeat. If a live node stores the rows of one of this node's handlers in another place,
+ * it publishes this node's handlers, and waits until every such node has read them. Any thread may call it.
  *
- * <p>A node reads all leases between any two renewals of its own, and before it takes a shard. So it knows once it has
- * renewed twice, or is seen without a claim.
+ * <p>A node reads all leases between any two of its renewals, and before it takes a shard. So it is sure to know once
+ * it has renewed twice, or is seen with no claim.
  */
 public final class StartupHandshake {
     private static final System.Logger LOG = System.getLogger(StartupHandshake.class.getName());
@@ -27,29 +28,33 @@ public final class StartupHandshake {
 
     private final NodeAdvertisement own;
     private final NodeLease lease;
-    private final QueueMigrations moves;
-    private final LeaseGuard tenure;
+    private final QueueMigrations migrations;
+    private final LeaseGuard guard;
     private final Time time;
     private final Map<String, Long> firstRenewals = new HashMap<>();
     private volatile Set<String> awaited = Set.of();
     private boolean done;
 
-    public StartupHandshake(NodeAdvertisement own, NodeLease lease, QueueMigrations moves, LeaseGuard tenure, Time time) {
-        this.own = own;
+    public StartupHandshake(
+            HandlerRegistry handlers, NodeLease lease, QueueMigrations migrations, LeaseGuard guard, Time time) {
+        this.own = new NodeAdvertisement(false, NodeAdvertisement.declare(handlers), Set.of(), Map.of(), Map.of());
         this.lease = lease;
-        this.moves = moves;
-        this.tenure = tenure;
+        this.migrations = migrations;
+        this.guard = guard;
         this.time = time;
     }
 
-    /** Throws if the database fails, or the leases do while a move is known. It may then be called again. */
+    /**
+     * Throws if the database fails, or if the lease provider fails while a handler is known to have moved. It may then
+     * be called again.
+     */
     public synchronized void complete() {
-        if (!done && readLeases() && moves.any()) {
+        if (!done && readLeases() && migrations.any()) {
             awaited = unawareNodes();
             if (!awaited.isEmpty()) {
                 LOG.log(INFO, "A handler has moved. This node fires once the nodes {0} know of that.", awaited);
             }
-            while (!awaited.isEmpty() && !tenure.isStopping()) {
+            while (!awaited.isEmpty() && !guard.isStopping()) {
                 time.linger(BETWEEN_READS);
                 awaited = unawareNodes();
             }
@@ -66,10 +71,10 @@ public final class StartupHandshake {
         long deadline = time.nanos() + WAIT_FOR_PROVIDER;
         while (true) {
             try {
-                moves.published(lease.readAll());
+                migrations.published(lease.readAll());
                 return true;
             } catch (RuntimeException e) {
-                if (e instanceof StoreException || moves.any()) {
+                if (e instanceof StoreException || migrations.any()) {
                     throw e;
                 }
                 if (time.nanos() - deadline > 0) {
@@ -88,10 +93,10 @@ public final class StartupHandshake {
         lease.introduce(own);
         lease.read();
         var unaware = new TreeSet<String>();
-        lease.live().nodes().forEach((node, terms) -> {
+        lease.live().nodes().forEach((node, advertisement) -> {
             long renewal = lease.sequenceOf(node);
             long first = firstRenewals.computeIfAbsent(node, unused -> renewal);
-            if (!terms.claims().isEmpty() && moves.filesOtherwise(terms) && renewal < first + 2) {
+            if (!advertisement.claims().isEmpty() && migrations.differFrom(advertisement) && renewal < first + 2) {
                 unaware.add(node);
             }
         });

@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.relay.cluster;
 
-import io.cdioutbox.internal.relay.Relay;
-
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.spi.WakeSignal;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -15,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,30 +29,37 @@ public final class Wakeups {
     private static final int LONGEST_MESSAGE = 6900;
     private static final long BETWEEN_MESSAGES = MILLISECONDS.toNanos(3);
 
-    /** What to do on hearing hints, on hearing that there were too many to send, and on hearing of an operator. */
-    public record Reactions(Consumer<List<Hint>> hinted, Runnable poll, Runnable refresh) {}
+    /**
+     * What to do with a message from another node.
+     *
+     * @param poll runs if the sender had too many hints to send
+     * @param refresh runs if an operator has changed rows
+     */
+    public record Receiver(Consumer<List<Hint>> hinted, Runnable poll, Runnable refresh) {}
 
     private final String node;
-    private final Relay.Parts parts;
+    private final Executor executor;
+    private final Time time;
     private final WakeSignal signal;
-    private final Reactions reactions;
+    private final Receiver receiver;
     private final Set<String> words = new LinkedHashSet<>();
     private final Object listening = new Object();
     private int length;
     private boolean sending;
-    private volatile boolean heard;
+    private volatile boolean hasAudience;
     private WakeSignal.@Nullable Subscription subscription;
 
-    public Wakeups(String node, Relay.Parts parts, Reactions reactions) {
+    public Wakeups(String node, WakeSignal signal, Executor executor, Time time, Receiver receiver) {
         this.node = node;
-        this.parts = parts;
-        this.signal = parts.wakeSignal();
-        this.reactions = reactions;
+        this.signal = signal;
+        this.executor = executor;
+        this.time = time;
+        this.receiver = receiver;
     }
 
-    /** Says whether any other node would act on a message, and whether this one should hear others'. */
+    /** Sets whether any other node would act on a message, and whether this node listens to the others. */
     public void connect(boolean send, boolean listen) {
-        heard = send;
+        hasAudience = send;
         synchronized (listening) {
             try {
                 if (listen && subscription == null) {
@@ -69,13 +76,13 @@ public final class Wakeups {
     }
 
     public void send(Collection<Hint> hints) {
-        if (heard) {
+        if (hasAudience) {
             hints.forEach(hint -> add(URLEncoder.encode(hint.queue(), UTF_8) + ',' + hint.kind() + ',' + hint.value()));
         }
     }
 
     public void sendRefresh() {
-        if (heard) {
+        if (hasAudience) {
             add(REFRESH);
         }
     }
@@ -85,7 +92,7 @@ public final class Wakeups {
             String fitting = length + word.length() < LONGEST_MESSAGE || word.equals(REFRESH) ? word : POLL;
             length += words.add(fitting) ? fitting.length() + 1 : 0;
             if (!sending) {
-                parts.executor().execute(this::sendAll);
+                executor.execute(this::sendAll);
                 sending = true;
             }
         }
@@ -95,7 +102,7 @@ public final class Wakeups {
         try {
             for (String message; (message = takeMessage()) != null; ) {
                 signal.send(message);
-                parts.time().linger(BETWEEN_MESSAGES);
+                time.linger(BETWEEN_MESSAGES);
             }
         } catch (RuntimeException | Error e) {
             synchronized (words) {
@@ -123,12 +130,12 @@ public final class Wakeups {
         var hints = new ArrayList<Hint>();
         for (String word : received.subList(1, received.size())) {
             if (word.equals(REFRESH)) {
-                reactions.refresh().run();
+                receiver.refresh().run();
             } else if (!readHint(word, hints)) {
-                reactions.poll().run();
+                receiver.poll().run();
             }
         }
-        reactions.hinted().accept(hints);
+        receiver.hinted().accept(hints);
     }
 
     /** False for a word that is no hint, or one of a later release. */

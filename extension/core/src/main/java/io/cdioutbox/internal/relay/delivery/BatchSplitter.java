@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.relay.read.Lane;
-
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.internal.failure.Causes;
@@ -14,15 +12,17 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Finds the events that made a batch fail, and delivers the others. The job's worker uses it, once. */
+/** Finds the events that made a batch fail, and delivers the others. One worker uses it, for one job. */
 final class BatchSplitter {
     private final Job job;
     private final Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt;
     private final BiConsumer<Row, HandlerInvoker.Failed> postpone;
 
     /**
-     * @param attempt calls the handler and returns its failure. It settles the rows, unless there are several and it failed.
-     * @param postpone settles a row that failed only together with others
+     * Rows get their outcomes from the two callbacks.
+     *
+     * @param attempt calls the handler and returns its failure. It gives the rows their outcome, unless a batch failed.
+     * @param postpone postpones a row that has failed only as part of a batch
      */
     BatchSplitter(
             Job job,
@@ -34,29 +34,29 @@ final class BatchSplitter {
     }
 
     /**
-     * Tries up to three events alone. If they all fail, the receiver is taken to be down, and the rest back off with no
-     * further call. Otherwise the rest is split in halves, until each failing event stands alone.
+     * Tries up to three events alone. If they all fail, the receiver is assumed to be down, and the others back off
+     * with no further call. Otherwise the others are split in halves, until each failing event is alone.
      */
     void split(List<Row> batch, HandlerInvoker.Failed failure) {
-        var rest = new ArrayList<>(batch);
+        var others = new ArrayList<>(batch);
         boolean down = mayBeAnOutage(failure);
         boolean found = false;
         for (Row sample : samples(batch)) {
-            if (down && !job.stillRunnable(List.of(sample)).isEmpty()) {
-                rest.remove(sample);
+            if (down && job.isRunnable(sample)) {
+                others.remove(sample);
                 Optional<HandlerInvoker.Failed> alone = attempt.apply(List.of(sample));
                 found |= alone.isPresent();
-                // A call that was excused, for a lost connection say, is no sign that the receiver works.
+                // An uncounted failure, such as a lost connection, does not show that the receiver works.
                 down = alone.map(BatchSplitter::mayBeAnOutage)
-                        .orElseGet(() -> !job.delivered.contains(sample) && !job.isWithdrawn());
+                        .orElseGet(() -> !job.delivered.contains(sample) && !job.isCancelled());
             }
         }
         if (down) {
-            heads(job.stillRunnable(rest)).forEach(head -> postpone.accept(head, failure));
+            heads(job.stillRunnable(others)).forEach(head -> postpone.accept(head, failure));
         } else if (found) {
-            deliver(rest);
+            deliver(others);
         } else {
-            deliverInHalves(rest);
+            deliverInHalves(others);
         }
     }
 
@@ -72,7 +72,7 @@ final class BatchSplitter {
         deliver(rows.subList(rows.size() / 2, rows.size()));
     }
 
-    /** They are far apart, since events that were fired together often fail together. */
+    /** The samples are far apart, since events that were fired together often fail together. */
     private static List<Row> samples(List<Row> batch) {
         List<Row> heads = heads(batch);
         return List.of(heads.get(0), heads.get(heads.size() - 1), heads.get(heads.size() / 2));
@@ -80,7 +80,7 @@ final class BatchSplitter {
 
     private static List<Row> heads(List<Row> rows) {
         var heads = new LinkedHashMap<Long, Row>();
-        rows.forEach(row -> heads.putIfAbsent(Lane.keyOf(row), row));
+        rows.forEach(row -> heads.putIfAbsent(row.laneKey(), row));
         return List.copyOf(heads.values());
     }
 

@@ -1,11 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-
-import io.cdioutbox.internal.relay.Relay;
-
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
 import static java.lang.System.Logger.Level.INFO;
@@ -17,6 +11,8 @@ import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.failure.LogThrottle;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
@@ -31,7 +27,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
-/** Takes a job's rows to their handler and decides each one's {@link Outcome}. Any thread may call it. */
+/** Delivers a job's rows to their handler, and decides the {@link Outcome} of each. Any thread may call it. */
 public final class DeliveryExecutor {
     private static final System.Logger LOG = System.getLogger(DeliveryExecutor.class.getName());
     private static final Duration SHORTEST_HOLD = Duration.ofMillis(100);
@@ -41,36 +37,42 @@ public final class DeliveryExecutor {
     private final Store store;
     private final Transactions transactions;
     private final Time time;
-    private final LeaseGuard tenure;
+    private final LeaseGuard guard;
     private final Outage outage;
-    private final QueueMigrations moves;
+    private final QueueMigrations migrations;
     private final FailedAttempts failedAttempts;
-    private final UncountedCalls unrecorded;
+    private final UncountedCalls uncounted;
     private final LogThrottle throttle;
 
-    public DeliveryExecutor(String node, Relay.Parts parts, LeaseGuard tenure, Outage outage, QueueMigrations moves, UncountedCalls unrecorded) {
+    public DeliveryExecutor(
+            String node,
+            Store store,
+            Transactions transactions,
+            Time time,
+            LeaseGuard guard,
+            Outage outage,
+            QueueMigrations migrations,
+            FailedAttempts failedAttempts,
+            UncountedCalls uncounted) {
         this.node = node;
-        this.store = parts.store();
-        this.transactions = parts.transactions();
-        this.time = parts.time();
-        this.tenure = tenure;
+        this.store = store;
+        this.transactions = transactions;
+        this.time = time;
+        this.guard = guard;
         this.outage = outage;
-        this.moves = moves;
-        this.unrecorded = unrecorded;
+        this.migrations = migrations;
+        this.uncounted = uncounted;
         this.throttle = new LogThrottle(time);
-        this.failedAttempts = new FailedAttempts(parts);
+        this.failedAttempts = failedAttempts;
     }
 
-    /** If the store fails, this throws, and the rows that are not settled by then are {@link Outcome.Interrupted}. */
+    /** If the store fails, this throws, and the rows with no outcome count as {@link Outcome.StoreFailed}. */
     public void run(Job job) {
         try {
             deliver(job, fetchRunnable(job));
-        } catch (RuntimeException | Error e) {
-            job.interrupt();
-            throw e;
         } finally {
-            if (!tenure.isStopping()) {
-                job.forEachUnrecordedCall((row, cause) -> unrecorded.add(job.handler, row, cause));
+            if (!guard.isStopping()) {
+                job.forEachUncountedCall((row, cause) -> uncounted.add(job.handler, row, cause));
             }
         }
     }
@@ -79,17 +81,17 @@ public final class DeliveryExecutor {
     private List<Row> fetchRunnable(Job job) {
         var rows = new ArrayList<Row>(job.rows.size());
         for (Row row : job.rows) {
-            if (!(job.outcomeOfLane(row) instanceof Outcome.Delivered)) {
+            if (!job.isRunnable(row)) {
                 continue;
             }
-            Optional<Row> whole =
+            Optional<Row> withBody =
                     row.body() != null ? Optional.of(row) : store.body(row).map(row::with);
-            if (whole.isEmpty()) {
-                job.settle(List.of(row), new Outcome.Unsettled());
-            } else if (moves.mustWait(job.handler, whole.get())) {
+            if (withBody.isEmpty()) {
+                job.settle(List.of(row), new Outcome.Changed());
+            } else if (migrations.mustWait(job.handler, withBody.get())) {
                 job.settle(List.of(row), new Outcome.Deferred());
             } else {
-                rows.add(whole.get());
+                rows.add(withBody.get());
             }
         }
         return rows;
@@ -114,10 +116,13 @@ public final class DeliveryExecutor {
         }
     }
 
-    /** Calls the handler once, and returns a failure that is the events' own. Only a failed batch stays unsettled. */
+    /**
+     * Calls the handler once, and returns the failure if it counts against the events. It gives the rows their outcome,
+     * except those of a batch that failed.
+     */
     private Optional<HandlerInvoker.Failed> attempt(Job job, List<Row> rows) {
-        if (!tenure.mayStartWork() || job.isWithdrawn() || (job.announced && !store.markStarted(rows, node))) {
-            job.settle(rows, new Outcome.Excused());
+        if (!guard.mayStartWork() || job.isCancelled() || (job.recordsStart && !store.markStarted(rows, node))) {
+            job.settle(rows, new Outcome.Uncounted());
             return Optional.empty();
         }
         Throwable thrown;
@@ -127,15 +132,15 @@ public final class DeliveryExecutor {
         } catch (Throwable e) { // Other JVM languages throw checked exceptions undeclared.
             thrown = e;
         }
-        Optional<Outcome> excuse = excuse(job, rows, thrown);
+        Optional<Outcome> free = uncountedOutcome(job, rows, thrown);
         HandlerInvoker.Failed failure = failure(thrown);
-        if (excuse.isEmpty() && rows.size() == 1) {
+        if (free.isEmpty() && rows.size() == 1) {
             job.settle(rows, failedAttempts.record(job, rows.get(0), failure));
-        } else if (job.announced) {
+        } else if (job.recordsStart) {
             store.markStarted(rows, null);
         }
-        excuse.ifPresent(outcome -> job.settle(outcome instanceof Outcome.Held ? job.rows : rows, outcome));
-        return excuse.isPresent() ? Optional.empty() : Optional.of(failure);
+        free.ifPresent(outcome -> job.settle(outcome instanceof Outcome.Held ? job.rows : rows, outcome));
+        return free.isPresent() ? Optional.empty() : Optional.of(failure);
     }
 
     private Outcome call(Job job, List<Row> rows) {
@@ -149,7 +154,10 @@ public final class DeliveryExecutor {
         return job.sharesAcknowledgement() ? new Outcome.Handled() : acknowledgeAlone(rows);
     }
 
-    /** Deleting last holds no lock during the call, and is the fence: a row that changed rolls the writes back. */
+    /**
+     * The delete comes last, so that no lock is held during the call. If the row has changed meanwhile, the delete
+     * finds nothing and the handler's writes are rolled back.
+     */
     private void callInTransaction(Job job, List<Row> rows, Runnable call) {
         var intact = new AtomicReference<BooleanSupplier>();
         Runnable work = () -> {
@@ -175,10 +183,10 @@ public final class DeliveryExecutor {
 
     private Outcome acknowledgeAlone(List<Row> rows) {
         try {
-            return store.acknowledge(rows) ? new Outcome.Delivered() : new Outcome.Unsettled();
+            return store.acknowledge(rows) ? new Outcome.Delivered() : new Outcome.Changed();
         } catch (StoreException e) {
             outage.failed(e);
-            return new Outcome.Interrupted();
+            return new Outcome.StoreFailed();
         }
     }
 
@@ -205,40 +213,40 @@ public final class DeliveryExecutor {
         }
     }
 
-    /** The outcome of a failure that is not the event's fault, and so uses up no attempt. */
-    private Optional<Outcome> excuse(Job job, List<Row> rows, Throwable thrown) {
+    /** The outcome of a failure that the event did not cause, and that uses up no attempt. Empty for other failures. */
+    private Optional<Outcome> uncountedOutcome(Job job, List<Row> rows, Throwable thrown) {
         if (thrown instanceof StoreException e) {
             outage.failedInAttempt(e);
         }
-        Optional<RetryLater> rest = Causes.find(thrown, RetryLater.class);
-        if (rest.isPresent()) {
-            return Optional.of(hold(job, rows, rest.get()));
+        Optional<RetryLater> retryLater = Causes.find(thrown, RetryLater.class);
+        if (retryLater.isPresent()) {
+            return Optional.of(hold(job, rows, retryLater.get()));
         }
-        // If the rollback has undone the change, it was the handler's own, and every further call would repeat it.
+        // If the row is unchanged after the rollback, the handler itself changed it, and would do so on every retry.
         if (thrown instanceof EventChanged) {
-            return store.markStarted(rows, null) ? Optional.empty() : Optional.of(new Outcome.Unsettled());
+            return store.markStarted(rows, null) ? Optional.empty() : Optional.of(new Outcome.Changed());
         }
-        // A handler that fails while the application stops may only have missed what was taken away from under it.
-        boolean blameless = !tenure.wantsWork() || (mayBeAnothersFault(thrown) && outage.pardons(rows.get(0)));
-        return blameless ? Optional.of(new Outcome.Excused()) : Optional.empty();
+        // While the application stops, a handler may fail only because something that it uses has been shut down.
+        boolean free = !guard.wantsWork() || (mayBeInfrastructure(thrown) && outage.takeFreeRetry(rows.get(0)));
+        return free ? Optional.of(new Outcome.Uncounted()) : Optional.empty();
     }
 
     private Outcome hold(Job job, List<Row> rows, RetryLater request) {
         Duration asked = request.delay().isZero() ? job.handler.retry().initialDelay() : request.delay();
         Duration delay = Collections.min(List.of(Collections.max(List.of(asked, SHORTEST_HOLD)), LONGEST_HOLD));
         long until = time.millis() + delay.toMillis();
-        store.hold(job.queue.name, until);
+        store.hold(job.queue, until);
         job.failures.add(request);
         job.askedForHold = rows;
-        unrecorded.askedToWait(rows, until);
+        uncounted.askedToWait(rows, until);
         LOG.log(
-                throttle.level(INFO, job.handler.name()),
+                throttle.acquire(INFO, job.handler.name()),
                 () -> "%s threw RetryLater for delivery %s: the queue %s waits for %s"
-                        .formatted(job.handler.name(), rows.get(0).envelope().deliveryId(), job.queue.name, delay));
+                        .formatted(job.handler.name(), rows.get(0).envelope().deliveryId(), job.queue, delay));
         return new Outcome.Held(until);
     }
 
-    private static boolean mayBeAnothersFault(Throwable thrown) {
+    private static boolean mayBeInfrastructure(Throwable thrown) {
         boolean contended = thrown instanceof StoreException e && e.kind() == StoreException.Kind.CONTENDED;
         return (contended
                         || Causes.lostConnection(thrown)

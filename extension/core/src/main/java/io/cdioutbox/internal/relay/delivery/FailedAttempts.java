@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.relay.Relay;
-
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
@@ -16,27 +14,41 @@ import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Counts a failed attempt: the row is postponed, or becomes a dead letter. Any thread may call it. */
-final class FailedAttempts {
+public final class FailedAttempts {
     private static final System.Logger LOG = System.getLogger(FailedAttempts.class.getName());
 
-    private final Relay.Parts parts;
+    private final Store store;
+    private final Transactions transactions;
+    private final Time time;
+    private final RandomGenerator random;
+    private final FailureListener listener;
     private final LogThrottle throttle;
 
-    FailedAttempts(Relay.Parts parts) {
-        this.parts = parts;
-        this.throttle = new LogThrottle(parts.time());
+    public FailedAttempts(
+            Store store, Transactions transactions, Time time, RandomGenerator random, FailureListener listener) {
+        this.store = store;
+        this.transactions = transactions;
+        this.time = time;
+        this.random = random;
+        this.listener = listener;
+        this.throttle = new LogThrottle(time);
     }
 
     Outcome record(Job job, Row row, HandlerInvoker.Failed failed) {
         return record(job, row, failed, isLast(job.handler, row, failed));
     }
 
-    /** Counts the failure of a batch for one of its rows. That is never its last, since it may not be at fault. */
+    /**
+     * Counts the failure of a batch for one of its rows. It is never the last attempt: another row may be the cause.
+     */
     Outcome recordShared(Job job, Row row, HandlerInvoker.Failed failed) {
         return record(job, row, failed, false);
     }
@@ -44,37 +56,39 @@ final class FailedAttempts {
     private Outcome record(Job job, Row row, HandlerInvoker.Failed failed, boolean givesUp) {
         Throwable cause = requireNonNull(failed.getCause());
         Failure failure = cause instanceof NodeCrashed crash ? crash.asStored() : Causes.describe(cause);
-        Outcome outcome = store(job.handler, row, failure, givesUp ? failed.reason() : null);
-        if (!(outcome instanceof Outcome.Unsettled)) {
-            boolean last = outcome instanceof Outcome.Buried;
+        Outcome outcome = write(job.handler, row, failure, givesUp ? failed.reason() : null);
+        if (!(outcome instanceof Outcome.Changed)) {
+            boolean last = outcome instanceof Outcome.DeadLettered;
             job.failures.add(cause);
             job.recordedFailures++;
             warn(job.handler, row, last ? "is now a dead letter" : "will be retried", cause);
-            parts.listener().failed(job.handler, row, cause, last);
+            listener.failed(job.handler, row, cause, last);
         }
         return outcome;
     }
 
     /** With a reason, the row becomes a dead letter. */
-    private Outcome store(Handler handler, Row row, Failure failure, DeadLetter.@Nullable Reason reason) {
+    private Outcome write(Handler handler, Row row, Failure failure, DeadLetter.@Nullable Reason reason) {
         if (reason != null) {
             try {
-                return deadLetter(row, failure, reason) ? new Outcome.Buried() : new Outcome.Unsettled();
+                return deadLetter(row, failure, reason) ? new Outcome.DeadLettered() : new Outcome.Changed();
             } catch (Transactions.CommitFailed | StoreException e) {
-                // An observer may have doomed the transaction, or the letter was refused. Then the row backs off.
-                if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
+                // An observer marked the transaction for rollback, or the database refused the dead letter. The row
+                // then backs off like any other.
+                if (e instanceof StoreException refusal && refusal.kind() == StoreException.Kind.UNREACHABLE) {
                     throw e;
                 }
                 warn(handler, row, "could not be made a dead letter", e);
             }
         }
-        long dueAt = parts.time().millis() + handler.retry().delayMillis(row.attempts() + 1, parts.random());
-        return parts.store().postpone(row, failure, dueAt) ? new Outcome.Postponed(dueAt) : new Outcome.Unsettled();
+        long dueAt = time.millis() + handler.retry().delayMillis(row.attempts() + 1, random);
+        return store.postpone(row, failure, dueAt) ? new Outcome.Postponed(dueAt) : new Outcome.Changed();
     }
 
     private static boolean isLast(Handler handler, Row row, HandlerInvoker.Failed failed) {
-        if (failed.getCause() instanceof NodeCrashed && !NodeCrashed.suspects(row)) {
-            return false; // It may only have run beside the culprit. From now on it runs apart from other suspects.
+        if (failed.getCause() instanceof NodeCrashed && !NodeCrashed.wasRunningInCrash(row)) {
+            // Another event may have caused the crash. From now on this one is retried apart from the others.
+            return false;
         }
         return Causes.find(failed, PermanentFailure.class).isPresent()
                 || (failed.hopeless() && !Lanes.isOrdered(row.lane()))
@@ -92,18 +106,24 @@ final class FailedAttempts {
                 row.attempts() + 1,
                 reason,
                 failure.exception());
-        return parts.transactions().inAny(() -> {
-            boolean deadLettered = parts.store().deadLetter(row, failure, reason);
+        return transactions.inAny(() -> {
+            boolean deadLettered = store.deadLetter(row, failure, reason);
             if (deadLettered) {
-                parts.listener().deadLettering(letter, envelope.context());
+                listener.deadLettering(letter, envelope.context());
             }
             return deadLettered;
         });
     }
 
-    private void warn(Handler handler, Row row, String fate, Throwable cause) {
-        LOG.log(throttle.level(WARNING, handler.name() + fate), () -> "Delivery %s to %s failed on attempt %d and %s:%s"
-                .formatted(
-                        row.envelope().deliveryId(), handler.name(), row.attempts() + 1, fate, Causes.forLog(cause)));
+    private void warn(Handler handler, Row row, String result, Throwable cause) {
+        LOG.log(
+                throttle.acquire(WARNING, handler.name() + result),
+                () -> "Delivery %s to %s failed on attempt %d and %s:%s"
+                        .formatted(
+                                row.envelope().deliveryId(),
+                                handler.name(),
+                                row.attempts() + 1,
+                                result,
+                                Causes.forLog(cause)));
     }
 }

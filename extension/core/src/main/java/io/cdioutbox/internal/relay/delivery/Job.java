@@ -1,31 +1,30 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.read.Lane;
+import static java.util.stream.Collectors.toSet;
 
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that one worker takes to one handler: a single row, or a batch. The worker owns the job until it hands it back;
- * meanwhile other threads may only call its synchronized methods.
+ * The rows that one worker delivers to one handler: a single row, or a batch. While the worker runs it, other threads
+ * may only read what the constructor has set, and call its synchronized methods.
  */
 public final class Job {
-    public final QueueState queue;
+    public final String queue;
     public final Handler handler;
     public final List<Row> rows;
     public final long startedAt;
 
-    /** Whether the attempt is announced in the store first, so that it counts even if it takes the JVM down. */
-    final boolean announced;
+    /** Whether the start of the attempt is recorded in the store, so that it counts even if it crashes the JVM. */
+    final boolean recordsStart;
 
     public final List<Row> delivered = new ArrayList<>(1);
     public final List<Throwable> failures = new ArrayList<>(0);
@@ -44,20 +43,26 @@ public final class Job {
     /** For each lane, its first row that was not delivered. */
     private final Map<Long, Stop> stops = new HashMap<>(0);
 
-    private final int withdrawalsAtStart;
+    private final AtomicBoolean cancelled;
     private @Nullable Thread caller;
     private long deadline;
     private boolean timedOut;
     private boolean aborted;
 
-    public Job(QueueState queue, Handler handler, List<Row> rows, boolean announced, long startedAt) {
+    public Job(
+            String queue,
+            Handler handler,
+            List<Row> rows,
+            boolean recordsStart,
+            AtomicBoolean cancelled,
+            long startedAt) {
         this.queue = queue;
         this.handler = handler;
         this.rows = rows;
-        this.announced = announced;
+        this.recordsStart = recordsStart;
         this.startedAt = startedAt;
         this.deadline = startedAt;
-        this.withdrawalsAtStart = queue.withdrawals();
+        this.cancelled = cancelled;
         long size = 0;
         for (Row row : rows) {
             size += row.body() == null ? row.size() : 0;
@@ -66,67 +71,80 @@ public final class Job {
     }
 
     /** Whether its queue has been held or has lost a shard, so that no further call may start. */
-    boolean isWithdrawn() {
-        return queue.withdrawals() != withdrawalsAtStart;
+    boolean isCancelled() {
+        return cancelled.get();
     }
 
     public boolean sharesAcknowledgement() {
-        return !handler.transactional() && !handler.takesBatches() && !announced;
+        return !handler.transactional() && !handler.takesBatches() && !recordsStart;
     }
 
-    public boolean isSuspect() {
-        return NodeCrashed.suspects(rows.get(0));
+    public boolean retriesCrash() {
+        return NodeCrashed.wasRunningInCrash(rows.get(0));
     }
 
     void settle(List<Row> part, Outcome outcome) {
         if (outcome instanceof Outcome.Delivered) {
             delivered.addAll(part);
         } else {
-            part.forEach(row -> stops.putIfAbsent(Lane.keyOf(row), new Stop(row, outcome)));
+            part.forEach(row -> stops.putIfAbsent(row.laneKey(), new Stop(row, outcome)));
         }
     }
 
-    /** Settles what is left when the store has failed. */
-    public void interrupt() {
-        var done = new HashSet<Long>();
-        delivered.forEach(row -> done.add(row.id()));
-        settle(rows.stream().filter(row -> !done.contains(row.id())).toList(), new Outcome.Interrupted());
+    /** Passes on the outcome of each lane, with the lane's first row. Call it once the worker is done. */
+    public void forEachLane(BiConsumer<Row, Outcome> action) {
+        settleTheRest();
+        for (int i = 0; i < rows.size(); i++) {
+            Row row = rows.get(i);
+            if (i == 0 || row.laneKey() != rows.get(i - 1).laneKey()) {
+                Stop stop = stops.isEmpty() ? null : stops.get(row.laneKey());
+                action.accept(row, stop == null ? new Outcome.Delivered() : stop.outcome());
+            }
+        }
     }
 
-    /** Gives the rows that will be called again though the store knows of no failure. */
-    void forEachUnrecordedCall(BiConsumer<Row, UncountedCalls.Cause> action) {
+    /** A row has no outcome if the worker was cut off, by a failure of the store or by an {@link Error}. */
+    private void settleTheRest() {
+        if (delivered.size() + stops.size() < rows.size()) {
+            Set<Long> done = delivered.stream().map(Row::id).collect(toSet());
+            settle(rows.stream().filter(row -> !done.contains(row.id())).toList(), new Outcome.StoreFailed());
+        }
+    }
+
+    /** Passes on the rows that will be called again, although the store has recorded no failure for them. */
+    void forEachUncountedCall(BiConsumer<Row, UncountedCalls.Cause> action) {
+        settleTheRest();
         if (!called || stops.isEmpty()) {
             return;
         }
         for (Stop stop : stops.values()) {
-            if (stop.outcome() instanceof Outcome.Unsettled) {
+            if (stop.outcome() instanceof Outcome.Changed) {
                 action.accept(stop.row(), UncountedCalls.Cause.CHANGED);
-            } else if (stop.outcome() instanceof Outcome.Excused) {
+            } else if (stop.outcome() instanceof Outcome.Uncounted) {
                 action.accept(stop.row(), UncountedCalls.Cause.INTERRUPTED);
-            } else if (stop.outcome() instanceof Outcome.Interrupted) {
+            } else if (stop.outcome() instanceof Outcome.StoreFailed) {
                 action.accept(stop.row(), UncountedCalls.Cause.NOT_STORED);
             }
         }
     }
 
-    /** Those of the rows whose lanes have not stopped. */
+    /** Whether no earlier outcome has stopped the row's lane. */
+    boolean isRunnable(Row row) {
+        return stops.isEmpty() || !stops.containsKey(row.laneKey());
+    }
+
     List<Row> stillRunnable(List<Row> part) {
-        return part.stream().filter(row -> !stops.containsKey(Lane.keyOf(row))).toList();
+        return part.stream().filter(this::isRunnable).toList();
     }
 
-    public Outcome outcomeOfLane(Row row) {
-        Stop stop = stops.isEmpty() ? null : stops.get(Lane.keyOf(row));
-        return stop == null ? new Outcome.Delivered() : stop.outcome();
-    }
-
-    /** Opens the time in which the calling thread may be interrupted. */
+    /** From now on the calling thread may be interrupted. */
     synchronized void enterHandler(long now) {
         caller = Thread.currentThread();
         deadline = now + handler.timeout().toNanos();
         timedOut = false;
     }
 
-    /** Closes it, clears the interrupt before it can reach a JDBC driver, and tells whether the call took too long. */
+    /** Clears any interrupt before it can reach a JDBC driver, and returns whether the call took too long. */
     synchronized boolean leaveHandler(long now) {
         caller = null;
         Thread.interrupted();
@@ -135,12 +153,15 @@ public final class Job {
         return late;
     }
 
-    /** For how long it has been past the handler's timeout, or outside the handler and so waiting for the database. */
+    /**
+     * How long the handler has been past its timeout. Outside the handler, how long the job has waited for the
+     * database.
+     */
     public synchronized long overdueFor(long now) {
         return now - deadline;
     }
 
-    /** Tells whether this call interrupted the handler. */
+    /** Returns whether this call interrupted the handler. */
     public synchronized boolean interruptIfOverdue(long now) {
         if (caller == null || timedOut || now - deadline < 0) {
             return false;

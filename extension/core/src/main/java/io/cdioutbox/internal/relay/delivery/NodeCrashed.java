@@ -3,7 +3,7 @@ package io.cdioutbox.internal.relay.delivery;
 import io.cdioutbox.Failure;
 import io.cdioutbox.internal.store.Row;
 
-/** Stands for an attempt that was announced and never ended. As the last failure of a row, it marks a suspect. */
+/** The failure of an attempt whose start was recorded, and whose end never was. */
 public final class NodeCrashed extends Exception {
     private static final long serialVersionUID = 1;
 
@@ -19,7 +19,7 @@ public final class NodeCrashed extends Exception {
     }
 
     /** Whether the row was running in a crash, and so may be its cause. */
-    public static boolean suspects(Row row) {
+    public static boolean wasRunningInCrash(Row row) {
         return STORED_NAME.equals(row.lastException());
     }
 }

@@ -8,12 +8,14 @@ import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
 import java.util.Map;
 
-/** Knows whether the outbox's own storage is failing, and logs once each way. Any thread may call it. */
+/**
+ * Tracks whether the outbox's own storage is failing, and logs the start and the end of that. Any thread may call it.
+ */
 public final class Outage {
     private static final System.Logger LOG = System.getLogger(Outage.class.getName());
-    private static final int PARDONS_PER_EVENT = 2;
+    private static final int FREE_RETRIES_PER_EVENT = 2;
 
-    private final Map<String, Integer> pardons = new RecentEvents<>();
+    private final Map<String, Integer> freeRetries = new RecentEvents<>();
     private boolean ongoing;
     private boolean failedSinceLastPoll;
     private long lockFailures;
@@ -25,7 +27,7 @@ public final class Outage {
             return;
         }
         report(cause);
-        pardons.clear();
+        freeRetries.clear();
     }
 
     /** As {@link #failed}, for a statement on a handler's connection, which that handler may have broken. */
@@ -50,7 +52,7 @@ public final class Outage {
         failedSinceLastPoll = true;
     }
 
-    /** An outage ends with a whole poll interval free of failures, since a pool gives up broken connections one by one. */
+    /** An outage ends after a poll interval with no failure, since a pool discards broken connections one by one. */
     public synchronized void polled() {
         if (ongoing && !failedSinceLastPoll) {
             LOG.log(INFO, "The outbox can use its storage again");
@@ -64,10 +66,11 @@ public final class Outage {
     }
 
     /**
-     * Whether an attempt that lost a connection or a lock goes uncounted. The connection may have been to another database, or
-     * the handler may break it every time, so pardons run out unless the relay's own statements fail too.
+     * Returns whether an attempt that lost a connection or a lock goes uncounted. The connection may have been to
+     * another database, or the handler may break it every time. So an event's free retries run out, unless the relay's
+     * own statements fail too.
      */
-    synchronized boolean pardons(Row row) {
-        return pardons.merge(row.envelope().deliveryId(), 1, Integer::sum) <= PARDONS_PER_EVENT;
+    synchronized boolean takeFreeRetry(Row row) {
+        return freeRetries.merge(row.envelope().deliveryId(), 1, Integer::sum) <= FREE_RETRIES_PER_EVENT;
     }
 }

@@ -1,8 +1,6 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-/** What became of a row that a worker took up. {@link DeliveryExecutor} decides it, and {@link QueueState} acts on it. */
+/** What became of a row that a worker took. {@link DeliveryExecutor} decides it, and the scheduler acts on it. */
 public sealed interface Outcome {
 
     /** Handled and deleted: the lane goes on. */
@@ -15,20 +13,20 @@ public sealed interface Outcome {
     record Postponed(long dueAt) implements Outcome {}
 
     /** The attempt failed for the last time: the row is a dead letter. */
-    record Buried() implements Outcome {}
+    record DeadLettered() implements Outcome {}
 
     /** The handler asked the whole queue to wait. */
     record Held(long until) implements Outcome {}
 
-    /** Nothing was counted, and the row may have changed or gone: only a new read can tell. */
-    record Unsettled() implements Outcome {}
+    /** The row has changed or is gone, so it must be read again. Nothing was counted. */
+    record Changed() implements Outcome {}
 
-    /** The attempt was called off, or failed through what may be no fault of its own, and was not counted. */
-    record Excused() implements Outcome {}
+    /** The attempt was cancelled, or failed for a reason that may lie outside the event. It was not counted. */
+    record Uncounted() implements Outcome {}
 
-    /** An earlier event must go first, and is filed in another queue or lane. */
+    /** An earlier event must go first, and is stored in another queue or lane. */
     record Deferred() implements Outcome {}
 
-    /** The store failed, and nothing was counted: the queue rests until a poll succeeds. */
-    record Interrupted() implements Outcome {}
+    /** The store failed, and nothing was counted: the queue waits until a poll succeeds. */
+    record StoreFailed() implements Outcome {}
 }

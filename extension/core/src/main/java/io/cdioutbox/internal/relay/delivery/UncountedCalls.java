@@ -17,8 +17,8 @@ import java.util.function.LongBinaryOperator;
 import java.util.random.RandomGenerator;
 
 /**
- * Counts the calls of a handler that left no outcome in the store, and so used no attempt and set no backoff there. An
- * event that keeps having them is logged, and backs off in memory. Any thread may call it.
+ * Tracks the calls of a handler that left no outcome in the store, and so used no attempt and set no backoff there. An
+ * event that keeps having such calls is logged, and backs off in memory. Any thread may call it.
  */
 public final class UncountedCalls {
     private static final System.Logger LOG = System.getLogger(UncountedCalls.class.getName());
@@ -26,7 +26,7 @@ public final class UncountedCalls {
     /** A lost connection or an operator's change mostly happens once, and is no reason to wait. */
     private static final int REPEATS_AT_ONCE = 2;
 
-    /** Short, since the cause is mostly the database's, and delivery should go on soon after it is mended. */
+    /** Short, since the cause is mostly in the database, and delivery should go on soon after that is fixed. */
     private static final long LONGEST_BACKOFF_MILLIS = 30_000;
 
     /** An event that has had no such call for this long may be gone, or with another node. */
@@ -37,7 +37,7 @@ public final class UncountedCalls {
         CHANGED("the event was changed or removed during the call"),
         INTERRUPTED("the call lost a connection, a lock or its memory, or was cut short"),
         NOT_STORED("the database did not store the outcome"),
-        /** Its hold is its backoff, and has a line of its own in the log. */
+        /** The hold of the queue serves as the backoff, and is logged separately. */
         ASKED_TO_WAIT("its handler throws RetryLater");
 
         private final String text;
@@ -67,9 +67,12 @@ public final class UncountedCalls {
         Calls calls = count(row, cause, (count, now) -> now + backoff(handler, count));
         long wait = calls.notBefore() - calls.lastAt();
         Level level = levelOf(calls);
-        LOG.log(throttle.level(level, handler.name() + level), () -> ("Delivery %s to %s has had %d calls that used no"
-                        + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
-                .formatted(row.envelope().deliveryId(), handler.name(), calls.count(), calls.cause().text, wait));
+        LOG.log(
+                throttle.acquire(level, handler.name() + level),
+                () -> ("Delivery %s to %s has had %d calls that used no"
+                                + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
+                        .formatted(
+                                row.envelope().deliveryId(), handler.name(), calls.count(), calls.cause().text, wait));
     }
 
     /** Counts the calls of rows that are held until the given time. */
@@ -77,7 +80,7 @@ public final class UncountedCalls {
         rows.forEach(row -> count(row, Cause.ASKED_TO_WAIT, (count, now) -> until));
     }
 
-    /** An outage has a line of its own, which its first lost connections would only anticipate. */
+    /** An outage is logged separately. So the first lost connections, which may be its start, are not. */
     private Level levelOf(Calls calls) {
         if (outage.isOngoing()) {
             return DEBUG;
@@ -125,11 +128,15 @@ public final class UncountedCalls {
         }
     }
 
-    /** For each queue in which an event has been repeating for this long and still is, the cause. It also drops old counts. */
-    public synchronized Map<String, String> repeatingFor(Duration duration) {
+    public synchronized void dropOld() {
         long now = time.millis();
         byEvent.values().removeIf(calls -> now - calls.notBefore() > KEPT_MILLIS);
         any = !byEvent.isEmpty();
+    }
+
+    /** For each queue in which an event has been repeating for this long and still is, the cause. */
+    public synchronized Map<String, String> repeatingFor(Duration duration) {
+        long now = time.millis();
         var causes = new HashMap<String, String>();
         for (Calls calls : byEvent.values()) {
             if (calls.count() > REPEATS_AT_ONCE

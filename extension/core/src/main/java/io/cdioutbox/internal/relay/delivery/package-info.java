@@ -1,4 +1,7 @@
-/** TODO */
+/**
+ * Makes one attempt: calls the handler, and stores the outcome. It runs on worker threads, outside the scheduler's
+ * lock.
+ */
 @NullMarked
 package io.cdioutbox.internal.relay.delivery;
 

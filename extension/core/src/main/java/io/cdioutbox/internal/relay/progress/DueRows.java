@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.progress;
 
-import io.cdioutbox.internal.relay.read.Lane;
-
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
@@ -11,14 +9,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Looks in the store for a row of one queue that could run now, without the help of what the relay has in memory.
+ * Searches the store for a row of one queue that could run now. It does not rely on what the relay has in memory.
  *
  * @param shards where to look
- * @param running the {@link Lane#key} of each lane whose head is in a long call, and so is being delivered
+ * @param running the {@link Row#laneKey} of each lane whose head is in a long call, and so is being delivered
  */
 record DueRows(Store store, String queue, Shards shards, Set<Long> running, long nowMillis) {
 
-    /** Beyond this many blocked lanes there is a finding on those anyway. */
+    /** The search gives up after this many blocked lanes. The health check reports blocked lanes anyway. */
     private static final int LANES_SEARCHED = Shards.COUNT + 20;
 
     /** Whether a row that was found before is still waiting in its lane, unchanged. */
@@ -62,8 +60,6 @@ record DueRows(Store store, String queue, Shards shards, Set<Long> running, long
     }
 
     private boolean isDue(Row row) {
-        return shards.has(Shards.of(row.lane(), row.id()))
-                && row.backoffInLane() <= nowMillis
-                && !running.contains(Lane.keyOf(row));
+        return shards.has(row.shard()) && row.backoffInLane() <= nowMillis && !running.contains(row.laneKey());
     }
 }

@@ -1,35 +1,19 @@
 package io.cdioutbox.internal.relay.progress;
 
-import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-
-import io.cdioutbox.internal.relay.schedule.ConcurrencyLimiter;
-
-import io.cdioutbox.internal.relay.cluster.ClusterView;
-
-import io.cdioutbox.internal.relay.Relay;
-
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.Poll;
-
-import io.cdioutbox.internal.relay.delivery.Outage;
-
-import io.cdioutbox.internal.relay.cluster.NodeLease;
-
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-
-import io.cdioutbox.internal.relay.read.Lane;
-
-import io.cdioutbox.internal.relay.schedule.Scheduler;
-
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.cluster.ClusterView;
+import io.cdioutbox.internal.relay.cluster.LeaseGuard;
+import io.cdioutbox.internal.relay.cluster.NodeLease;
+import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.delivery.Outage;
+import io.cdioutbox.internal.relay.delivery.UncountedCalls;
+import io.cdioutbox.internal.relay.schedule.PeriodicTask;
+import io.cdioutbox.internal.relay.schedule.QueueActivity;
+import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Store;
@@ -43,78 +27,109 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
- * Finds due events that nobody is delivering, and says what they wait for. It judges by the rows in the store and not by
- * the relay's plans, so it also catches causes that it cannot name. {@link #check} runs as a chore; any thread may call
- * {@link #stalls}, which needs neither the store nor the timers.
+ * Finds due events that no node is delivering, and says what they wait for. It judges by the rows in the store and not
+ * by the relay's plans, so it also catches causes that it cannot name. The check runs as a periodic task. Any thread
+ * may call {@link #reportStalls}, which needs neither the store nor the timers.
  */
 public final class ProgressWatch {
     private static final System.Logger LOG = System.getLogger(ProgressWatch.class.getName());
-    private static final Duration LONGEST_PATIENCE = Duration.ofSeconds(30);
-    private static final Duration SHORTEST_PATIENCE = Duration.ofSeconds(6);
-    private static final int CHECKS_PER_PATIENCE = 6;
+    private static final Duration LONGEST_THRESHOLD = Duration.ofSeconds(30);
+    private static final Duration SHORTEST_THRESHOLD = Duration.ofSeconds(6);
+    private static final int CHECKS_PER_THRESHOLD = 6;
     private static final int STALLS_LOGGED = 10;
+    private static final Duration ONE_SECOND = Duration.ofSeconds(1);
 
-    /** The parts of the relay that it looks at. */
-    public record Sources(
-            HandlerRegistry handlers,
-            QueueMigrations moves,
-            WorkPlanner agenda,
-            Scheduler dispatcher,
-            Poll poll,
-            NodeLease lease,
-            LeaseGuard tenure,
-            Outage outage) {}
+    /** A wait of this length is a stall. */
+    public final Duration threshold;
 
-    /** How often to {@link #check}. */
-    public final Duration interval;
-
-    private final Duration patience;
-    private final Relay.Options options;
+    private final Duration interval;
+    private final Duration rowThreshold;
+    private final Function<Duration, Store.Summary> summaries;
     private final Store store;
     private final Time time;
-    private final Sources relay;
+    private final HandlerRegistry handlers;
+    private final QueueMigrations migrations;
+    private final NodeLease lease;
+    private final LeaseGuard guard;
+    private final Scheduler scheduler;
+    private final Outage outage;
+    private final UncountedCalls uncounted;
     private final Map<String, QueueWatch> watches = new HashMap<>();
     private volatile Map<String, String> stalledQueues = Map.of();
     private volatile long checkedAt;
+    private volatile long reportedAt;
     private long lockFailures;
     private long lockFailedAt;
     private Set<String> logged = Set.of();
 
-    public ProgressWatch(Relay.Options options, Relay.Parts parts, Sources relay) {
-        this.options = options;
-        this.store = parts.store();
-        this.time = parts.time();
-        this.relay = relay;
+    /** {@code summaries} gives a summary of the store that is no older than its argument. */
+    public ProgressWatch(
+            Duration pollInterval,
+            Function<Duration, Store.Summary> summaries,
+            Store store,
+            Time time,
+            HandlerRegistry handlers,
+            QueueMigrations migrations,
+            NodeLease lease,
+            LeaseGuard guard,
+            Scheduler scheduler,
+            Outage outage,
+            UncountedCalls uncounted) {
+        this.summaries = summaries;
+        this.store = store;
+        this.time = time;
+        this.handlers = handlers;
+        this.migrations = migrations;
+        this.lease = lease;
+        this.guard = guard;
+        this.scheduler = scheduler;
+        this.outage = outage;
+        this.uncounted = uncounted;
         // A takeover must have time to happen.
-        Duration threeLeases = options.leaseDuration().multipliedBy(3);
-        patience = Collections.min(List.of(Collections.max(List.of(threeLeases, SHORTEST_PATIENCE)), LONGEST_PATIENCE));
-        interval = patience.dividedBy(CHECKS_PER_PATIENCE);
+        Duration threeLeases = lease.duration.multipliedBy(3);
+        threshold =
+                Collections.min(List.of(Collections.max(List.of(threeLeases, SHORTEST_THRESHOLD)), LONGEST_THRESHOLD));
+        // An event that no hint reports waits for a poll, however long the poll interval is.
+        rowThreshold = Collections.max(List.of(threshold, pollInterval.multipliedBy(2)));
+        interval = threshold.dividedBy(CHECKS_PER_THRESHOLD);
         checkedAt = time.nanos();
-        lockFailedAt = checkedAt - patience.toNanos();
+        reportedAt = checkedAt;
+        lockFailedAt = checkedAt - threshold.toNanos();
     }
 
-    /** Counts from now, since the time that an application takes to start is no stall once it is over. */
-    public void restart() {
+    /** Starts the checks. It counts from now, since the time that the application took to start is no longer a stall. */
+    public void start() {
         checkedAt = time.nanos();
+        scheduler.add(new PeriodicTask("The check of progress", interval, false, this::check), ONE_SECOND);
     }
 
-    public void check() {
-        Store.Summary survey = relay.poll().surveyNoOlderThan(interval);
+    /** Logs new stalls, once a second. */
+    public void tick() {
+        if (time.nanos() - reportedAt > ONE_SECOND.toNanos()) {
+            reportedAt = time.nanos();
+            reportStalls(scheduler.overdue(threshold, queue -> true));
+        }
+    }
+
+    private void check() {
+        Store.Summary summary = summaries.apply(interval);
         long now = time.nanos();
-        if (lockFailures != relay.outage().lockFailures()) {
-            lockFailures = relay.outage().lockFailures();
+        if (lockFailures != outage.lockFailures()) {
+            lockFailures = outage.lockFailures();
             lockFailedAt = now;
         }
-        var queues = new HashSet<>(relay.handlers().queues());
-        queues.addAll(relay.moves().formerQueuesOf(queues));
-        queues.retainAll(survey.occupied());
+        var queues = new HashSet<>(handlers.queues());
+        queues.addAll(migrations.formerQueuesOf(queues));
+        queues.retainAll(summary.occupied());
         watches.keySet().retainAll(queues);
-        Map<String, String> repeating = relay.agenda().unrecorded.repeatingFor(patience);
+        uncounted.dropOld();
+        Map<String, String> repeating = uncounted.repeatingFor(threshold);
         var stalled = new HashMap<String, String>();
         for (String queue : queues) {
-            judge(queue, survey.heldUntil().getOrDefault(queue, 0L), now)
+            findStall(queue, summary.heldUntil().getOrDefault(queue, 0L), now)
                     .or(() -> Optional.ofNullable(repeating.get(queue))
                             .map(cause -> "an event is called again and again, because " + cause))
                     .ifPresent(cause -> stalled.put(queue, "Due events wait in " + queue + ": " + cause + '.'));
@@ -123,82 +138,61 @@ public final class ProgressWatch {
         checkedAt = time.nanos();
     }
 
-    private Optional<String> judge(String queue, long heldUntil, long now) {
-        // An event that no commit announces waits for a poll, however rare the settings make those.
-        QueueWatch watch = watches.computeIfAbsent(
-                queue,
-                unused -> new QueueWatch(
-                        queue,
-                        store,
-                        Collections.max(List.of(patience, options.pollInterval().multipliedBy(2))),
-                        now));
-        QueueWatch.Activity activity = relay.dispatcher().apply(() -> activityIn(queue));
-        ClusterView others = relay.lease().live();
-        if (watch.keepsChangingHands(others, now)) {
+    private Optional<String> findStall(String queue, long heldUntil, long now) {
+        QueueWatch watch = watches.computeIfAbsent(queue, unused -> new QueueWatch(queue, store, rowThreshold, now));
+        QueueActivity activity = scheduler.read(planner -> planner.activityIn(queue, checkedAt));
+        ClusterView others = lease.live();
+        if (watch.detectEndlessHandover(others, now)) {
             return Optional.of("nodes that lack each other's handlers keep handing it over. If they are of different"
                     + " applications, give each its own outbox.table-prefix");
         }
         Shards ofOthers = heldUntil == Store.Summary.PAUSED ? Shards.NONE : others.claimsIn(queue);
-        return watch.overdueRow(activity, ofOthers, now, time.millis())
+        return watch.findOverdueRow(activity, ofOthers, now, time.millis())
                 .map(row -> causeOf(row, activity, others, heldUntil, now));
     }
 
-    private QueueWatch.Activity activityIn(String name) {
-        QueueState queue = relay.agenda().queue(name);
-        Set<Long> longCalls = relay.agenda().slots.running().stream()
-                .filter(job -> job.queue == queue && job.startedAt - checkedAt < 0 && job.isInCall())
-                .flatMap(job -> job.rows.stream())
-                .map(Lane::keyOf)
-                .collect(toSet());
-        return new QueueWatch.Activity(queue.owned(), queue.outcomes, longCalls);
-    }
-
-    private String causeOf(Row row, QueueWatch.Activity activity, ClusterView others, long heldUntil, long now) {
+    private String causeOf(Row row, QueueActivity activity, ClusterView others, long heldUntil, long now) {
         if (heldUntil == Store.Summary.PAUSED) {
             return "it is paused";
         }
         if (heldUntil > time.millis() - interval.toMillis()) {
             return "a handler has thrown RetryLater";
         }
-        if (relay.handlers().of(row) == null
+        if (handlers.of(row) == null
                 && !others.handlerNames().contains(row.envelope().handler())) {
             return "no live node has their handler";
         }
-        if (relay.outage().isOngoing()) {
+        if (outage.isOngoing()) {
             return "the outbox's statements fail";
         }
-        if (now - lockFailedAt < patience.toNanos()) {
+        if (now - lockFailedAt < threshold.toNanos()) {
             return "another transaction holds a lock on the outbox's rows or tables";
         }
-        if (!activity.owned().has(Shards.of(row.lane(), row.id()))
-                || !relay.tenure().mayStartWork()) {
+        if (!activity.owned().has(row.shard()) || !guard.mayStartWork()) {
             return "no node with a running worker owns them";
         }
         if (!activity.longCalls().isEmpty()) {
             return "its running calls have not ended";
         }
-        return relay.dispatcher().apply(() -> {
-            ConcurrencyLimiter slots = relay.agenda().slots;
-            if (slots.isAtCeiling() || slots.roomForPayloads() <= 0) {
-                return "the calls of other queues hold every slot, or all memory for payloads";
-            }
-            return relay.moves().any()
-                    ? "earlier events of a moved handler must go first"
-                    : "no call comes to an outcome";
-        });
+        if (activity.nodeIsFull()) {
+            return "the calls of other queues hold every slot, or all memory for payloads";
+        }
+        return migrations.any() ? "earlier events of a moved handler must go first" : "no call comes to an outcome";
     }
 
-    /** A sentence for each stall. It logs those that are new, and the end of the last. */
-    public List<String> stalls() {
+    /**
+     * Returns a sentence for each stall. It logs the stalls that are new, and the end of the last one.
+     *
+     * @param overdue the scheduler's waits that have lasted longer than the threshold
+     */
+    public List<String> reportStalls(Set<String> overdue) {
         var stalls = new TreeMap<String, String>();
-        if (!relay.tenure().isStopping()) {
-            String forLong = " for over " + patience.toSeconds() + " s";
+        if (!guard.isStopping()) {
+            String forLong = " for over " + threshold.toSeconds() + " s";
             stalls.putAll(stalledQueues);
-            relay.dispatcher()
-                    .apply(() -> relay.dispatcher().overdue(patience, queue -> true))
-                    .forEach(wait -> stalls.put(' ' + wait, wait + " has been waiting" + forLong + '.'));
+            overdue.forEach(wait -> stalls.put(' ' + wait, wait + " has been waiting" + forLong + '.'));
             if (stalls.isEmpty()
-                    && time.nanos() - checkedAt > patience.plus(interval).toNanos()) {
+                    && time.nanos() - checkedAt > threshold.plus(interval).toNanos()) {
                 stalls.put(
                         "",
                         "The outbox has not read its tables" + forLong + ": it has not started, or cannot reach them.");

@@ -1,56 +1,42 @@
 package io.cdioutbox.internal.relay.progress;
 
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
-
 import io.cdioutbox.internal.relay.cluster.ClusterView;
-
-import io.cdioutbox.internal.relay.schedule.QueueState;
-
-import io.cdioutbox.internal.relay.read.Lane;
-
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+import io.cdioutbox.internal.relay.schedule.QueueActivity;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Store;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells, from one check to the next, whether one queue stands still or crawls. One thread at a time uses it. */
+/** Compares one queue from one check to the next, to see whether it makes progress. One thread at a time uses it. */
 final class QueueWatch {
     private final String queue;
     private final Store store;
-    private final long patience;
+    private final long threshold;
     private long outcomes;
     private @Nullable Row waiting;
     private long waitingSince;
     private long turn;
-    private long changingHandsSince;
-    private long changedHandsAt;
+    private long handoversSince;
+    private long lastHandoverAt;
 
-    /**
-     * What this node was doing in the queue at a check.
-     *
-     * @param outcomes as {@link QueueState#outcomes}
-     * @param longCalls the {@link Lane#key} of each lane that is in a call, of a job that ran at the check before
-     */
-    record Activity(Shards owned, long outcomes, Set<Long> longCalls) {}
-
-    QueueWatch(String queue, Store store, Duration patience, long now) {
+    QueueWatch(String queue, Store store, Duration threshold, long now) {
         this.queue = queue;
         this.store = store;
-        this.patience = patience.toNanos();
-        this.changedHandsAt = now - this.patience;
+        this.threshold = threshold.toNanos();
+        this.lastHandoverAt = now - this.threshold;
     }
 
     /**
-     * A row that has been due for too long, in a shard where this node gets nothing done or that no node has. A queue that
-     * is moving costs no statement.
+     * Finds a row that has been due for too long, in a shard that no node owns or in which this node gets nothing done.
+     * A queue that makes progress costs no statement.
      */
-    Optional<Row> overdueRow(Activity activity, Shards ofOthers, long now, long nowMillis) {
-        boolean moved = activity.outcomes() != outcomes;
+    Optional<Row> findOverdueRow(QueueActivity activity, Shards ofOthers, long now, long nowMillis) {
+        boolean progressed = activity.outcomes() != outcomes;
         outcomes = activity.outcomes();
-        Shards idle = Shards.ALL.without(ofOthers).without(moved ? activity.owned() : Shards.NONE);
+        Shards idle = Shards.ALL.without(ofOthers).without(progressed ? activity.owned() : Shards.NONE);
         var due = new DueRows(store, queue, idle, activity.longCalls(), nowMillis);
         Row before = waiting;
         if (idle.isEmpty()) {
@@ -61,17 +47,17 @@ final class QueueWatch {
         if (waiting == null || before == null || !waiting.isSameRevisionAs(before)) {
             waitingSince = now;
         }
-        return Optional.ofNullable(waiting).filter(row -> now - waitingSince >= patience);
+        return Optional.ofNullable(waiting).filter(row -> now - waitingSince >= threshold);
     }
 
     /** Whether nodes that lack each other's handlers have long been handing the whole queue back and forth. */
-    boolean keepsChangingHands(ClusterView others, long now) {
+    boolean detectEndlessHandover(ClusterView others, long now) {
         long latest = others.latestNeed(queue).map(NodeAdvertisement.Need::turn).orElse(0L);
         if (latest > turn) {
-            changingHandsSince = now - changedHandsAt < patience ? changingHandsSince : now;
-            changedHandsAt = now;
+            handoversSince = now - lastHandoverAt < threshold ? handoversSince : now;
+            lastHandoverAt = now;
         }
         turn = latest;
-        return now - changedHandsAt < patience / 2 && changedHandsAt - changingHandsSince >= patience;
+        return now - lastHandoverAt < threshold / 2 && lastHandoverAt - handoversSince >= threshold;
     }
 }

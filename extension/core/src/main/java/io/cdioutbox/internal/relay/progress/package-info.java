@@ -1,4 +1,4 @@
-/** TODO */
+/** Detects stalls: due events that no node is delivering. */
 @NullMarked
 package io.cdioutbox.internal.relay.progress;
 

@@ -7,8 +7,8 @@ import java.util.TreeSet;
 import java.util.function.LongConsumer;
 
 /**
- * The ordered lanes whose heads wait out a backoff. Knowing them spares useless reads and makes retries punctual; those
- * beyond the limit are found by laps. Guarded by the dispatcher's lock.
+ * The ordered lanes whose first row is in a backoff. Knowing them saves useless reads, and starts retries on time.
+ * Lanes beyond the limit are left to the full scans.
  */
 final class BlockedLanes {
     private static final int LIMIT = 10_000;

@@ -1,8 +1,7 @@
 package io.cdioutbox.internal.relay.read;
 
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
-
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
@@ -15,20 +14,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings one queue's rows into its backlog as they become runnable: one page at a time, and one promotion of parked rows
- * at a time. Guarded by the dispatcher's lock.
+ * Brings one queue's rows into its buffer as they become runnable. It has at most one read, and one promotion of parked
+ * rows, under way.
  */
 public final class QueueReader {
-    /** The handlers of rows that were met here, and that this node lacks. */
-    public final Set<String> missingHandlers = new HashSet<>();
-
     private final ReadPlan plan;
-    private final RowBuffer backlog;
+    private final RowBuffer buffer;
     private final HandlerRegistry handlers;
     private final Time time;
-    private final UncountedCalls unrecorded;
+    private final UncountedCalls uncounted;
     private final YieldingEvents yielding;
     private final BlockedLanes blocked = new BlockedLanes();
+    private final Set<String> missingHandlers = new HashSet<>();
     private long promoteAt = Long.MAX_VALUE;
     private boolean promoting;
     private boolean reading;
@@ -40,16 +37,16 @@ public final class QueueReader {
 
     public QueueReader(
             ReadPlan plan,
-            RowBuffer backlog,
+            RowBuffer buffer,
             HandlerRegistry handlers,
             Time time,
-            UncountedCalls unrecorded,
+            UncountedCalls uncounted,
             YieldingEvents yielding) {
         this.plan = plan;
-        this.backlog = backlog;
+        this.buffer = buffer;
         this.handlers = handlers;
         this.time = time;
-        this.unrecorded = unrecorded;
+        this.uncounted = uncounted;
         this.yielding = yielding;
     }
 
@@ -58,26 +55,26 @@ public final class QueueReader {
         switch (hint.kind()) {
             case LANE -> {
                 if (owned.has(Shards.of(hint.value(), 0)) && !blocked.contains(hint.value())) {
-                    backlog.expectMore(hint.value());
+                    buffer.expectMore(hint.value());
                 }
             }
             case UNORDERED -> plan.unorderedFrom(hint.value());
             case PARKED -> promoteAt = Math.min(promoteAt, hint.value());
-            case ANYWHERE -> lookEverywhere(true);
+            case ANYWHERE -> scan(true);
         }
     }
 
-    public void lookEverywhere(boolean urgent) {
+    public void scan(boolean urgent) {
         promoteAt = 0;
         if (urgent) {
-            plan.lapNow();
+            plan.scanNow();
         } else {
-            plan.lapWhenRested();
+            plan.scanAfterDelay();
         }
     }
 
-    /** Comes back to a row at the end of its backoff. */
-    public void comeBackTo(Row row, long dueAt) {
+    /** Has a row read again at the end of its backoff. */
+    public void retryAt(Row row, long dueAt) {
         if (Lanes.isOrdered(row.lane())) {
             blocked.block(row.lane(), dueAt);
         } else {
@@ -85,24 +82,32 @@ public final class QueueReader {
         }
     }
 
-    /** Drops all that is known of the store's rows, the page that is on its way included. */
+    /** Drops the rows that wait in memory, and the page that is being read. */
     public void forget() {
-        backlog.forgetWaiting();
+        buffer.forgetWaiting();
         blocked.clear();
-        distrustPage();
+        invalidatePage();
     }
 
-    public void distrustPage() {
+    public void invalidatePage() {
         pageIsStale = reading;
+    }
+
+    /** The handlers that this node lacks and has read a row for since the last call. */
+    public Set<String> takeMissingHandlers() {
+        Set<String> names = Set.copyOf(missingHandlers);
+        missingHandlers.clear();
+        return names;
     }
 
     public boolean isUnderWay() {
         return reading || lingering || promoting;
     }
 
-    public boolean hasWork(long now, long nowMillis) {
-        blocked.releaseDue(nowMillis, backlog::expectMore);
-        return plan.hasWork(now) || promoteAt <= nowMillis;
+    /** Plans the reads whose time has come, and returns whether there is anything to read or to promote. */
+    public boolean findWork(long now, long nowMillis) {
+        blocked.releaseDue(nowMillis, buffer::expectMore);
+        return plan.findWork(now) || promoteAt <= nowMillis;
     }
 
     /** When commits come faster than reads, a short pause lets one read serve many of them. */
@@ -130,7 +135,7 @@ public final class QueueReader {
         promoting = false;
         promoteAt = Math.min(promoteAt, promotion.nextDue());
         if (promotion.moved() > 0) {
-            plan.lapNow();
+            plan.scanNow();
         }
     }
 
@@ -139,19 +144,19 @@ public final class QueueReader {
         if (reading || lingering) {
             return null;
         }
-        blocked.releaseDue(nowMillis, backlog::expectMore);
-        Read read = plan.hasWork(now) ? plan.next(owned) : null;
+        blocked.releaseDue(nowMillis, buffer::expectMore);
+        Read read = plan.findWork(now) ? plan.next(owned) : null;
         if (read != null) {
             reading = true;
             pageIsStale = false;
             hintedDuringRead = false;
             readFor = owned;
-            backlog.readBegins();
+            buffer.readBegins();
         }
         return read;
     }
 
-    /** Takes in a page, or null if the read failed. */
+    /** The page is null if the read failed. */
     public void endRead(Read read, @Nullable List<Row> page, long duration) {
         if (page == null || pageIsStale) {
             plan.repeat(read);
@@ -160,7 +165,7 @@ public final class QueueReader {
             lingerWanted = hintedDuringRead && page.size() < read.limit();
         }
         reading = false;
-        backlog.readEnds();
+        buffer.readEnds();
     }
 
     private void accept(Read read, List<Row> page, long duration) {
@@ -170,12 +175,12 @@ public final class QueueReader {
         int useful = 0;
         for (int start = 0, end = 1; start < page.size(); start = end++) {
             Row head = page.get(start);
-            while (end < page.size() && Lane.keyOf(page.get(end)) == Lane.keyOf(head)) {
+            while (end < page.size() && page.get(end).laneKey() == head.laneKey()) {
                 end++;
             }
-            if (readFor.has(Shards.of(head.lane(), head.id()))) {
-                int count = backlog.offer(
-                        page.subList(start, end), end >= read.limit(), row -> isRunnable(row, nowMillis), now);
+            if (readFor.has(head.shard())) {
+                int count =
+                        buffer.offer(page.subList(start, end), end >= read.limit(), row -> admit(row, nowMillis), now);
                 taken += count;
                 useful += Math.max(count, 1);
             }
@@ -183,14 +188,14 @@ public final class QueueReader {
         plan.completed(read, page, useful, taken, duration, now);
     }
 
-    /** Also notes why a row is not, for the timers and for the cluster. */
-    private boolean isRunnable(Row row, long nowMillis) {
+    /** Returns whether a row may run now. If not, it notes the missing handler, or when the backoff ends. */
+    private boolean admit(Row row, long nowMillis) {
         if (handlers.of(row) == null) {
             missingHandlers.add(row.envelope().handler());
             plan.skip(row.envelope().handler());
             return false;
         }
-        long dueAt = Math.max(row.backoffInLane(), unrecorded.notBefore(row));
+        long dueAt = Math.max(row.backoffInLane(), uncounted.notBefore(row));
         if (dueAt > nowMillis) {
             if (Lanes.isOrdered(row.lane())) {
                 blocked.block(row.lane(), dueAt);

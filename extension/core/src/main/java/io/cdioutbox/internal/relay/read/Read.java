@@ -20,15 +20,15 @@ public sealed interface Read {
         }
     }
 
-    /** A step of the lap over all ordered lanes. */
-    record Lap(long firstLane, long lastLane, int limit) implements Read {
+    /** One page of the full scan over the ordered lanes. */
+    record Scan(long firstLane, long lastLane, int limit) implements Read {
         @Override
         public List<Row> fetch(Store store, String queue) {
             return store.readRange(queue, firstLane, lastLane, limit);
         }
     }
 
-    /** Ordered lanes that are thought to have rows. */
+    /** Ordered lanes that a hint named, or that have more rows than were read. */
     record Direct(List<Long> lanes, int limit) implements Read {
         @Override
         public List<Row> fetch(Store store, String queue) {

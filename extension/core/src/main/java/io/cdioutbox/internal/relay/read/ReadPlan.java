@@ -12,8 +12,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one queue may have unread rows, and which page to fetch next. Hints lead to direct reads. A <em>lap</em> goes
- * over the whole queue, and finds whatever no hint named. Guarded by the dispatcher's lock.
+ * Tracks where one queue may have unread rows, and chooses the page to fetch next. A hint leads to a direct read. A
+ * <em>full scan</em> goes over the whole queue, and finds the rows that no hint named.
  */
 public final class ReadPlan {
     private static final long NOWHERE = -1;
@@ -21,10 +21,13 @@ public final class ReadPlan {
     private static final int LANES_PER_READ = 128;
     private static final int LARGEST_PAGE = 1024;
 
-    /** A lap wades through dead rows and blocked lanes, so it may take a tenth of the time at most. */
-    private static final int REST_PER_WASTE = 9;
+    /**
+     * A scan may have to pass many deleted rows and blocked lanes. A page that was of no use delays the next scan by
+     * this many times what it took, so that such pages take a tenth of the time at most.
+     */
+    private static final int SCAN_DELAY_FACTOR = 9;
 
-    private static final long LONGEST_REST = SECONDS.toNanos(2);
+    private static final long LONGEST_SCAN_DELAY = SECONDS.toNanos(2);
 
     private final int smallestPage;
     private final TreeSet<Long> hintedLanes = new TreeSet<>();
@@ -33,30 +36,30 @@ public final class ReadPlan {
     private int turn;
     private long nextHintedLane;
     private long unorderedFrom = NOWHERE;
-    private long lapFrom = NOWHERE;
-    private boolean lapAgain;
-    private boolean lapWanted;
-    private long restUntil;
-    private long lapsEnded;
+    private long scanFrom = NOWHERE;
+    private boolean scanAgain;
+    private boolean scanWanted;
+    private long nextScanAt;
+    private long scansEnded;
 
     public ReadPlan(int smallestPage, long now) {
         this.smallestPage = smallestPage;
         this.pageSize = smallestPage;
-        this.restUntil = now;
+        this.nextScanAt = now;
     }
 
-    /** Asks for a read of what has this {@link Lane#key}. */
+    /** Asks for a read of the lane with this {@link Row#laneKey}. */
     void revisit(long laneKey) {
         if (laneKey < 0) {
             unorderedFrom(~laneKey);
         } else if (hintedLanes.size() < MAX_HINTED_LANES) {
             hintedLanes.add(laneKey);
         } else {
-            lapNow();
+            scanNow();
         }
     }
 
-    /** Withdraws the request to read an ordered lane, and tells whether there was one. */
+    /** Cancels the request to read an ordered lane, and returns whether there was one. */
     boolean cancel(long laneKey) {
         return hintedLanes.remove(laneKey);
     }
@@ -65,28 +68,28 @@ public final class ReadPlan {
         unorderedFrom = unorderedFrom == NOWHERE ? id : Math.min(unorderedFrom, id);
     }
 
-    void lapWhenRested() {
-        lapWanted = true;
+    void scanAfterDelay() {
+        scanWanted = true;
     }
 
-    public void lapNow() {
-        lapWanted = false;
+    public void scanNow() {
+        scanWanted = false;
         skippedHandlers.clear();
         unorderedFrom = 0;
-        lapAgain = lapFrom != NOWHERE;
-        lapFrom = Math.max(lapFrom, 0);
+        scanAgain = scanFrom != NOWHERE;
+        scanFrom = Math.max(scanFrom, 0);
     }
 
-    /** The number of the next lap that begins from now on. */
-    public long nextWholeLap() {
-        return lapsEnded + (lapFrom == NOWHERE ? 1 : 2);
+    /** The number of the first scan that has yet to begin. */
+    public long nextFullScan() {
+        return scansEnded + (scanFrom == NOWHERE ? 1 : 2);
     }
 
-    public boolean hasEnded(long lap) {
-        return lapsEnded >= lap;
+    public boolean hasEnded(long scan) {
+        return scansEnded >= scan;
     }
 
-    /** Leaves the unordered rows of a handler that this node lacks out of the rest of the lap. */
+    /** Has the rest of this scan skip the unordered rows of a handler that this node lacks. */
     void skip(String handler) {
         skippedHandlers.add(handler);
     }
@@ -99,11 +102,12 @@ public final class ReadPlan {
         return pageSize;
     }
 
-    boolean hasWork(long now) {
-        if (lapWanted && now - restUntil >= 0) {
-            lapNow();
+    /** Starts a scan whose delay is over, and returns whether there is anything to read. */
+    boolean findWork(long now) {
+        if (scanWanted && now - nextScanAt >= 0) {
+            scanNow();
         }
-        return unorderedFrom != NOWHERE || lapFrom != NOWHERE || !hintedLanes.isEmpty();
+        return unorderedFrom != NOWHERE || scanFrom != NOWHERE || !hintedLanes.isEmpty();
     }
 
     /** The next page of these shards, taking the three kinds of read in turn so that none starves. */
@@ -115,7 +119,7 @@ public final class ReadPlan {
                     switch (turn) {
                         case 0 -> nextDirect();
                         case 1 -> nextUnordered(owned);
-                        default -> nextOfLap(owned);
+                        default -> nextOfScan(owned);
                     };
             if (read != null) {
                 return read;
@@ -131,9 +135,7 @@ public final class ReadPlan {
         if (hintedLanes.last() < nextHintedLane) {
             nextHintedLane = 0;
         }
-        var candidates = hintedLanes.size() <= LANES_PER_READ && nextHintedLane == 0
-                ? hintedLanes
-                : hintedLanes.tailSet(nextHintedLane, true);
+        var candidates = hintedLanes.tailSet(nextHintedLane, true);
         var lanes = new ArrayList<Long>();
         while (!candidates.isEmpty() && lanes.size() < LANES_PER_READ) {
             lanes.add(candidates.pollFirst());
@@ -148,22 +150,22 @@ public final class ReadPlan {
         return from == NOWHERE ? null : new Read.Unordered(from, owned, Set.copyOf(skippedHandlers), pageSize);
     }
 
-    private @Nullable Read nextOfLap(Shards owned) {
-        while (lapFrom != NOWHERE) {
-            Shards ahead = owned.from(Shards.of(lapFrom, 0));
+    private @Nullable Read nextOfScan(Shards owned) {
+        while (scanFrom != NOWHERE) {
+            Shards ahead = owned.from(Shards.of(scanFrom, 0));
             if (!ahead.isEmpty()) {
-                lapAgain &= lapFrom != 0;
-                return new Read.Lap(Math.max(lapFrom, ahead.firstLane()), ahead.lastLane(), pageSize);
+                scanAgain &= scanFrom != 0;
+                return new Read.Scan(Math.max(scanFrom, ahead.firstLane()), ahead.lastLane(), pageSize);
             }
-            endLap();
+            endScan();
         }
         return null;
     }
 
-    private void endLap() {
-        lapsEnded++;
-        lapFrom = lapAgain ? 0 : NOWHERE;
-        lapAgain = false;
+    private void endScan() {
+        scansEnded++;
+        scanFrom = scanAgain ? 0 : NOWHERE;
+        scanAgain = false;
     }
 
     /** Moves on past a page, of which {@code useful} rows were taken or were a lane's head. */
@@ -178,7 +180,7 @@ public final class ReadPlan {
                 unorderedFrom(cutAt.id() + 1);
             }
             if (unordered.firstId() == 0) {
-                restAfter(duration, now);
+                delayNextScan(duration, now);
             }
         } else if (read instanceof Read.Direct direct) {
             if (cutAt != null) {
@@ -187,17 +189,17 @@ public final class ReadPlan {
             }
         } else {
             if (cutAt == null || cutAt.lane() == Long.MAX_VALUE) {
-                endLap();
+                endScan();
             } else {
-                lapFrom = cutAt.lane() + 1;
+                scanFrom = cutAt.lane() + 1;
             }
             if (taken == 0) {
-                restAfter(duration, now);
+                delayNextScan(duration, now);
             }
         }
     }
 
-    /** Puts back a read whose page was lost or cannot be trusted. A lap has not moved on, so it needs nothing. */
+    /** Asks again for a read whose page was lost or is stale. A scan has not moved on, so it needs nothing. */
     void repeat(Read read) {
         if (read instanceof Read.Unordered unordered) {
             unorderedFrom(unordered.firstId());
@@ -206,7 +208,7 @@ public final class ReadPlan {
         }
     }
 
-    private void restAfter(long waste, long now) {
-        restUntil = now + Math.max(0, restUntil - now) + Math.min(waste * REST_PER_WASTE, LONGEST_REST);
+    private void delayNextScan(long duration, long now) {
+        nextScanAt = now + Math.max(0, nextScanAt - now) + Math.min(duration * SCAN_DELAY_FACTOR, LONGEST_SCAN_DELAY);
     }
 }

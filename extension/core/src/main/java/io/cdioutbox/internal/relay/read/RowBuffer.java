@@ -17,9 +17,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one queue that are in memory, kept apart by lane. This is where order is kept: a lane enters memory only
- * from its head, from a page that was read while nothing of the lane was in memory, and it runs one job at a time.
- * Guarded by the dispatcher's lock.
+ * The rows of one queue that are in memory, by lane. Three rules here keep the order. A lane enters memory only from
+ * its head. It enters only from a page that was read while none of its rows was in memory. And it runs one job at a
+ * time.
  */
 public final class RowBuffer {
     private static final int ROW_OVERHEAD = 600;
@@ -32,7 +32,7 @@ public final class RowBuffer {
     private int waitingRows;
     private long footprint;
 
-    /** The lanes that left memory while a page was on its way, whose rows on that page may be done already. */
+    /** The lanes that left memory during the current read. Their rows on that page may have been delivered already. */
     private @Nullable Set<Long> leftDuringRead;
 
     public RowBuffer(ReadPlan plan) {
@@ -48,12 +48,12 @@ public final class RowBuffer {
     }
 
     /**
-     * Takes in the rows that a page has of one lane, as far as they are runnable, and returns how many it took.
+     * Adds a page's rows of one lane, up to the first that is not runnable, and returns how many it added.
      *
      * @param cut whether the page ended within the lane
      */
     int offer(List<Row> rows, boolean cut, Predicate<Row> runnable, long now) {
-        long key = Lane.keyOf(rows.get(0));
+        long key = rows.get(0).laneKey();
         if (lanes.containsKey(key) || requireNonNull(leftDuringRead).contains(key)) {
             if (key >= 0) {
                 expectMore(key);
@@ -83,18 +83,21 @@ public final class RowBuffer {
         }
     }
 
-    /** The first lane in turn whose head may start. */
+    /** The first ready lane whose head may start. */
     @Nullable
     public Lane firstReady(Predicate<Row> startable) {
         for (Lane lane : ready) {
-            if (startable.test(lane.waiting.getFirst())) {
+            if (startable.test(lane.head())) {
                 return lane;
             }
         }
         return null;
     }
 
-    /** Takes the head of a ready lane, and within both limits the rows that fit with it, as prefixes of lanes. */
+    /**
+     * Takes the head of a ready lane. For a batch it adds rows that fit, from the front of this lane and of others, up
+     * to both limits.
+     */
     public List<Row> take(Lane first, int limit, long characters, Predicate<Row> fits) {
         ready.remove(first);
         first.busy = true;
@@ -119,11 +122,8 @@ public final class RowBuffer {
 
     private long takePrefix(Lane lane, List<Row> rows, int limit, long room, Predicate<Row> fits) {
         long left = room;
-        while (rows.size() < limit
-                && !lane.waiting.isEmpty()
-                && lane.waiting.getFirst().size() <= left
-                && fits.test(lane.waiting.getFirst())) {
-            left -= lane.waiting.getFirst().size();
+        while (rows.size() < limit && !lane.waiting.isEmpty() && lane.head().size() <= left && fits.test(lane.head())) {
+            left -= lane.head().size();
             rows.add(takeHead(lane));
         }
         return left;
@@ -146,12 +146,12 @@ public final class RowBuffer {
         }
     }
 
-    /** Puts a busy lane out of memory, since its head in the store may not be the next row here. */
+    /** Drops a busy lane from memory, since its head in the store may no longer be the next row here. */
     public void abandon(long laneKey, boolean readAgain) {
         remove(requireNonNull(lanes.get(laneKey)), readAgain);
     }
 
-    /** Drops every row that is not with a worker, to be read afresh. */
+    /** Drops every row that is not with a worker, so that it is read again. */
     public void forgetWaiting() {
         ready.forEach(lane -> remove(lane, true));
         ready.clear();

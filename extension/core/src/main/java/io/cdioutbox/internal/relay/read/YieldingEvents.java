@@ -1,18 +1,16 @@
 package io.cdioutbox.internal.relay.read;
 
-import io.cdioutbox.internal.relay.Relay;
-
-import io.cdioutbox.internal.relay.delivery.RecentEvents;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.internal.relay.delivery.RecentEvents;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Time;
 import java.util.List;
 import java.util.Map;
 
 /**
- * The events of one queue whose calls threw {@code RetryLater}. After the hold they let the others go first, or a few that
- * always throw it would stop the queue for good. Guarded by the dispatcher's lock.
+ * The events of one queue whose calls threw {@code RetryLater}. After the hold they let the other events go first.
+ * Otherwise a few that always throw it would stop the queue for good.
  */
 public final class YieldingEvents {
     /** How long the queue may be open before an event has its turn, even though others are still waiting. */
@@ -23,7 +21,7 @@ public final class YieldingEvents {
     private long openFor;
     private long seenOpenAt;
 
-    /** Nothing tells which event of a batch was refused, so they come back in batches of half the size. */
+    /** It is not known which event of a batch was refused, so they are retried in batches of half the size. */
     public void add(List<Row> call) {
         for (Row row : call) {
             turnAt.put(row.envelope().deliveryId(), openFor + LONGEST_YIELD);
@@ -52,9 +50,9 @@ public final class YieldingEvents {
         }
     }
 
-    /** Gives events their turn, and tells if there were any. It is called at each tick at least, while the queue is open. */
+    /** Lets events run again, and returns whether there were any. Call it at every tick while the queue is open. */
     public boolean release(boolean othersHaveStarted, long now) {
-        openFor += Math.max(0, Math.min(now - seenOpenAt, 2 * Relay.TICK.toNanos()));
+        openFor += Math.max(0, Math.min(now - seenOpenAt, 2 * Time.TICK.toNanos()));
         seenOpenAt = now;
         int before = turnAt.size();
         for (var turns = turnAt.values().iterator();

@@ -1,32 +1,32 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import io.cdioutbox.internal.relay.delivery.Job;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Shards;
 import java.util.Collection;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that are running, and the rule for how many may. Queues share the node's slots, except one that asks for
- * more than the node has: it gets slots of its own. Beside slow jobs, a queue below its fair share may exceed the limit,
- * but never more than twice the limit run in the shared slots. Guarded by the dispatcher's lock.
+ * Tracks the running jobs, and decides whether another may start. Queues share the node's slots. A queue whose own
+ * concurrency is above the node's has slots of its own instead. While slow jobs fill the slots, a queue below its fair
+ * share may exceed the limit, but the shared slots never run more than twice the limit. Guarded by the scheduler's
+ * lock.
  */
 public final class ConcurrencyLimiter {
     /** A job that has run this long no longer keeps another queue from its fair share. */
     private static final long SLOW = MILLISECONDS.toNanos(500);
 
     private final int limit;
-    private final Set<Job> running = new LinkedHashSet<>();
+    private final Map<Job, QueueState> running = new LinkedHashMap<>();
     private final long payloadBudget;
     private int shared;
     private long payloads;
-    private @Nullable Job suspect;
+    private @Nullable Job crashRetry;
 
-    ConcurrencyLimiter(int limit, long payloadBudget) {
+    public ConcurrencyLimiter(int limit, long payloadBudget) {
         this.limit = limit;
         this.payloadBudget = payloadBudget;
     }
@@ -43,22 +43,24 @@ public final class ConcurrencyLimiter {
                 && shared - slowJobsOfOthers(queue, now) < limit;
     }
 
-    public boolean isAtCeiling() {
+    boolean isAtCeiling() {
         return shared >= 2 * limit;
     }
 
-    /** The characters of large bodies that may still start. Any room admits one of any size, so that none starves. */
-    public long roomForPayloads() {
+    /**
+     * The characters of large bodies that may still start. Any room admits a body of any size, so that none starves.
+     */
+    long roomForPayloads() {
         return payloadBudget - payloads;
     }
 
     private int slowJobsOfOthers(QueueState queue, long now) {
         int slow = 0;
-        for (Job job : running) {
-            if (now - job.startedAt < SLOW) {
+        for (Map.Entry<Job, QueueState> job : running.entrySet()) {
+            if (now - job.getKey().startedAt < SLOW) {
                 break;
             }
-            slow += job.queue != queue && shares(job.queue) ? 1 : 0;
+            slow += job.getValue() != queue && shares(job.getValue()) ? 1 : 0;
         }
         return slow;
     }
@@ -67,34 +69,38 @@ public final class ConcurrencyLimiter {
         return queue.concurrency <= limit;
     }
 
-    void occupy(Job job) {
-        running.add(job);
-        suspect = job.isSuspect() ? job : suspect;
-        count(job, 1);
+    void add(Job job, QueueState queue) {
+        running.put(job, queue);
+        crashRetry = job.retriesCrash() ? job : crashRetry;
+        count(job, queue, 1);
     }
 
-    void vacate(Job job) {
+    void remove(Job job, QueueState queue) {
         running.remove(job);
-        suspect = job == suspect ? null : suspect;
-        count(job, -1);
+        crashRetry = job == crashRetry ? null : crashRetry;
+        count(job, queue, -1);
     }
 
-    private void count(Job job, int change) {
-        job.queue.running += change;
+    private void count(Job job, QueueState queue, int change) {
+        queue.running += change;
         payloads += change * job.largeBodies;
-        shared += shares(job.queue) ? change : 0;
+        shared += shares(queue) ? change : 0;
     }
 
-    /** Rows that were running in a crash go one at a time, so that the next crash has one suspect only. A slow one holds up no other. */
-    boolean suspectIsRunning(long now) {
-        return suspect != null && now - suspect.startedAt < 2 * SLOW;
+    /**
+     * Events that were running during a crash are retried one at a time, so that a second crash points to one event.
+     * The next does not wait for a retry that is slow.
+     */
+    boolean crashRetryIsRunning(long now) {
+        return crashRetry != null && now - crashRetry.startedAt < 2 * SLOW;
     }
 
+    /** The shards of a queue in which a slow job is running. */
     Shards slowShards(QueueState queue, long now) {
-        return running.stream()
-                .filter(job -> job.queue == queue && now - job.startedAt >= SLOW)
+        return running().stream()
+                .filter(job -> running.get(job) == queue && now - job.startedAt >= SLOW)
                 .flatMap(job -> job.rows.stream())
-                .map(row -> Shards.NONE.with(Shards.of(row.lane(), row.id())))
+                .map(row -> Shards.NONE.with(row.shard()))
                 .reduce(Shards.NONE, Shards::or);
     }
 
@@ -102,10 +108,10 @@ public final class ConcurrencyLimiter {
         running.clear();
         shared = 0;
         payloads = 0;
-        suspect = null;
+        crashRetry = null;
     }
 
-    public Collection<Job> running() {
-        return running;
+    Collection<Job> running() {
+        return running.keySet();
     }
 }

@@ -8,51 +8,51 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The tally of one call of {@code Outbox.dispatch}. Guarded by the dispatcher's lock. */
+/** Counts the deliveries and failures during one call of {@code Outbox.dispatch}. Any thread may call it. */
 public final class DispatchTally {
     private static final int FAILURES_KEPT = 100;
-    private static final int LATECOMERS_IN_A_ROW = 10_000;
+    private static final int NEWER_EVENTS_LIMIT = 10_000;
 
-    private static final class Tally {
+    private static final class Counts {
         final List<Throwable> failures = new ArrayList<>();
         int delivered;
     }
 
-    private final Map<String, Tally> tallies = new LinkedHashMap<>();
+    private final Map<String, Counts> byQueue = new LinkedHashMap<>();
     private final long calledAt;
-    private int latecomers;
+    private int newerEventsInARow;
 
     public DispatchTally(Collection<String> queues, long calledAt) {
-        queues.forEach(queue -> tallies.put(queue, new Tally()));
+        queues.forEach(queue -> byQueue.put(queue, new Counts()));
         this.calledAt = calledAt;
     }
 
     public Collection<String> queues() {
-        return tallies.keySet();
+        return byQueue.keySet();
     }
 
-    void delivered(String queue, Row row) {
-        Tally tally = tallies.get(queue);
-        if (tally != null) {
-            tally.delivered++;
-            latecomers = row.envelope().firedAt() > calledAt ? latecomers + 1 : 0;
+    synchronized void delivered(String queue, Row row) {
+        Counts counts = byQueue.get(queue);
+        if (counts != null) {
+            counts.delivered++;
+            newerEventsInARow = row.envelope().firedAt() > calledAt ? newerEventsInARow + 1 : 0;
         }
     }
 
-    void failed(String queue, Throwable cause) {
-        Tally tally = tallies.get(queue);
-        if (tally != null && tally.failures.size() < FAILURES_KEPT) {
-            tally.failures.add(cause);
+    synchronized void failed(String queue, List<Throwable> causes) {
+        Counts counts = byQueue.get(queue);
+        if (counts != null) {
+            causes.stream().limit(FAILURES_KEPT - counts.failures.size()).forEach(counts.failures::add);
         }
     }
 
-    /** Under steady firing a queue may never be empty, so a long run of events newer than the call ends it too. */
-    public boolean isOvertaken() {
-        return latecomers >= LATECOMERS_IN_A_ROW;
+    /** Under steady firing a queue may never be empty. So a dispatch also ends after many newer events in a row. */
+    public synchronized boolean isOvertaken() {
+        return newerEventsInARow >= NEWER_EVENTS_LIMIT;
     }
 
-    public List<DispatchResult> results() {
-        return tallies.entrySet().stream()
+    public synchronized List<DispatchResult> results() {
+        return byQueue.entrySet().stream()
                 .map(entry -> new DispatchResult(
                         entry.getKey(), entry.getValue().delivered, List.copyOf(entry.getValue().failures)))
                 .toList();

@@ -1,82 +1,80 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import io.cdioutbox.internal.relay.read.YieldingEvents;
-
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
-
-import io.cdioutbox.internal.relay.read.ReadPlan;
-
-import io.cdioutbox.internal.relay.read.Read;
-
-import io.cdioutbox.internal.relay.read.QueueReader;
-
-import io.cdioutbox.internal.relay.delivery.Outcome;
-
-import io.cdioutbox.internal.relay.delivery.NodeCrashed;
-
-import io.cdioutbox.internal.relay.read.Lane;
-
-import io.cdioutbox.internal.relay.delivery.Job;
-
-import io.cdioutbox.internal.relay.read.RowBuffer;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.delivery.Job;
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
+import io.cdioutbox.internal.relay.delivery.Outcome;
+import io.cdioutbox.internal.relay.delivery.UncountedCalls;
+import io.cdioutbox.internal.relay.read.Lane;
+import io.cdioutbox.internal.relay.read.QueueReader;
+import io.cdioutbox.internal.relay.read.Read;
+import io.cdioutbox.internal.relay.read.ReadPlan;
+import io.cdioutbox.internal.relay.read.RowBuffer;
+import io.cdioutbox.internal.relay.read.YieldingEvents;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What this node knows of one queue, and what it may do there next. Guarded by the dispatcher's lock. */
-public final class QueueState {
+/** What this node knows of one queue, and what it may do there next. Guarded by the scheduler's lock. */
+final class QueueState {
     /** A row that has waited longer in memory is read again: an operator on another node may have changed it. */
     private static final long FRESH_FOR = SECONDS.toNanos(1);
 
-    /** After a crash, attempts are announced for a whole lap, which meets the head of each lane, and this many more. */
-    private static final int ANNOUNCED_AFTER_CRASH = 1000;
+    /**
+     * After a crash, the start of each attempt is recorded for one full scan, which reaches the head of every lane, and
+     * then for this many more events.
+     */
+    private static final int STARTS_RECORDED_AFTER_CRASH = 1000;
 
     private static final int SMALLEST_PAGE = 32;
 
-    public final String name;
+    final String name;
     final int concurrency;
     final SharedAcknowledgements acknowledgements;
-    public final QueueReader reader;
+    final QueueReader reader;
+    final RowBuffer buffer;
 
     int running;
     int unreported;
     long reportedAt;
 
     /** The deliveries and failed attempts so far. */
-    public long outcomes;
+    long outcomes;
 
     private final HandlerRegistry handlers;
     private final Time time;
     private final ReadPlan plan;
-    private final RowBuffer backlog;
+
     private final YieldingEvents yielding = new YieldingEvents();
-    private final AtomicInteger withdrawals = new AtomicInteger();
+
+    /** Shared with the jobs that have started since the last {@link #cancelWork}. */
+    private AtomicBoolean cancelled = new AtomicBoolean();
+
     private Shards owned = Shards.NONE;
     private long heldUntil;
     private OptionalLong holdChangedAt = OptionalLong.empty();
 
-    /** Set until the first poll has told of holds and moves, and again whenever the store has failed. */
-    private boolean resting = true;
+    /** Set until the first poll has reported holds and moved handlers, and again whenever the store has failed. */
+    private boolean needsPoll = true;
 
     private boolean deferred;
-    private int toAnnounce;
-    private long announceUntilLap;
+    private int startsToRecord;
+    private long recordStartsUntilScan;
 
-    /** Its limits come from {@code own}: its handlers, or those that have left it for another queue. */
-    QueueState(String name, List<Handler> own, HandlerRegistry handlers, Time time, UncountedCalls unrecorded) {
+    /** The limits come from {@code own}: the queue's handlers, or those that have moved from it to another queue. */
+    QueueState(String name, List<Handler> own, HandlerRegistry handlers, Time time, UncountedCalls uncounted) {
         this.name = name;
         this.handlers = handlers;
         this.time = time;
@@ -93,124 +91,113 @@ public final class QueueState {
                 .orElse(1);
         acknowledgements = new SharedAcknowledgements(Math.max(sharedLimit, concurrency));
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
-        backlog = new RowBuffer(plan);
-        reader = new QueueReader(plan, backlog, handlers, time, unrecorded, yielding);
+        buffer = new RowBuffer(plan);
+        reader = new QueueReader(plan, buffer, handlers, time, uncounted, yielding);
     }
 
-    public Shards owned() {
+    Shards owned() {
         return owned;
     }
 
-    public Shards busyShards() {
-        return backlog.busyShards();
-    }
-
-    public void own(Shards shards, Shards leftByCrash) {
+    void own(Shards shards, Shards leftByCrash) {
         Shards gained = shards.without(owned);
         if (!owned.without(shards).isEmpty()) {
-            withdraw();
+            cancelWork();
         }
         if (!gained.and(leftByCrash).isEmpty()) {
-            toAnnounce = ANNOUNCED_AFTER_CRASH;
-            announceUntilLap = plan.nextWholeLap();
+            startsToRecord = STARTS_RECORDED_AFTER_CRASH;
+            recordStartsUntilScan = plan.nextFullScan();
         }
         if (!gained.isEmpty()) {
-            reader.distrustPage();
+            reader.invalidatePage();
         }
         owned = shards;
     }
 
-    public void polled(boolean occupied, boolean urgent) {
-        resting = false;
-        if (occupied) {
-            reader.lookEverywhere(urgent);
+    void polled(Store.Summary summary, long askedAt, boolean urgent) {
+        // The summary must not undo a hold that this node stored after the poll began.
+        long hold = summary.heldUntil().getOrDefault(name, 0L);
+        boolean outdated = holdChangedAt.isPresent() && holdChangedAt.getAsLong() - askedAt >= 0;
+        setHold(outdated ? Math.max(hold, heldUntil) : hold);
+        needsPoll = false;
+        if (summary.occupied().contains(name)) {
+            reader.scan(urgent);
         } else {
-            toAnnounce = 0;
+            startsToRecord = 0;
         }
     }
 
-    /** Takes a hold, or its end, that this node has just stored. */
-    public void holdUntil(long millis) {
+    /** Applies a hold, or its end, that this node has just stored. */
+    void holdUntil(long millis) {
         holdChangedAt = OptionalLong.of(time.nanos());
         setHold(millis);
     }
 
-    /** Takes a hold from a survey, which must not undo one that this node stored after the survey was asked for. */
-    public void surveyedHold(long millis, long askedAt) {
-        boolean outdated = holdChangedAt.isPresent() && holdChangedAt.getAsLong() - askedAt >= 0;
-        setHold(outdated ? Math.max(millis, heldUntil) : millis);
-    }
-
     private void setHold(long millis) {
         if (millis > heldUntil) {
-            withdraw();
+            cancelWork();
         }
         heldUntil = millis;
     }
 
     /** Drops the rows in memory, and has the running jobs start no further call. */
-    public void withdraw() {
+    void cancelWork() {
         reader.forget();
-        withdrawals.incrementAndGet();
+        cancelled.set(true);
+        cancelled = new AtomicBoolean();
     }
 
-    /** Any thread may call this one. */
-    public int withdrawals() {
-        return withdrawals.get();
-    }
-
-    /** Gives the events that asked for a hold their turn, once the others have had theirs. The queue must be open. */
+    /**
+     * Lets the events that threw {@code RetryLater} run again, once the others have started. The queue must be open.
+     */
     void releaseYielding(long now, long nowMillis) {
         if (!yielding.any()) {
             return;
         }
-        boolean othersWait = reader.isUnderWay() || reader.hasWork(now, nowMillis) || backlog.hasMoreToStart();
+        boolean othersWait = reader.isUnderWay() || reader.findWork(now, nowMillis) || buffer.hasMoreToStart();
         if (yielding.release(!othersWait, now)) {
-            plan.lapNow();
+            plan.scanNow();
         }
     }
 
-    /** Waits for the next poll, since the store has failed. */
-    void rest() {
-        resting = true;
+    /** Stops all work in this queue until a poll succeeds. */
+    void storeFailed() {
+        needsPoll = true;
         reader.forget();
     }
 
-    boolean isResting() {
-        return resting;
+    boolean needsPoll() {
+        return needsPoll;
     }
 
-    /** Whether it rests although this node has work in it. */
+    /** Whether this node has work in the queue that cannot go on before a poll. */
     boolean waitsForPoll() {
-        return resting && (hasRows() || !owned.isEmpty());
+        return needsPoll && (hasRows() || !owned.isEmpty());
     }
 
-    /** Looks again at lanes that waited for rows elsewhere. */
+    /** Reads the lanes again that waited for an earlier event in another queue or lane. */
     void retryDeferred() {
         if (deferred) {
-            plan.lapNow();
+            plan.scanNow();
         }
         deferred = false;
     }
 
     boolean isOpen(long nowMillis) {
-        return !owned.isEmpty() && !resting && heldUntil <= nowMillis;
+        return !owned.isEmpty() && !needsPoll && heldUntil <= nowMillis;
     }
 
-    boolean hasWork(long now, long nowMillis) {
-        return reader.isUnderWay() || hasRows() || (isOpen(nowMillis) && reader.hasWork(now, nowMillis));
+    /** As {@link QueueReader#findWork}, but work that is under way or in memory counts too. */
+    boolean findWork(long now, long nowMillis) {
+        return reader.isUnderWay() || hasRows() || (isOpen(nowMillis) && reader.findWork(now, nowMillis));
     }
 
     boolean hasReadyRows() {
-        return backlog.readyLanes() > 0;
-    }
-
-    long footprint() {
-        return backlog.footprint();
+        return buffer.readyLanes() > 0;
     }
 
     boolean hasRows() {
-        return !backlog.isEmpty();
+        return !buffer.isEmpty();
     }
 
     /** Reads ahead of the workers, unless the node's rows take too much memory already. */
@@ -219,25 +206,25 @@ public final class QueueState {
         if (memoryIsShort) {
             plan.shrinkPages();
         }
-        boolean hungry = memoryIsShort
+        boolean needsRows = memoryIsShort
                 ? !hasReadyRows() && running < concurrency
-                : backlog.readyLanes() < concurrency || backlog.waitingRows() < plan.pageSize();
-        return hungry ? reader.beginRead(owned, now, nowMillis) : null;
+                : buffer.readyLanes() < concurrency || buffer.waitingRows() < plan.pageSize();
+        return needsRows ? reader.beginRead(owned, now, nowMillis) : null;
     }
 
     @Nullable
-    Job beginJob(boolean suspectIsRunning, long roomForPayloads, long now) {
-        Lane lane = backlog.firstReady(row ->
-                (!suspectIsRunning || !NodeCrashed.suspects(row)) && (row.body() != null || roomForPayloads > 0));
+    Job beginJob(boolean crashRetryIsRunning, long roomForPayloads, long now) {
+        Lane lane = buffer.firstReady(row -> (!crashRetryIsRunning || !NodeCrashed.wasRunningInCrash(row))
+                && (row.body() != null || roomForPayloads > 0));
         if (lane == null) {
             return null;
         }
         if (now - lane.readAt > FRESH_FOR) {
-            backlog.forgetWaiting();
+            buffer.forgetWaiting();
             plan.shrinkPages();
             return null;
         }
-        Row head = lane.waiting.getFirst();
+        Row head = lane.head();
         Handler handler = requireNonNull(handlers.of(head));
         if (!handler.transactional() && !handler.takesBatches() && !acknowledgements.hasRoom()) {
             return null;
@@ -250,10 +237,10 @@ public final class QueueState {
                 && !runsAlone(row)
                 && yielding.batchLimit(row) >= limit;
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
-        List<Row> rows = backlog.take(lane, limit, characters, fits);
-        var job = new Job(this, handler, rows, toAnnounce > 0 || runsAlone(head), now);
-        if (plan.hasEnded(announceUntilLap)) {
-            toAnnounce = Math.max(0, toAnnounce - rows.size());
+        List<Row> rows = buffer.take(lane, limit, characters, fits);
+        var job = new Job(name, handler, rows, startsToRecord > 0 || runsAlone(head), cancelled, now);
+        if (plan.hasEnded(recordStartsUntilScan)) {
+            startsToRecord = Math.max(0, startsToRecord - rows.size());
         }
         if (job.sharesAcknowledgement()) {
             acknowledgements.callBegins();
@@ -262,7 +249,7 @@ public final class QueueState {
     }
 
     private static boolean runsAlone(Row row) {
-        return row.startedBy() != null || NodeCrashed.suspects(row);
+        return row.startedBy() != null || NodeCrashed.wasRunningInCrash(row);
     }
 
     void endJob(Job job) {
@@ -273,14 +260,9 @@ public final class QueueState {
         if (!job.askedForHold.isEmpty()) {
             yielding.add(job.askedForHold);
             reader.forget();
-            plan.lapNow();
+            plan.scanNow();
         }
-        for (int i = 0; i < job.rows.size(); i++) {
-            Row row = job.rows.get(i);
-            if (i == 0 || Lane.keyOf(row) != Lane.keyOf(job.rows.get(i - 1))) {
-                settle(row, job.outcomeOfLane(row));
-            }
-        }
+        job.forEachLane(this::settle);
     }
 
     void delivered(List<Row> rows) {
@@ -291,25 +273,25 @@ public final class QueueState {
 
     /** Acts on the outcome of a busy lane. */
     void settle(Row row, Outcome outcome) {
-        long key = Lane.keyOf(row);
+        long key = row.laneKey();
         if (outcome instanceof Outcome.Delivered) {
-            backlog.advance(key);
+            buffer.advance(key);
         } else if (outcome instanceof Outcome.Handled) {
             acknowledgements.add(row, time.nanos());
         } else if (outcome instanceof Outcome.Postponed postponed) {
-            backlog.abandon(key, false);
-            reader.comeBackTo(row, postponed.dueAt());
-        } else if (outcome instanceof Outcome.Buried) {
-            backlog.abandon(key, Lanes.isOrdered(row.lane()));
+            buffer.abandon(key, false);
+            reader.retryAt(row, postponed.dueAt());
+        } else if (outcome instanceof Outcome.DeadLettered) {
+            buffer.abandon(key, Lanes.isOrdered(row.lane()));
         } else if (outcome instanceof Outcome.Deferred) {
-            backlog.abandon(key, false);
+            buffer.abandon(key, false);
             deferred = true;
         } else {
-            backlog.abandon(key, true);
+            buffer.abandon(key, true);
             if (outcome instanceof Outcome.Held held) {
                 holdUntil(Math.max(heldUntil, held.until()));
-            } else if (outcome instanceof Outcome.Interrupted) {
-                rest();
+            } else if (outcome instanceof Outcome.StoreFailed) {
+                storeFailed();
             }
         }
     }

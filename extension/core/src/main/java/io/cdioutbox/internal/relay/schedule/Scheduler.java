@@ -1,114 +1,171 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import io.cdioutbox.internal.relay.Relay;
-
-import io.cdioutbox.internal.relay.delivery.Outage;
-
-import io.cdioutbox.internal.relay.delivery.Job;
-
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.relay.delivery.Job;
+import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
- * The relay's one lock. Every change to the {@link WorkPlanner} and the chores is made under it, and is followed by starting
- * whatever has become possible. Nothing that blocks runs under it.
+ * Holds the relay's one lock, and starts tasks. The {@link WorkPlanner} can be reached only as the argument of a
+ * callback, which runs under the lock and must not block. After each change the scheduler starts whatever has become
+ * possible. Any thread may call it.
  *
- * <p>An {@link Error} may strike any thread at any line. So the tick takes up each task that a thread has dropped, and
- * after a change that was left half made the agenda starts afresh.
+ * <p>An {@link Error} can be thrown on any thread at any line. So the tick ends or restarts each task that a thread has
+ * dropped. If a change is left half made, the planner is reset once its tasks have ended.
  */
 public final class Scheduler {
     private static final System.Logger LOG = System.getLogger(Scheduler.class.getName());
     private static final long SUBMIT_AGAIN_AFTER = Duration.ofSeconds(1).toNanos();
 
+    /**
+     * A snapshot of the work on this node.
+     *
+     * @param atCeiling whether slow calls have taken every slot, and a queue waits for one
+     * @param stuck the handler's name for each call that has gone on past its timeout
+     * @param overdue as {@link #overdue}
+     */
+    public record Load(int running, boolean atCeiling, List<String> stuck, Set<String> overdue) {}
+
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
-    private final List<Timer> chores = new ArrayList<>();
-    private final WorkPlanner agenda;
+    private final WorkPlanner planner;
     private final Executor executor;
     private final Time time;
     private final Outage outage;
-    private final BooleanSupplier leads;
     private final LogThrottle throttle;
+    private final Map<PeriodicTask, Timer> timers = new LinkedHashMap<>();
     private final Set<Task> underWay = new LinkedHashSet<>();
     private boolean halfChanged;
+    private boolean started;
     private boolean closed;
 
-    /** Exclusive chores run only while {@code leads}, which is asked under the lock. */
-    public Scheduler(WorkPlanner agenda, Relay.Parts parts, Outage outage, BooleanSupplier leads) {
-        this.agenda = agenda;
-        this.executor = parts.executor();
-        this.time = parts.time();
+    public Scheduler(WorkPlanner planner, Executor executor, Time time, Outage outage) {
+        this.planner = planner;
+        this.executor = executor;
+        this.time = time;
         this.outage = outage;
-        this.leads = leads;
         this.throttle = new LogThrottle(time);
     }
 
-    public void change(Runnable change) {
-        step(change).forEach(this::start);
+    public void change(Consumer<WorkPlanner> change) {
+        step(change).forEach(this::submit);
     }
 
     /** Makes a change that has a result. */
-    public <T> T apply(Supplier<T> change) {
+    public <T> T apply(Function<WorkPlanner, T> change) {
         var result = new ArrayList<T>(1);
-        change(() -> result.add(change.get()));
+        change(planner -> result.add(change.apply(planner)));
         return result.get(0);
     }
 
-    /** Call under the lock, as the next four. */
-    public void add(Timer chore) {
-        chores.add(chore);
-    }
-
-    public boolean exclusiveChoreIsRunning() {
-        return chores.stream().anyMatch(chore -> chore.exclusive && chore.isRunning());
-    }
-
-    public boolean isQuiet() {
-        return underWay.isEmpty();
-    }
-
-    /** What has been waited for this long, each as the subject of a sentence. Only the jobs of these queues count. */
-    public Set<String> overdue(Duration limit, Predicate<String> queues) {
-        long now = time.nanos();
-        var overdue = new TreeSet<String>();
-        for (Task task : underWay) {
-            if (task.description != null && now - task.startedAt > limit.toNanos()) {
-                overdue.add(task.description);
-            }
+    /** Runs a query that changes nothing. Other callbacks may call this, and the methods that only use it. */
+    public <T> T read(Function<WorkPlanner, T> query) {
+        lock.lock();
+        try {
+            return query.apply(planner);
+        } finally {
+            lock.unlock();
         }
-        for (Job job : agenda.slots.running()) {
-            if (job.overdueFor(now) > limit.toNanos() && queues.test(job.queue.name)) {
-                overdue.add((job.isStuck() ? "A timed-out call of " : "The database work for ") + job.handler.name());
-            }
-        }
-        return overdue;
+    }
+
+    /** Lets the periodic tasks run. */
+    public void start() {
+        change(planner -> started = true);
     }
 
     /** Starts nothing from now on. */
     public void close() {
-        closed = true;
+        change(planner -> closed = true);
     }
 
-    /** Lets time pass: looks at every timer, and interrupts the handlers that are overdue. */
+    public void add(PeriodicTask task, Duration firstDelay) {
+        change(planner -> timers.put(task, new Timer(task, time.nanos() + firstDelay.toNanos())));
+    }
+
+    /** Has a new run begin as soon as it can, and returns its number for {@link #hasEnded}. */
+    public long runNow(PeriodicTask task) {
+        return runWithin(task, Duration.ZERO);
+    }
+
+    public long runWithin(PeriodicTask task, Duration delay) {
+        return apply(planner -> timerOf(task).dueBy(time.nanos() + delay.toNanos()));
+    }
+
+    public boolean hasEnded(PeriodicTask task, long run) {
+        return read(planner -> timerOf(task).runsEnded >= run);
+    }
+
+    /** What the last run threw. */
+    public Optional<Throwable> lastFailure(PeriodicTask task) {
+        return read(planner -> Optional.ofNullable(timerOf(task).lastFailure));
+    }
+
+    boolean exclusiveTaskIsRunning() {
+        return read(planner -> timers.values().stream().anyMatch(timer -> timer.task.exclusive() && timer.running));
+    }
+
+    private Timer timerOf(PeriodicTask task) {
+        return requireNonNull(timers.get(task));
+    }
+
+    public Load load(Duration overdueAfter) {
+        return read(planner -> {
+            List<String> stuck = planner.runningJobs().stream()
+                    .filter(Job::isStuck)
+                    .map(job -> job.handler.name())
+                    .toList();
+            return new Load(
+                    planner.runningJobs().size(),
+                    planner.isStarvingAQueue(),
+                    stuck,
+                    overdue(overdueAfter, queue -> true));
+        });
+    }
+
+    /** Describes each wait that has lasted this long, as the subject of a sentence. Of jobs, only these queues' count. */
+    public Set<String> overdue(Duration limit, Predicate<String> queues) {
+        return read(planner -> {
+            long now = time.nanos();
+            Set<String> overdue = new TreeSet<>();
+            for (Task task : underWay) {
+                if (task.description != null && now - task.startedAt > limit.toNanos()) {
+                    overdue.add(task.description);
+                }
+            }
+            for (Job job : planner.runningJobs()) {
+                if (job.overdueFor(now) > limit.toNanos() && queues.test(job.queue)) {
+                    String wait = job.isStuck() ? "A timed-out call of " : "The database work for ";
+                    overdue.add(wait + job.handler.name());
+                }
+            }
+            return overdue;
+        });
+    }
+
+    /** Checks every timer, recovers dropped tasks, and interrupts the handlers that have timed out. */
     public void tick() {
         var overdue = new ArrayList<Job>();
         var dropped = new ArrayList<Task>();
-        change(() -> {
+        change(planner -> {
             long now = time.nanos();
             for (Task task : List.copyOf(underWay)) {
                 if (task.hasFinished()) {
@@ -118,12 +175,12 @@ public final class Scheduler {
                     dropped.add(task);
                 }
             }
-            agenda.queues();
-            agenda.slots.running().stream()
+            planner.activateAll();
+            planner.runningJobs().stream()
                     .filter(job -> job.interruptIfOverdue(now))
                     .forEach(overdue::add);
         });
-        dropped.forEach(this::start);
+        dropped.forEach(this::submit);
         for (Job job : overdue) {
             LOG.log(
                     WARNING,
@@ -133,18 +190,20 @@ public final class Scheduler {
         }
     }
 
-    /** Waits, and keeps the timers going meanwhile, until a condition that is asked under the lock holds. */
-    public boolean await(BooleanSupplier condition, Duration limit) throws InterruptedException {
+    /**
+     * Waits until the condition holds, and returns false on a timeout. It ticks meanwhile, in case nobody else does.
+     */
+    public boolean await(Predicate<WorkPlanner> condition, Duration limit) throws InterruptedException {
         long deadline = time.nanos() + limit.toNanos();
         while (true) {
             lock.lock();
             try {
-                long left = Math.min(Relay.TICK.toNanos(), deadline - time.nanos());
-                while (!condition.getAsBoolean() && left > 0) {
+                long left = Math.min(Time.TICK.toNanos(), deadline - time.nanos());
+                while (!condition.test(planner) && left > 0) {
                     left = changed.awaitNanos(left);
                 }
-                if (condition.getAsBoolean() || time.nanos() - deadline >= 0) {
-                    return condition.getAsBoolean();
+                if (condition.test(planner) || time.nanos() - deadline >= 0) {
+                    return condition.test(planner);
                 }
             } finally {
                 lock.unlock();
@@ -153,19 +212,24 @@ public final class Scheduler {
         }
     }
 
-    private void start(Task task) {
+    /** Waits until no task is under way. */
+    public void awaitTasks(Duration limit) throws InterruptedException {
+        await(planner -> underWay.isEmpty(), limit);
+    }
+
+    private void submit(Task task) {
         executor.execute(() -> work(task));
     }
 
-    /** A worker goes straight on to the first task that its own has made possible, which spares a hand-over. */
+    /** A thread goes straight on to the first task that its own has made possible, which saves a thread switch. */
     private void work(Task first) {
         for (Task task = first; task.run(outage::failed); ) {
             Task finished = task;
-            List<Task> next = step(() -> end(finished));
+            List<Task> next = step(planner -> end(finished));
             if (next.isEmpty()) {
                 return;
             }
-            next.subList(1, next.size()).forEach(this::start);
+            next.subList(1, next.size()).forEach(this::submit);
             task = next.get(0);
         }
     }
@@ -176,29 +240,27 @@ public final class Scheduler {
         }
     }
 
-    private List<Task> step(Runnable change) {
+    private List<Task> step(Consumer<WorkPlanner> change) {
         try {
             return stepUnderLock(change);
         } catch (RuntimeException | Error e) {
             LOG.log(
-                    throttle.level(ERROR, ""),
+                    throttle.acquire(ERROR, ""),
                     "The outbox failed while scheduling. Once its running calls have ended, it reads its events anew.",
                     e);
             throw e;
         }
     }
 
-    private List<Task> stepUnderLock(Runnable change) {
+    private List<Task> stepUnderLock(Consumer<WorkPlanner> change) {
         var tasks = new ArrayList<Task>(2);
         lock.lock();
         try {
             boolean intact = !halfChanged;
             halfChanged = true;
-            change.run();
-            if (!intact
-                    && underWay.size()
-                            == chores.stream().filter(Timer::isRunning).count()) {
-                agenda.reset();
+            change.accept(planner);
+            if (!intact && onlyPeriodicTasksAreUnderWay()) {
+                planner.reset();
                 intact = true;
             }
             if (!closed) {
@@ -212,17 +274,22 @@ public final class Scheduler {
         }
     }
 
-    private void addDue(List<Task> tasks, boolean agendaIsIntact) {
+    private boolean onlyPeriodicTasksAreUnderWay() {
+        return underWay.size()
+                == timers.values().stream().filter(timer -> timer.running).count();
+    }
+
+    private void addDue(List<Task> tasks, boolean plannerIsIntact) {
         long now = time.nanos();
-        if (agendaIsIntact) {
-            agenda.addDue(tasks);
+        if (plannerIsIntact) {
+            planner.addDue(tasks);
             tasks.forEach(task -> register(task, now));
         }
-        for (Timer chore : chores) {
-            if (chore.isDue(now) && (!chore.exclusive || leads.getAsBoolean())) {
-                var task = new Task(chore.description, chore.work, chore::end);
+        for (Timer timer : timers.values()) {
+            if (started && timer.isDue(now) && (!timer.task.exclusive() || planner.mayRunExclusiveTasks())) {
+                var task = new Task(timer.task.description(), timer.task.work(), timer::end);
                 register(task, now);
-                chore.begin(now);
+                timer.begin(now);
                 tasks.add(task);
             }
         }

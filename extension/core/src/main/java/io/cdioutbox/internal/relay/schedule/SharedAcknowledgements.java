@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The rows of one queue that were handled with no transaction, and wait to be deleted in one statement. Their number,
- * with the calls under way, is bounded: that is what a crash can repeat. Guarded by the dispatcher's lock.
+ * The rows of one queue that were handled with no transaction, and wait to be deleted in one statement. A crash repeats
+ * these calls and the running ones, so their total is limited. Guarded by the scheduler's lock.
  */
 final class SharedAcknowledgements {
     private static final long LONGEST_WAIT_OF_LANE = MILLISECONDS.toNanos(2);
@@ -47,8 +47,8 @@ final class SharedAcknowledgements {
     }
 
     /**
-     * The rows to delete now, if any. Going at half the limit lets handlers run while a statement is under way. Each
-     * statement costs a commit, so rows that hold up no lane also wait for those that are being read or handled.
+     * Takes the rows to delete now, if any. The delete starts at half the limit, so that handlers can run meanwhile.
+     * Each statement costs a commit, so rows that block no lane also wait for rows that are being read or handled.
      */
     List<Row> takeDue(boolean moreAreReady, boolean moreAreRead, long now) {
         long waited = now - gatheringSince;

@@ -5,15 +5,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work that may block, and so runs outside the dispatcher's lock, and its ending, which runs under it. However often it
- * is handed to a thread, the work runs once.
+ * Work that may block, and so runs outside the scheduler's lock, followed by an ending that runs under it. The work
+ * runs once, even if the task is submitted again.
  */
 final class Task {
 
-    /** What it waits for, as the subject of a sentence; null if it may rightly take long. */
+    /** What it waits for, as the subject of a sentence. Null if a long run is no stall. */
     final @Nullable String description;
 
-    /** The times of its first and its latest hand-over. Guarded by the dispatcher's lock. */
+    /** When it was first submitted, and when last. Guarded by the scheduler's lock. */
     long startedAt;
 
     long submittedAt;

@@ -18,11 +18,11 @@ class ClusterViewTest {
         for (int size = 1; size <= 30; size++) {
             var nodes = new HashMap<String, NodeAdvertisement>();
             random.longs(size).forEach(id -> nodes.put(Long.toHexString(id), worker("handler", Map.of())));
-            var roster = new ClusterView(nodes);
+            var view = new ClusterView(nodes);
 
             Shards covered = Shards.NONE;
             for (String node : nodes.keySet()) {
-                Shards share = roster.shareOf(node, "queue");
+                Shards share = view.shareOf(node, "queue");
                 assertThat(share.and(covered)).isEqualTo(Shards.NONE);
                 assertThat(share.size()).isLessThanOrEqualTo(Shards.COUNT / size + 1);
                 covered = covered.or(share);
@@ -33,19 +33,19 @@ class ClusterViewTest {
 
     @Test
     void everyReleaseWorksOutTheSameShares() {
-        var roster = new ClusterView(Map.of("a", worker("handler", Map.of()), "b", worker("handler", Map.of())));
+        var view = new ClusterView(Map.of("a", worker("handler", Map.of()), "b", worker("handler", Map.of())));
 
-        assertThat(roster.shareOf("a", "queue")).isEqualTo(new Shards(0x49b66ca679739c1L));
+        assertThat(view.shareOf("a", "queue")).isEqualTo(new Shards(0x49b66ca679739c1L));
     }
 
     @Test
     void aQueueGoesToTheNodesThatHaveTheHandlerLastAskedFor() {
-        var roster = new ClusterView(Map.of(
+        var view = new ClusterView(Map.of(
                 "a", worker("old", Map.of("queue", new NodeAdvertisement.Need("new", 2))),
                 "b", worker("new", Map.of("queue", new NodeAdvertisement.Need("old", 1)))));
 
-        assertThat(roster.shareOf("a", "queue")).isEqualTo(Shards.NONE);
-        assertThat(roster.shareOf("b", "queue")).isEqualTo(Shards.ALL);
+        assertThat(view.shareOf("a", "queue")).isEqualTo(Shards.NONE);
+        assertThat(view.shareOf("b", "queue")).isEqualTo(Shards.ALL);
     }
 
     @Test
@@ -58,7 +58,7 @@ class ClusterViewTest {
     }
 
     private static NodeAdvertisement worker(String handler, Map<String, NodeAdvertisement.Need> needs) {
-        var declared = new NodeAdvertisement.Declared(Set.of(handler), "queue", Ordering.PER_KEY);
+        var declared = new NodeAdvertisement.DeclaredHandler(Set.of(handler), "queue", Ordering.PER_KEY);
         return new NodeAdvertisement(true, Set.of(declared), Set.of("queue"), Map.of(), needs);
     }
 }

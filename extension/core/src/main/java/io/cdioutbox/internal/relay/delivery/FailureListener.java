@@ -1,0 +1,16 @@
+package io.cdioutbox.internal.relay.delivery;
+
+import io.cdioutbox.DeadLettered;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Row;
+
+/** Is notified of failed attempts, on the thread that made them. */
+public interface FailureListener {
+
+    /** A failed attempt has been recorded. The row has its body. Must not throw. */
+    default void failed(Handler handler, Row row, Throwable cause, boolean last) {}
+
+    /** Called in the transaction that makes a dead letter, with the {@link Envelope#context()} of its event. */
+    default void deadLettering(DeadLettered letter, String context) {}
+}
