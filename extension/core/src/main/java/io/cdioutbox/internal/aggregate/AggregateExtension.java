@@ -15,10 +15,10 @@ import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import org.jspecify.annotations.Nullable;
 
-/** Where a persistence unit finds the {@link AggregateTracker} of its own application. */
+/** Holds one application's {@link AggregateTracker}, so that its persistence units can find it. */
 public class AggregateExtension implements Extension, Feature {
     private volatile boolean hasTransactionalObservers;
-    private volatile @Nullable AggregateTracker aggregates;
+    private volatile @Nullable AggregateTracker tracker;
 
     void findTransactionalObserver(@Observes @Priority(PLATFORM_AFTER) ProcessObserverMethod<?, ?> event) {
         ObserverDeclaration.of(event)
@@ -29,12 +29,12 @@ public class AggregateExtension implements Extension, Feature {
 
     /** Called once, when the deployment is validated. */
     public Feature configure(Platform platform, BeanManager beans) {
-        aggregates = new AggregateTracker(platform, beans, hasTransactionalObservers);
+        tracker = new AggregateTracker(platform, beans, hasTransactionalObservers);
         return this;
     }
 
     AggregateTracker tracker() {
-        AggregateTracker current = aggregates;
+        AggregateTracker current = tracker;
         if (current == null) {
             throw new IllegalStateException(
                     "The application is not deployed yet: use its aggregates from its Startup event on.");

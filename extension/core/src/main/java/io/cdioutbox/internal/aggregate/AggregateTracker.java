@@ -7,7 +7,10 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the JPA providers tell one application about its entities. Any thread may call it. */
+/**
+ * Receives the JPA providers' reports about one application's entities, and passes the events of saved entities to
+ * their transaction. It is thread-safe.
+ */
 final class AggregateTracker {
     private final Platform platform;
     private final BeanManager beans;
@@ -19,7 +22,7 @@ final class AggregateTracker {
         this.hasTransactionalObservers = hasTransactionalObservers;
     }
 
-    /** Drops the events of a state that the provider has overwritten, or has made itself with constructor and setters. */
+    /** Drops an entity's events, because the provider has overwritten its state or has constructed it itself. */
     static void overwritten(Object entity) {
         EventsField.take(entity);
     }
@@ -32,67 +35,74 @@ final class AggregateTracker {
         List<RaisedEvent> events = EventsField.take(original).stream()
                 .filter(event -> !event.isCommitted())
                 .toList();
-        EventsField.give(original, events);
+        EventsField.addAll(original, events);
         boolean lacksId = idOfOriginal == null || (idOfOriginal instanceof Number id && id.longValue() == 0);
-        if (lacksId && events.stream().anyMatch(RaisedEvent::readsItsOrigin)) {
+        if (lacksId && events.stream().anyMatch(RaisedEvent::readsOriginal)) {
             Class<?> type = original.getClass();
             throw new IllegalStateException(type.getName() + " is new and has raised a Supplier, which would find no"
                     + " id: merge gives that to a copy. Save it with persist, or raise((" + type.getSimpleName()
                     + " saved) -> ...).");
         }
-        EventsField.give(copy, events);
+        EventsField.addAll(copy, events);
     }
 
-    /** A persistence context is at work. Most transactions raise nothing, and are left alone if that is safe. */
-    void used(ProviderSession context) {
-        if (hasTransactionalObservers && context.usesJta() && status() == Status.STATUS_ACTIVE) {
-            saves().join(context);
+    /**
+     * A session has loaded, persisted or merged something. Most transactions raise nothing, so this registers for the
+     * commit only if plain transactional observers need that to happen early.
+     */
+    void used(ProviderSession session) {
+        if (hasTransactionalObservers && isInTransaction(session)) {
+            transactionEvents().join(session);
         }
     }
 
     /** An entity has been written or removed, or a flush has found it unchanged. */
-    void saved(Object entity, ProviderSession context) {
+    void saved(Object entity, ProviderSession session) {
         if (!EventsField.hasEvents(entity)) {
             return;
         }
-        if (!context.usesJta() || status() == Status.STATUS_NO_TRANSACTION) {
+        if (!session.usesJta() || status() == Status.STATUS_NO_TRANSACTION) {
             throw new IllegalStateException(entity.getClass().getName() + " has raised events, which are fired in the"
                     + " JTA transaction that saves it, but it is being saved outside one. Use a JTA persistence unit"
                     + " and @Transactional.");
         }
         if (status() == Status.STATUS_ACTIVE) {
-            saves().add(entity, context);
+            transactionEvents().add(entity, session);
         }
     }
 
-    /** An entity has been deleted, and no flush will report what its own callback is about to raise. */
-    void deleted(Object entity, ProviderSession context) {
-        if (context.usesJta() && status() == Status.STATUS_ACTIVE) {
-            saves().addLater(entity, context);
+    /** An entity has been deleted. Its own callback may still raise events, which no flush will report. */
+    void deleted(Object entity, ProviderSession session) {
+        if (isInTransaction(session)) {
+            transactionEvents().addLater(entity, session);
         }
     }
 
-    /** This is the last moment at which a persistence context takes changes, such as those of observers. */
-    void closing(ProviderSession context) {
-        if (context.usesJta() && status() == Status.STATUS_ACTIVE) {
-            context.flush();
-            if (platform.transactionRegistry().getResource(this) instanceof TransactionEvents saves) {
-                saves.fireAll();
+    /** A session is about to commit. This is its last chance to save changes, such as those that observers make. */
+    void closing(ProviderSession session) {
+        if (isInTransaction(session)) {
+            session.flush();
+            if (platform.transactionRegistry().getResource(this) instanceof TransactionEvents events) {
+                events.fireAll();
             }
         }
+    }
+
+    private boolean isInTransaction(ProviderSession session) {
+        return session.usesJta() && status() == Status.STATUS_ACTIVE;
     }
 
     private int status() {
         return platform.transactionRegistry().getTransactionStatus();
     }
 
-    private TransactionEvents saves() {
+    private TransactionEvents transactionEvents() {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-        if (registry.getResource(this) instanceof TransactionEvents saves) {
-            return saves;
+        if (registry.getResource(this) instanceof TransactionEvents events) {
+            return events;
         }
-        var saves = new TransactionEvents(registry, beans, hasTransactionalObservers);
-        registry.putResource(this, saves);
-        return saves;
+        var events = new TransactionEvents(registry, beans, hasTransactionalObservers);
+        registry.putResource(this, events);
+        return events;
     }
 }

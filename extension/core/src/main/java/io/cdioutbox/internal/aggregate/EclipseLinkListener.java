@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +22,21 @@ final class EclipseLinkListener {
     private final Class<?> jpaUnitOfWork;
     private final Object sessionListener;
 
-    /** False on early releases of EclipseLink 4, such as Payara's: those tell only that a flush is about to write. */
-    private final boolean announcesFlushes;
+    /** False on early releases of EclipseLink 4, such as Payara's. Those report only that a flush is about to write. */
+    private final boolean reportsFlushes;
 
     private EclipseLinkListener(EclipseLinkReflection eclipseLink, AggregateListener entityListener) {
         this.eclipseLink = eclipseLink;
         tracker = JpaAggregateProvider.trackerOf(() -> entityListener);
         jpaUnitOfWork = eclipseLink.type("internal.sessions.RepeatableWriteUnitOfWork");
         sessionListener = eclipseLink.listener("sessions.SessionEventListener", LISTENER_NAME, this::onSessionEvent);
-        announcesFlushes = Arrays.stream(sessionListener.getClass().getMethods())
+        reportsFlushes = Arrays.stream(sessionListener.getClass().getMethods())
                 .anyMatch(method -> method.getName().equals("postFlushUnitOfWork"));
     }
 
     /**
-     * Listens to the persistence units that map a class. EclipseLink finds no service and shows a callback no session,
-     * so they are taken from its list of running ones.
+     * Listens to the persistence units that map a class. EclipseLink loads no listener as a service, and passes no
+     * session to an entity callback, so this takes the units from its list of running sessions.
      */
     static synchronized void install(ClassLoader provider, Class<?> entityClass) {
         var eclipseLink = new EclipseLinkReflection(provider);
@@ -71,7 +72,7 @@ final class EclipseLinkListener {
                     events = new EclipseLinkListener(eclipseLink, entityListener);
                     eclipseLink.call(sessionEvents, "addListener", events.sessionListener);
                 }
-                // EclipseLink is walking this very list, so the event that led here is passed on too.
+                // EclipseLink is iterating over this list, so the new listener also gets the current event.
                 eclipseLink.call(
                         entityEvents,
                         "addEntityListenerEventListener",
@@ -99,26 +100,20 @@ final class EclipseLinkListener {
 
     private void onSessionEvent(String name, Object event) {
         switch (name) {
-            case "postFlushUnitOfWork" -> flushed(entityListenerOfWork(event));
-            case "postCalculateUnitOfWorkChangeSet" -> flushedUnannounced(entityListenerOfWork(event));
-            case "preCommitUnitOfWork" -> {
-                UnitOfWork work = entityListenerOfWork(event);
-                if (work != null) {
-                    tracker.get().closing(work);
-                }
-            }
+            case "postFlushUnitOfWork" -> unitOfWork(event).ifPresent(this::flushed);
+            case "postCalculateUnitOfWorkChangeSet" -> unitOfWork(event).ifPresent(this::flushedIfUnreported);
+            case "preCommitUnitOfWork" ->
+                unitOfWork(event).ifPresent(work -> tracker.get().closing(work));
             default -> {}
         }
     }
 
-    private void flushed(@Nullable UnitOfWork work) {
-        if (work != null) {
-            work.managed().forEach(entity -> tracker.get().saved(entity, work));
-        }
+    private void flushed(UnitOfWork work) {
+        work.managed().forEach(entity -> tracker.get().saved(entity, work));
     }
 
-    private void flushedUnannounced(@Nullable UnitOfWork work) {
-        if (!announcesFlushes) {
+    private void flushedIfUnreported(UnitOfWork work) {
+        if (!reportsFlushes) {
             flushed(work);
         }
     }
@@ -127,18 +122,18 @@ final class EclipseLinkListener {
         switch (name) {
             case "postBuild" -> AggregateTracker.overwritten(source(event));
             case "postClone" -> {
-                // For the copy of a new entity this comes late, when the merge has given it its events.
+                // For the copy of a new entity, postClone comes after the merge has given it the events to keep.
                 if (EventsField.hasEvents(source(event)) && !isCopyOfNewEntity(event)) {
                     AggregateTracker.overwritten(source(event));
                 }
-                used(event);
+                unitOfWork(event).ifPresent(this::used);
             }
             case "postRefresh" -> refreshed(event);
             case "prePersist" -> {
                 if (EventsField.hasEvents(source(event)) && isCopyOfNewEntity(event)) {
                     AggregateTracker.overwritten(source(event));
                 }
-                used(event);
+                unitOfWork(event).ifPresent(this::used);
             }
             case "postMerge" -> merged(event);
             // The entity's own callbacks run after postInsert and postUpdate, and before postWrite.
@@ -149,40 +144,30 @@ final class EclipseLinkListener {
     }
 
     private void saved(Object event) {
-        UnitOfWork work = entityListenerOfWork(event);
-        if (work != null) {
-            tracker.get().saved(source(event), work);
-        }
+        unitOfWork(event).ifPresent(work -> tracker.get().saved(source(event), work));
     }
 
     private void deleted(Object event) {
         saved(event);
-        UnitOfWork work = entityListenerOfWork(event);
-        if (work != null && !announcesFlushes) {
-            tracker.get().deleted(source(event), work);
+        if (!reportsFlushes) {
+            unitOfWork(event).ifPresent(work -> tracker.get().deleted(source(event), work));
         }
     }
 
     private boolean isCopyOfNewEntity(Object event) {
-        UnitOfWork work = entityListenerOfWork(event);
-        return work != null
-                && ((Map<?, ?>) eclipseLink.get(work.session(), "getNewObjectsCloneToMergeOriginal"))
-                        .containsKey(source(event));
+        return unitOfWork(event).filter(work -> work.hasCopied(source(event))).isPresent();
     }
 
-    private void used(Object event) {
-        UnitOfWork work = entityListenerOfWork(event);
-        if (work != null) {
-            // One that began before the installation has not inherited the listener.
-            Object events = eclipseLink.get(work.session(), "getEventManager");
-            if (!listenersOf(eclipseLink, events).contains(sessionListener)) {
-                eclipseLink.call(events, "addListener", sessionListener);
-            }
-            tracker.get().used(work);
+    private void used(UnitOfWork work) {
+        // A unit of work that began before the listener was installed has not inherited it.
+        Object events = eclipseLink.get(work.session(), "getEventManager");
+        if (!listenersOf(eclipseLink, events).contains(sessionListener)) {
+            eclipseLink.call(events, "addListener", sessionListener);
         }
+        tracker.get().used(work);
     }
 
-    /** EclipseLink also speaks of a refresh when it takes a lock or loads a lazy attribute. */
+    /** EclipseLink also reports a refresh when it takes a lock or loads a lazy attribute. */
     private void refreshed(Object event) {
         Object query = eclipseLink.call(event, "getQuery");
         if (query != null
@@ -199,7 +184,7 @@ final class EclipseLinkListener {
         if (original == target || !(EventsField.hasEvents(original) || EventsField.hasEvents(target))) {
             return;
         }
-        UnitOfWork work = entityListenerOfWork(event);
+        UnitOfWork work = unitOfWork(event).orElse(null);
         if (work == null || !eclipseLink.is(work.session(), "isObjectRegistered", target) || work.isCached(original)) {
             AggregateTracker.overwritten(target);
         } else {
@@ -211,9 +196,11 @@ final class EclipseLinkListener {
         return eclipseLink.get(event, "getSource");
     }
 
-    private @Nullable UnitOfWork entityListenerOfWork(Object event) {
+    private Optional<UnitOfWork> unitOfWork(Object event) {
         Object session = eclipseLink.get(event, "getSession");
-        return jpaUnitOfWork.isInstance(session) ? new UnitOfWork(this, eclipseLink, session) : null;
+        return jpaUnitOfWork.isInstance(session)
+                ? Optional.of(new UnitOfWork(this, eclipseLink, session))
+                : Optional.empty();
     }
 
     private record UnitOfWork(EclipseLinkListener events, EclipseLinkReflection eclipseLink, Object session)
@@ -225,6 +212,11 @@ final class EclipseLinkListener {
         @Nullable
         Object idOf(Object entity) {
             return eclipseLink.call(session, "getId", entity);
+        }
+
+        /** Whether a merge has created this entity as the copy of a new one. */
+        boolean hasCopied(Object entity) {
+            return ((Map<?, ?>) eclipseLink.get(session, "getNewObjectsCloneToMergeOriginal")).containsKey(entity);
         }
 
         boolean isCached(Object entity) {
@@ -251,8 +243,8 @@ final class EclipseLinkListener {
         public void flush() {
             if (eclipseLink.is(session, "isSynchronized") && OPEN.equals(eclipseLink.get(session, "getLifecycle"))) {
                 eclipseLink.call(session, "writeChanges");
-                // For what the entities' own callbacks have raised meanwhile.
-                events.flushedUnannounced(this);
+                // Collects the events that the entities' own callbacks raised during the write.
+                events.flushedIfUnreported(this);
             }
         }
     }

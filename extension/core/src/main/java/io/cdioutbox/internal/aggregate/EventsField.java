@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The field in which the entities of one class hold their raised events. It is null while they have none. Changes are
- * synchronized, because a transaction that times out gives events back on the transaction manager's thread.
+ * synchronized, because after a timeout the transaction manager's thread returns the events to their entities.
  */
 final class EventsField {
-    private static final ClassValue<Optional<EventsField>> SLOTS = new ClassValue<>() {
+    private static final ClassValue<Optional<EventsField>> FIELDS = new ClassValue<>() {
         @Override
         protected Optional<EventsField> computeValue(Class<?> type) {
             return hierarchy(type)
@@ -33,34 +33,34 @@ final class EventsField {
     };
 
     private final Field field;
-    private final boolean listenedTo;
+    private final boolean hasListener;
 
-    private EventsField(Field field, boolean listenedTo) {
+    private EventsField(Field field, boolean hasListener) {
         this.field = field;
-        this.listenedTo = listenedTo;
+        this.hasListener = hasListener;
         field.setAccessible(true);
     }
 
     /** Adds an event, or a supplier or function of one, to an entity. */
     static void raise(Object entity, Object event) {
         Class<?> type = entity.getClass();
-        EventsField slot = SLOTS.get(type)
+        EventsField eventsField = FIELDS.get(type)
                 .orElseThrow(() -> new IllegalStateException(type.getName()
                         + " has nowhere to hold its events. Add the field: @Transient private RaisedEvents raised;"));
-        if (!slot.listenedTo) {
+        if (!eventsField.hasListener) {
             throw new IllegalStateException(type.getName() + " would be saved without its events."
                     + " Put @EntityListeners(AggregateListener.class) on it.");
         }
-        slot.add(entity, List.of(new RaisedEvent(event)));
+        eventsField.add(entity, List.of(new RaisedEvent(event)));
     }
 
     static boolean isAggregate(Class<?> type) {
-        return SLOTS.get(type).isPresent();
+        return FIELDS.get(type).isPresent();
     }
 
     static boolean hasEvents(Object entity) {
-        EventsField slot = SLOTS.get(entity.getClass()).orElse(null);
-        return slot != null && slot.held(entity) != null;
+        EventsField eventsField = FIELDS.get(entity.getClass()).orElse(null);
+        return eventsField != null && eventsField.held(entity) != null;
     }
 
     /** Empties an entity, and returns its events in the order raised. */
@@ -68,14 +68,14 @@ final class EventsField {
         return hasEvents(entity) ? of(entity).remove(entity) : List.of();
     }
 
-    static void give(Object aggregate, Collection<RaisedEvent> events) {
+    static void addAll(Object aggregate, Collection<RaisedEvent> events) {
         if (!events.isEmpty()) {
             of(aggregate).add(aggregate, events);
         }
     }
 
     private static EventsField of(Object aggregate) {
-        return SLOTS.get(aggregate.getClass()).orElseThrow();
+        return FIELDS.get(aggregate.getClass()).orElseThrow();
     }
 
     private synchronized void add(Object entity, Collection<RaisedEvent> events) {

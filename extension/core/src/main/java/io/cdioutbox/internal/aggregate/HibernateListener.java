@@ -64,7 +64,7 @@ final class HibernateListener
         events.getEventListenerGroup(EventType.FLUSH).appendListener(event -> flushed(event.getSession()));
         events.getEventListenerGroup(EventType.AUTO_FLUSH).appendListener(this::autoFlushed);
 
-        // These tell of what no flush would find: removed entities, identity inserts and stateless sessions.
+        // These report what no flush would find: removed entities, identity inserts and stateless sessions.
         events.getEventListenerGroup(EventType.POST_INSERT).appendListener(this);
         events.getEventListenerGroup(EventType.POST_UPDATE).appendListener(this);
         events.getEventListenerGroup(EventType.POST_DELETE).appendListener(this);

@@ -3,14 +3,14 @@ package io.cdioutbox.internal.aggregate;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 
-/** A provider's session. Two of these are equal if they stand for the same one. */
+/** A Hibernate session or an EclipseLink unit of work. Two instances are equal if they wrap the same one. */
 interface ProviderSession {
 
     boolean usesJta();
 
-    /** The calling thread's transaction, which JTA shows to providers and not to applications. */
+    /** The calling thread's transaction. JTA gives it to JPA providers, but not to applications. */
     Transaction transaction() throws SystemException;
 
-    /** Writes its changes, if the commit would and still can. */
+    /** Writes the session's changes, unless the commit would not write them or it is too late. */
     void flush();
 }

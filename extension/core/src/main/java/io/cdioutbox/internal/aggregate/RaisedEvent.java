@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@code raise}. A detached entity and its merged copies share it, perhaps on several threads, and one
- * transaction at a time may claim it.
+ * One call of {@code raise}. A detached entity and its merged copies share it, perhaps on several threads. One
+ * transaction at a time may claim it. Serialized entities contain the names of this class and its fields.
  */
 final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
     private static final long serialVersionUID = 1L;
@@ -36,8 +36,8 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
         this.source = requireNonNull(source, "raise needs an event, and was given null");
     }
 
-    /** Whether it will be made from the instance that raised it, and not from the one that is saved. */
-    boolean readsItsOrigin() {
+    /** Whether the event will be made from the instance that raised it, rather than from the one that is saved. */
+    boolean readsOriginal() {
         return source instanceof Supplier;
     }
 
@@ -52,7 +52,7 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
         return requireNonNull(event, () -> saved.getClass().getName() + " raised a function that made no event");
     }
 
-    /** False if this transaction has it already, or an earlier one has fired it. */
+    /** Returns false if this transaction has claimed it already, or an earlier one has fired it. */
     synchronized boolean claim(TransactionEvents transaction, Object saved) {
         if (state == State.FREE) {
             state = State.CLAIMED;
@@ -67,7 +67,7 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
         return false;
     }
 
-    synchronized void settle(boolean committed) {
+    synchronized void complete(boolean committed) {
         state = committed ? State.COMMITTED : State.FREE;
         claimant = null;
     }
@@ -81,7 +81,9 @@ final class RaisedEvent implements Comparable<RaisedEvent>, Serializable {
         return Long.compare(position, other.position);
     }
 
-    /** Another JVM's positions mean nothing here. Events are read in their order. */
+    /**
+     * Takes a new position, since positions are local to a JVM. Events are deserialized in order, so the order is kept.
+     */
     private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
         position = POSITIONS.incrementAndGet();
         in.defaultReadObject();

@@ -18,7 +18,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * The events of the entities that one transaction has saved. They are fired before it completes and outside any flush,
- * so that observers may use the entity manager. The transaction's thread owns it, but a time-out ends it on another.
+ * so that observers may use the entity manager. Only the transaction's thread uses it, except that {@code
+ * afterCompletion} runs on another thread after a timeout.
  */
 final class TransactionEvents {
     private static final int MAX_ROUNDS = 100;
@@ -26,13 +27,13 @@ final class TransactionEvents {
     private final TransactionSynchronizationRegistry registry;
     private final BeanManager beans;
     private final boolean hasTransactionalObservers;
-    private final Set<ProviderSession> contexts = new LinkedHashSet<>();
+    private final Set<ProviderSession> sessions = new LinkedHashSet<>();
     private final List<Claim> unfired = new ArrayList<>();
     private final List<Object> removed = new ArrayList<>();
-    private final Queue<Claim> unsettled = new ConcurrentLinkedQueue<>();
-    private final Callback early = new Callback();
+    private final Queue<Claim> claimed = new ConcurrentLinkedQueue<>();
+    private final Callback ordinary = new Callback();
     private final Callback interposed = new Callback();
-    private boolean due;
+    private boolean needsFiring;
     private boolean tooLateForTransactionalObservers;
 
     private record Claim(RaisedEvent raised, Object entity) {}
@@ -44,21 +45,21 @@ final class TransactionEvents {
         this.hasTransactionalObservers = hasTransactionalObservers;
     }
 
-    void join(ProviderSession context) {
-        if (contexts.add(context)) {
-            schedule(context);
+    void join(ProviderSession session) {
+        if (sessions.add(session)) {
+            schedule(session);
         }
     }
 
-    void add(Object entity, ProviderSession context) {
-        contexts.add(context);
-        schedule(context);
+    void add(Object entity, ProviderSession session) {
+        sessions.add(session);
+        schedule(session);
         claimEventsOf(entity);
     }
 
     /** Adds the events that a removed entity will have when the provider has run its callbacks. */
-    void addLater(Object entity, ProviderSession context) {
-        add(entity, context);
+    void addLater(Object entity, ProviderSession session) {
+        add(entity, session);
         removed.add(entity);
     }
 
@@ -67,7 +68,7 @@ final class TransactionEvents {
             if (raised.claim(this, entity)) {
                 var claim = new Claim(raised, entity);
                 unfired.add(claim);
-                unsettled.add(claim);
+                claimed.add(claim);
             }
         }
     }
@@ -78,32 +79,33 @@ final class TransactionEvents {
         return !unfired.isEmpty();
     }
 
-    /** A callback that has run is registered anew, since the provider's own flush may come after it. */
-    private void schedule(ProviderSession context) {
-        due = true;
+    /** Registers a callback again if it has already run, because the provider's own flush may come after it. */
+    private void schedule(ProviderSession session) {
+        needsFiring = true;
         if (!interposed.registered) {
             registry.registerInterposedSynchronization(interposed);
             interposed.registered = true;
         }
-        if (hasTransactionalObservers && !early.registered) {
-            early.registered = true;
-            registerEarly(context);
+        if (hasTransactionalObservers && !ordinary.registered) {
+            ordinary.registered = true;
+            registerOrdinary(session);
         }
     }
 
     /**
-     * CDI serves a transactional observer by an ordinary synchronization, which Narayana refuses once the interposed
-     * ones have begun. So where the application has such observers, an ordinary one fires the events.
+     * CDI registers an ordinary synchronization for a transactional observer, and Narayana refuses those once the
+     * interposed ones have begun. So if the application has such observers, an ordinary synchronization fires the
+     * events.
      */
-    private void registerEarly(ProviderSession context) {
+    private void registerOrdinary(ProviderSession session) {
         try {
-            context.transaction().registerSynchronization(early);
+            session.transaction().registerSynchronization(ordinary);
         } catch (IllegalStateException | RollbackException | SystemException e) {
             tooLateForTransactionalObservers = true;
         }
     }
 
-    /** Fires what is saved, then saves what the observers have changed, until they raise nothing more. */
+    /** Fires the events, flushes what their observers have changed, and repeats until no new event is raised. */
     void fireAll() {
         Event<Object> events = beans.getEvent();
         for (int round = 1; hasUnfired() && !registry.getRollbackOnly(); round++) {
@@ -124,7 +126,7 @@ final class TransactionEvents {
             }
             flush();
         }
-        due = false;
+        needsFiring = false;
     }
 
     private void refuseIfTooLate(Object event) {
@@ -139,7 +141,7 @@ final class TransactionEvents {
 
     private void flush() {
         if (!registry.getRollbackOnly()) {
-            List.copyOf(contexts).forEach(ProviderSession::flush);
+            List.copyOf(sessions).forEach(ProviderSession::flush);
         }
     }
 
@@ -149,7 +151,7 @@ final class TransactionEvents {
         @Override
         public void beforeCompletion() {
             try {
-                if (due) {
+                if (needsFiring) {
                     flush();
                     fireAll();
                 }
@@ -161,14 +163,14 @@ final class TransactionEvents {
             }
         }
 
-        /** After a rollback the entities have their events again, for the next attempt to save them. */
+        /** After a rollback, returns the events to their entities, for the next attempt to save them. */
         @Override
         public void afterCompletion(int status) {
             boolean committed = status == Status.STATUS_COMMITTED;
-            for (Claim claim; (claim = unsettled.poll()) != null; ) {
-                claim.raised().settle(committed);
+            for (Claim claim; (claim = claimed.poll()) != null; ) {
+                claim.raised().complete(committed);
                 if (!committed) {
-                    EventsField.give(claim.entity(), List.of(claim.raised()));
+                    EventsField.addAll(claim.entity(), List.of(claim.raised()));
                 }
             }
         }

@@ -23,19 +23,21 @@ public final class BeanRules {
     private final Class<?> type;
     private final Optional<Descriptor> beansXml;
 
-    /** {@code unpackaged} are the files, if they exist, that a build would put in its archive as the {@code beans.xml}. */
+    /**
+     * {@code unpackaged} lists the source files that a build would package as {@code beans.xml}. They need not exist.
+     */
     public BeanRules(Class<?> type, List<URL> unpackaged) {
         this.type = type;
         this.beansXml = ClassPathEntry.of(type)
-                .flatMap(root -> root.isWarClasses()
-                        ? root.webInf("beans.xml").or(() -> root.metaInf("beans.xml"))
-                        : root.metaInf("beans.xml"))
+                .flatMap(entry -> entry.isWarClasses()
+                        ? entry.webInf("beans.xml").or(() -> entry.metaInf("beans.xml"))
+                        : entry.metaInf("beans.xml"))
                 .or(() -> unpackaged.stream()
                         .flatMap(file -> Descriptor.read(file).stream())
                         .findFirst());
     }
 
-    /** Whether it is evidently not meant to be a bean, or only where it is selected. */
+    /** Whether the application clearly does not want it as a bean, or wants it only as a selected alternative. */
     public boolean isLeftOut() {
         return Modifier.isAbstract(type.getModifiers())
                 || type.getCanonicalName() == null

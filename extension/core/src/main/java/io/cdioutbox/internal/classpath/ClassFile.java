@@ -9,7 +9,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** What the start of a class file tells, which is much quicker to get than the class. See chapter 4 of the JVMS. */
+/**
+ * The constant pool and supertypes of a class file (JVMS chapter 4). Reading them is much faster than loading the
+ * class.
+ */
 final class ClassFile {
     private static final int POOL_COUNT = 8;
     private static final int METHOD_REFERENCE = 10;
@@ -58,7 +61,9 @@ final class ClassFile {
                 .toList();
     }
 
-    /** Whether any constant holds this ASCII text, as the name of each class and annotation that it uses does. */
+    /**
+     * Whether any constant contains this ASCII text. The constants name every class and annotation that the class uses.
+     */
     boolean mentions(String text) {
         return poolText.contains(text);
     }
@@ -76,7 +81,7 @@ final class ClassFile {
         return nameIn(index).replace('/', '.');
     }
 
-    /** The text that a class constant, or a name-and-type one, refers to first. */
+    /** The name in a class constant or a name-and-type constant. */
     private String nameIn(int index) {
         int offset = constants[number(constants[index] + 1)] + 1;
         try {

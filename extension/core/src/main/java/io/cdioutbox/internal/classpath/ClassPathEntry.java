@@ -24,7 +24,7 @@ public final class ClassPathEntry {
 
     private final URL url;
 
-    /** Spells the URL in one way, as a directory's, and for Liberty's {@code wsjar:} as the JDK does. */
+    /** Normalizes the URL: it ends with a slash, and Liberty's {@code wsjar:} becomes {@code jar:}. */
     ClassPathEntry(URL entry) {
         String text = entry.toString().replaceFirst("^wsjar:", "jar:");
         if (text.startsWith("file:") && file(text).isFile()) {
@@ -64,7 +64,7 @@ public final class ClassPathEntry {
         return Descriptor.read(resolve(url, "META-INF/" + name));
     }
 
-    /** A file in the {@code WEB-INF} that it lies in. */
+    /** A file in the {@code WEB-INF} that contains this entry. */
     public Optional<Descriptor> webInf(String name) {
         String text = isWarClasses() ? toString() : toString().replaceFirst("^jar:", "");
         return isInWar()
@@ -121,19 +121,9 @@ public final class ClassPathEntry {
         }
     }
 
-    /** Liberty has the top of a WAR on the class path too. */
+    /** Skips {@code WEB-INF}, because Liberty also has the root of a WAR on the class path. */
     private static boolean isClass(String path) {
         return path.endsWith(".class") && !path.startsWith("META-INF") && !path.startsWith("WEB-INF");
-    }
-
-    @Override
-    public boolean equals(Object other) {
-        return other instanceof ClassPathEntry root && root.toString().equals(toString());
-    }
-
-    @Override
-    public int hashCode() {
-        return toString().hashCode();
     }
 
     @Override

@@ -14,13 +14,14 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the class path of an application, which no standard interface tells. */
+/** Finds the class path of an application. No standard API provides it, so each server needs its own way. */
 final class ClassPaths {
     private ClassPaths() {}
 
-    /** What a module's class loader reads, short of the server's own jars. */
+    /** The entries of a module's class loader, without the server's own jars. */
     static List<ClassPathEntry> of(ClassLoader module, Predicate<ClassLoader> isApplications) throws IOException {
-        // Payara lists its URLs. WildFly and Liberty answer for the empty name, WildFly with jar: for its own modules.
+        // Payara's class loaders list their URLs. Those of WildFly and Liberty return them as the resources with an
+        // empty name, where WildFly's own modules have jar: URLs.
         Stream<URL> urls = module instanceof URLClassLoader
                 ? Stream.iterate(module, Objects::nonNull, ClassLoader::getParent)
                         .filter(isApplications)
@@ -53,14 +54,14 @@ final class ClassPaths {
     private static List<ClassPathEntry> ofWar(URL ear, String name) throws IOException {
         URL war = resolve(ear, name);
         boolean packed = !Urls.isVirtual(war) && file(war.toString()).isFile();
-        var roots = new ArrayList<>(
+        var entries = new ArrayList<>(
                 List.of(new ClassPathEntry(resolve(new ClassPathEntry(war).url(), "WEB-INF/classes/"))));
         URL libraries = resolve(ear, (packed ? ".cache/" : "") + name + "/WEB-INF/lib/");
         for (String library : namesIn(libraries)) {
             if (library.endsWith(".jar")) {
-                roots.add(new ClassPathEntry(resolve(libraries, library)));
+                entries.add(new ClassPathEntry(resolve(libraries, library)));
             }
         }
-        return roots;
+        return entries;
     }
 }

@@ -21,21 +21,21 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * One pass over the class files of an application, for the classes that use the outbox in certain ways. It loads no
- * other class, and initializes none. Its classes may be used until it is closed.
+ * Scans an application's class files for the classes that use the outbox. It loads only the classes that it returns,
+ * and initializes none. They may be used until the scanner is closed.
  */
 public final class ClassScanner implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(ClassScanner.class.getName());
     private static final String OUTBOX = "io/cdioutbox/";
 
     private final List<String> annotations;
-    private final Set<ClassPathEntry> read = new HashSet<>();
-    private final List<Entry> annotated = new ArrayList<>();
-    private final Map<String, List<Entry>> subtypes = new HashMap<>();
+    private final Set<String> readUrls = new HashSet<>();
+    private final List<FoundClass> annotated = new ArrayList<>();
+    private final Map<String, List<FoundClass>> subtypes = new HashMap<>();
     private final Set<String> constructed = new HashSet<>();
     private final List<URLClassLoader> ownLoaders = new ArrayList<>();
 
-    private record Entry(String name, ClassLoader loader) {}
+    private record FoundClass(String name, ClassLoader loader) {}
 
     /** Prepares to find the classes that mention the outbox and one of these annotations. */
     public ClassScanner(Collection<Class<? extends Annotation>> annotations) {
@@ -44,11 +44,11 @@ public final class ClassScanner implements AutoCloseable {
                 .toList();
     }
 
-    /** Reads what these class loaders of modules see, and then the WARs of the EAR that none of them belongs to. */
+    /** Reads the class paths of these modules, and then the other WARs of the EAR. */
     public void read(Collection<ClassLoader> modules, Predicate<ClassLoader> isApplications) {
         try {
             for (ClassLoader module : modules) {
-                ClassPaths.of(module, isApplications).forEach(root -> read(root, module));
+                ClassPaths.of(module, isApplications).forEach(entry -> read(entry, module));
             }
             Optional<ClassPathEntry> thisJar = ClassPathEntry.of(ClassScanner.class);
             if (thisJar.isPresent()) {
@@ -59,55 +59,55 @@ public final class ClassScanner implements AutoCloseable {
         }
     }
 
-    /** CDI tells nothing of a WAR that has no bean, not even its class loader. */
-    private void readUnknownWar(List<ClassPathEntry> roots) {
-        if (!read.contains(roots.get(0))) {
+    /** CDI does not reveal a WAR that has no bean, so this makes a class loader for it. */
+    private void readUnknownWar(List<ClassPathEntry> entries) {
+        if (!readUrls.contains(entries.get(0).toString())) {
             var loader = new URLClassLoader(
-                    roots.stream().map(ClassPathEntry::url).toArray(URL[]::new), ClassScanner.class.getClassLoader());
+                    entries.stream().map(ClassPathEntry::url).toArray(URL[]::new), ClassScanner.class.getClassLoader());
             ownLoaders.add(loader);
-            roots.forEach(root -> read(root, loader));
+            entries.forEach(entry -> read(entry, loader));
         }
     }
 
-    private void read(ClassPathEntry root, ClassLoader loader) {
+    private void read(ClassPathEntry entry, ClassLoader loader) {
         try {
-            if (read.add(root)) {
-                root.forEachClassFile(content -> add(content, root, loader));
+            if (readUrls.add(entry.toString())) {
+                entry.forEachClassFile(content -> add(content, entry, loader));
             }
         } catch (IOException | UncheckedIOException e) {
-            warn(root, e);
+            warn(entry, e);
         }
     }
 
-    private void add(byte[] content, ClassPathEntry root, ClassLoader loader) {
+    private void add(byte[] content, ClassPathEntry entry, ClassLoader loader) {
         try {
             var file = new ClassFile(content);
-            var entry = new Entry(file.name(), loader);
+            var found = new FoundClass(file.name(), loader);
             for (String parent : file.parents()) {
-                subtypes.computeIfAbsent(parent, unused -> new ArrayList<>()).add(entry);
+                subtypes.computeIfAbsent(parent, unused -> new ArrayList<>()).add(found);
             }
             if (file.mentions(OUTBOX)) {
                 constructed.addAll(file.constructed());
                 if (annotations.stream().anyMatch(file::mentions)) {
-                    annotated.add(entry);
+                    annotated.add(found);
                 }
             }
         } catch (IllegalArgumentException | IndexOutOfBoundsException | UncheckedIOException e) {
-            LOG.log(DEBUG, "A file in " + root + " is no class, so it is no handler either", e);
+            LOG.log(DEBUG, "A file in " + entry + " is not a valid class file, and is skipped", e);
         }
     }
 
     /** The classes with the annotations, and all subtypes of those and of the given types. */
     public List<Class<?>> classes(Collection<Class<?>> supertypes) {
-        var found = new LinkedHashSet<Entry>();
+        var result = new LinkedHashSet<FoundClass>();
         var next = new ArrayDeque<>(annotated);
         supertypes.forEach(type -> next.addAll(subtypes.getOrDefault(type.getName(), List.of())));
-        for (Entry entry = next.poll(); entry != null; entry = next.poll()) {
-            if (found.add(entry)) {
-                next.addAll(subtypes.getOrDefault(entry.name(), List.of()));
+        for (FoundClass found = next.poll(); found != null; found = next.poll()) {
+            if (result.add(found)) {
+                next.addAll(subtypes.getOrDefault(found.name(), List.of()));
             }
         }
-        return found.stream().flatMap(entry -> load(entry).stream()).toList();
+        return result.stream().flatMap(found -> load(found).stream()).toList();
     }
 
     /** Whether code that uses the outbox calls a constructor of this class. */
@@ -115,17 +115,17 @@ public final class ClassScanner implements AutoCloseable {
         return constructed.contains(type.getName());
     }
 
-    private static Optional<Class<?>> load(Entry entry) {
+    private static Optional<Class<?>> load(FoundClass found) {
         try {
-            return Optional.of(Class.forName(entry.name(), false, entry.loader()));
+            return Optional.of(Class.forName(found.name(), false, found.loader()));
         } catch (ClassNotFoundException | LinkageError e) {
-            LOG.log(WARNING, entry.name() + " uses the outbox, but cannot be loaded, and so takes no part: " + e);
+            LOG.log(WARNING, found.name() + " uses the outbox, but cannot be loaded, and is ignored: " + e);
             return Optional.empty();
         }
     }
 
     private static void warn(Object place, Exception cause) {
-        LOG.log(WARNING, "The outbox could not search " + place + " for handlers that are no beans: " + cause);
+        LOG.log(WARNING, "The outbox could not search " + place + " for handlers that are not beans: " + cause);
     }
 
     @Override

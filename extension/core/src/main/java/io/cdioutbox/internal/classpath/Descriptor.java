@@ -39,7 +39,7 @@ public record Descriptor(Element element) {
         } catch (FileNotFoundException e) {
             return Optional.empty();
         } catch (IOException | SAXException | ParserConfigurationException e) {
-            throw new IllegalStateException(file + " cannot be read (" + e.getMessage() + "). Mend that file.", e);
+            throw new IllegalStateException(file + " cannot be read (" + e.getMessage() + "). Correct that file.", e);
         }
     }
 

@@ -19,7 +19,10 @@ final class Urls {
         return url.getProtocol().equals("vfs");
     }
 
-    /** Only WildFly's handler is kept: Payara's opens no other URL than the one that it was made for. */
+    /**
+     * Keeps the base's URL handler only on WildFly, because Payara's handler opens only the URL that it was created
+     * for.
+     */
     static URL resolve(URL base, String relativeOrAbsolute) {
         try {
             return new URL(isVirtual(base) ? base : new URL(base.toString()), relativeOrAbsolute);

@@ -17,24 +17,29 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Interceptors on either side of the server's own for {@code @Transactional}. A commit that happens between the end of
- * the inner one and the end of the outer one is that method's. The outer one then runs its inline observers, and can
- * throw their failure, which a synchronization cannot.
+ * Two interceptors, just outside and just inside the server's interceptor for {@code @Transactional}. A commit between
+ * the return of the inner one and the return of the outer one belongs to the intercepted method. The outer one then
+ * runs the inline observers and throws their failure to the caller, which a synchronization cannot do.
  */
 public final class CommitInterceptors {
     /** JTA fixes the priority of the server's interceptor. */
-    private static final int SERVERS_PRIORITY = PLATFORM_BEFORE + 200;
+    private static final int TRANSACTIONAL_PRIORITY = PLATFORM_BEFORE + 200;
 
-    /** One pair for each type that can begin a transaction, since the type is a part of the binding. */
+    /**
+     * One pair for each {@code TxType} that can begin a transaction, since the type is part of the interceptor binding.
+     */
     static final List<Class<?>> INTERCEPTORS =
             List.of(OuterRequired.class, InnerRequired.class, OuterRequiresNew.class, InnerRequiresNew.class);
 
-    /** Set while this thread is between the two. */
+    /** The observers to run. It is set from the return of the inner interceptor to the return of the outer one. */
     private static final ThreadLocal<@Nullable List<Supplier<Optional<InlineFailure>>>> DEFERRED = new ThreadLocal<>();
 
     private CommitInterceptors() {}
 
-    /** Leaves the observers to the interceptor if the commit is a {@code @Transactional} method's, else runs them. */
+    /**
+     * Leaves the observers to the outer interceptor if a {@code @Transactional} method has committed, or else runs
+     * them.
+     */
     static void afterCommit(Supplier<Optional<InlineFailure>> observers) {
         var deferred = DEFERRED.get();
         if (deferred == null) {
@@ -51,7 +56,7 @@ public final class CommitInterceptors {
         try {
             result = call.proceed();
         } catch (Exception | Error e) {
-            // A checked exception commits, and is what the caller expects.
+            // A checked exception does not roll back, and the caller must still get that exception.
             finish(enclosing).ifPresent(e::addSuppressed);
             throw e;
         }
@@ -92,7 +97,7 @@ public final class CommitInterceptors {
     /** Serializable, as are the others, so that it may intercept a session-scoped bean. */
     @Interceptor
     @Transactional
-    @Priority(SERVERS_PRIORITY - 1)
+    @Priority(TRANSACTIONAL_PRIORITY - 1)
     public static class OuterRequired implements Serializable {
         private static final long serialVersionUID = 1L;
 
@@ -105,7 +110,7 @@ public final class CommitInterceptors {
 
     @Interceptor
     @Transactional
-    @Priority(SERVERS_PRIORITY + 1)
+    @Priority(TRANSACTIONAL_PRIORITY + 1)
     public static class InnerRequired implements Serializable {
         private static final long serialVersionUID = 1L;
 
@@ -118,14 +123,14 @@ public final class CommitInterceptors {
 
     @Interceptor
     @Transactional(REQUIRES_NEW)
-    @Priority(SERVERS_PRIORITY - 1)
+    @Priority(TRANSACTIONAL_PRIORITY - 1)
     public static class OuterRequiresNew extends OuterRequired {
         private static final long serialVersionUID = 1L;
     }
 
     @Interceptor
     @Transactional(REQUIRES_NEW)
-    @Priority(SERVERS_PRIORITY + 1)
+    @Priority(TRANSACTIONAL_PRIORITY + 1)
     public static class InnerRequiresNew extends InnerRequired {
         private static final long serialVersionUID = 1L;
     }

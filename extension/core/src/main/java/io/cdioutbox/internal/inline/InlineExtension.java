@@ -42,22 +42,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the {@link Inline} observers and puts two in the place of each, so that CDI resolves types and qualifiers. The
- * first kind gather an event's round, after its plain observers. The first of the second kind then hands the round in.
+ * Finds the {@link Inline} observers and replaces each with two observers, so that CDI still resolves types and
+ * qualifiers. The first runs after the plain observers, and only adds the inline observer to a list. The second runs
+ * after all of those, and passes that list to the {@link InlineRunner} unless another has done so.
  */
 public class InlineExtension implements Extension, Feature {
-    private static final int GATHERING_PRIORITY = 1_000_000_000;
+    private static final int COLLECTING_PRIORITY = 1_000_000_000;
     private static final int PRIORITY_RANGE = 100_000_000;
-    private static final ThreadLocal<@Nullable List<InlineObserver>> GATHERED = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable List<InlineObserver>> COLLECTED = new ThreadLocal<>();
 
     private final List<InlineObserver> observers = new CopyOnWriteArrayList<>();
-    private final List<String> strays = new CopyOnWriteArrayList<>();
+    private final List<String> nonObservers = new CopyOnWriteArrayList<>();
     private final Set<Class<?>> sessionBeans = ConcurrentHashMap.newKeySet();
     private volatile boolean used;
     private volatile InlineRunner.Mode mode = InlineRunner.Mode.FAIL_FAST;
-    private volatile @Nullable Bean<?> suspension;
-    private volatile @Nullable Bean<?> separateCall;
-    private volatile @Nullable InlineRunner rounds;
+    private volatile @Nullable Bean<?> suspender;
+    private volatile @Nullable Bean<?> proxiedExecutor;
+    private volatile @Nullable InlineRunner runner;
 
     void addTypes(@Observes BeforeBeanDiscovery event) {
         event.addAnnotatedType(TransactionSuspender.class, TransactionSuspender.class.getName())
@@ -86,18 +87,19 @@ public class InlineExtension implements Extension, Feature {
     void findBean(@Observes ProcessManagedBean<?> event) {
         Class<?> beanClass = event.getBean().getBeanClass();
         if (beanClass == TransactionSuspender.class) {
-            suspension = event.getBean();
+            suspender = event.getBean();
         }
         if (beanClass == ProxiedExecutor.class) {
-            separateCall = event.getBean();
+            proxiedExecutor = event.getBean();
         }
         if (event instanceof ProcessSessionBean) {
             sessionBeans.add(beanClass);
         }
         for (AnnotatedMethod<?> method : event.getAnnotatedBeanClass().getMethods()) {
             if (method.isAnnotationPresent(Inline.class) && !isObserver(method)) {
-                strays.add(beanClass.getName() + '#' + method.getJavaMember().getName()
-                        + ": it is @Inline, but no observer. Put @Observes on its event parameter.");
+                nonObservers.add(
+                        beanClass.getName() + '#' + method.getJavaMember().getName()
+                                + ": it is @Inline, but no observer. Put @Observes on its event parameter.");
             }
         }
     }
@@ -108,7 +110,7 @@ public class InlineExtension implements Extension, Feature {
                         || parameter.isAnnotationPresent(ObservesAsync.class));
     }
 
-    <T> void takeOver(@Observes ProcessObserverMethod<T, ?> event, BeanManager beans) {
+    <T> void replace(@Observes ProcessObserverMethod<T, ?> event, BeanManager beans) {
         ObserverDeclaration declared = ObserverDeclaration.of(event).orElse(null);
         if (declared == null || !declared.has(Inline.class)) {
             return;
@@ -119,8 +121,8 @@ public class InlineExtension implements Extension, Feature {
             event.configureObserverMethod()
                     .transactionPhase(TransactionPhase.IN_PROGRESS)
                     .reception(Reception.ALWAYS)
-                    .priority(GATHERING_PRIORITY + declared.priorityWithin(PRIORITY_RANGE))
-                    .notifyWith(unused -> gather(observer));
+                    .priority(COLLECTING_PRIORITY + declared.priorityWithin(PRIORITY_RANGE))
+                    .notifyWith(unused -> collect(observer));
         }
     }
 
@@ -130,8 +132,8 @@ public class InlineExtension implements Extension, Feature {
             event.addObserverMethod(new ReplacementObserver<>(
                     original,
                     original.getObservedType(),
-                    GATHERING_PRIORITY + PRIORITY_RANGE + 1,
-                    context -> handIn(context.getEvent())));
+                    COLLECTING_PRIORITY + PRIORITY_RANGE + 1,
+                    context -> submit(context.getEvent())));
         }
     }
 
@@ -140,12 +142,12 @@ public class InlineExtension implements Extension, Feature {
         mode = InlineRunner.Mode.valueOf(
                 settings.get(CoreSettings.INLINE_MODE).toUpperCase(Locale.ROOT).replace('-', '_'));
         if (!observers.isEmpty()) {
-            rounds = new InlineRunner(
+            runner = new InlineRunner(
                     platform,
                     mode,
                     contexts,
-                    Beans.reference(suspension, TransactionSuspender.class, beans)::during,
-                    Beans.reference(separateCall, ProxiedExecutor.class, beans)::run);
+                    Beans.reference(suspender, TransactionSuspender.class, beans)::run,
+                    Beans.reference(proxiedExecutor, ProxiedExecutor.class, beans)::run);
         }
         return this;
     }
@@ -153,32 +155,32 @@ public class InlineExtension implements Extension, Feature {
     @Override
     public List<String> validate() {
         return Stream.concat(
-                        strays.stream(),
+                        nonObservers.stream(),
                         observers.stream()
                                 .flatMap(observer -> observer.problems(mode == InlineRunner.Mode.PARALLEL).stream()))
                 .sorted()
                 .toList();
     }
 
-    private static void gather(InlineObserver observer) {
-        List<InlineObserver> gathered = GATHERED.get();
-        if (gathered == null) {
-            gathered = new ArrayList<>();
-            GATHERED.set(gathered);
+    private static void collect(InlineObserver observer) {
+        List<InlineObserver> collected = COLLECTED.get();
+        if (collected == null) {
+            collected = new ArrayList<>();
+            COLLECTED.set(collected);
         }
-        gathered.add(observer);
+        collected.add(observer);
     }
 
-    private void handIn(Object event) {
-        List<InlineObserver> gathered = GATHERED.get();
-        GATHERED.remove();
-        if (gathered == null) {
+    private void submit(Object event) {
+        List<InlineObserver> collected = COLLECTED.get();
+        COLLECTED.remove();
+        if (collected == null) {
             return;
         }
-        InlineRunner current = rounds;
+        InlineRunner current = runner;
         if (current == null) {
             throw new IllegalStateException("The application is not deployed yet: fire from its Startup event on.");
         }
-        current.add(new InlineEvent(event, gathered));
+        current.add(new InlineEvent(event, collected));
     }
 }

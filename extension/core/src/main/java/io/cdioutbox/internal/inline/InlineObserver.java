@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** An observer method with {@code @Inline} on it, as the application declared it. */
-record InlineObserver(ObserverDeclaration declared, ObserverCaller invoker) {
+record InlineObserver(ObserverDeclaration declared, ObserverCaller caller) {
     private static final System.Logger LOG = System.getLogger(InlineObserver.class.getName());
 
     /** What an observer threw. */
     record Failed(InlineObserver observer, Throwable thrown) {}
 
     void notify(Object event) {
-        invoker.invoke(event);
+        caller.invoke(event);
     }
 
     /** Logs a failure of this observer. */
@@ -33,7 +33,7 @@ record InlineObserver(ObserverDeclaration declared, ObserverCaller invoker) {
         return new Failed(this, own);
     }
 
-    /** The declarations that contradict running after the commit and before the caller goes on. */
+    /** The declarations that cannot work in an observer which runs after the commit and before the caller continues. */
     List<String> problems(boolean parallel) {
         var problems = new ArrayList<String>();
         ObserverMethod<?> original = declared.original();
@@ -63,7 +63,7 @@ record InlineObserver(ObserverDeclaration declared, ObserverCaller invoker) {
         return problems.stream().map(problem -> this + ": " + problem).toList();
     }
 
-    /** The scopes that are never active where it runs. */
+    /** Reports a scope that is never active when the observer runs. */
     private Optional<String> problemOfScope(boolean parallel) {
         Class<?> scope = declared.scope();
         if (scope == TransactionScoped.class || (parallel && !declared.runsOnAnyThread())) {
@@ -80,6 +80,6 @@ record InlineObserver(ObserverDeclaration declared, ObserverCaller invoker) {
 
     @Override
     public String toString() {
-        return invoker.toString();
+        return caller.toString();
     }
 }

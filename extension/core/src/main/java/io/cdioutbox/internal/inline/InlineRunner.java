@@ -14,7 +14,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
-/** Keeps one application's rounds until their transaction has committed, and runs them. Any thread may call it. */
+/**
+ * Keeps one application's events until their transaction has committed, and then calls their inline observers. It is
+ * thread-safe.
+ */
 final class InlineRunner {
     enum Mode {
         FAIL_FAST,
@@ -26,51 +29,51 @@ final class InlineRunner {
     private final Mode mode;
     private final ContextPropagation contexts;
     private final Executor outsideTransaction;
-    private final Executor separately;
+    private final Executor throughProxy;
 
     InlineRunner(
             Platform platform,
             Mode mode,
             ContextPropagation contexts,
             Executor outsideTransaction,
-            Executor separately) {
+            Executor throughProxy) {
         this.platform = platform;
         this.mode = mode;
         this.contexts = contexts;
         this.outsideTransaction = outsideTransaction;
-        this.separately = separately;
+        this.throughProxy = throughProxy;
     }
 
-    void add(InlineEvent round) {
+    void add(InlineEvent fired) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         switch (registry.getTransactionStatus()) {
-            case Status.STATUS_ACTIVE -> waiting(registry).rounds.add(round);
+            case Status.STATUS_ACTIVE -> pending(registry).events.add(fired);
             case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED ->
-                run(List.of(round)).ifPresent(failure -> {
+                run(List.of(fired)).ifPresent(failure -> {
                     throw failure;
                 });
             default -> {} // The transaction can only roll back.
         }
     }
 
-    private Waiting waiting(TransactionSynchronizationRegistry registry) {
-        if (registry.getResource(this) instanceof Waiting waiting) {
-            return waiting;
+    private PendingEvents pending(TransactionSynchronizationRegistry registry) {
+        if (registry.getResource(this) instanceof PendingEvents pending) {
+            return pending;
         }
-        var waiting = new Waiting();
-        registry.registerInterposedSynchronization(waiting);
-        registry.putResource(this, waiting);
-        return waiting;
+        var pending = new PendingEvents();
+        registry.registerInterposedSynchronization(pending);
+        registry.putResource(this, pending);
+        return pending;
     }
 
-    private Optional<InlineFailure> run(List<InlineEvent> rounds) {
+    private Optional<InlineFailure> run(List<InlineEvent> events) {
         var failures = new ArrayList<Failed>();
-        Runnable all = () -> contexts.inRequest(() -> rounds.forEach(round -> failures.addAll(run(round))));
+        Runnable all = () -> contexts.inRequest(() -> events.forEach(fired -> failures.addAll(run(fired))));
         if (platform.transactionRegistry().getTransactionStatus() == Status.STATUS_NO_TRANSACTION) {
-            separately.execute(all);
+            throughProxy.execute(all);
         } else {
-            // The thread has its finished transaction still, or has gone back to an outer one.
-            outsideTransaction.execute(() -> separately.execute(all));
+            // The thread is still associated with its finished transaction, or has resumed an outer one.
+            outsideTransaction.execute(() -> throughProxy.execute(all));
         }
         return failures.stream()
                 .findFirst()
@@ -79,15 +82,15 @@ final class InlineRunner {
                         failures.stream().map(Failed::thrown).toList()));
     }
 
-    private List<Failed> run(InlineEvent round) {
-        return mode == Mode.PARALLEL && round.observers().size() > 1 ? sideBySide(round) : oneByOne(round);
+    private List<Failed> run(InlineEvent fired) {
+        return mode == Mode.PARALLEL && fired.observers().size() > 1 ? inParallel(fired) : inSequence(fired);
     }
 
-    private List<Failed> oneByOne(InlineEvent round) {
+    private List<Failed> inSequence(InlineEvent fired) {
         var failures = new ArrayList<Failed>();
-        for (InlineObserver observer : round.observers()) {
+        for (InlineObserver observer : fired.observers()) {
             try {
-                observer.notify(round.event());
+                observer.notify(fired.event());
             } catch (Throwable thrown) {
                 failures.add(observer.failed(thrown));
                 if (mode == Mode.FAIL_FAST) {
@@ -98,24 +101,25 @@ final class InlineRunner {
         return failures;
     }
 
-    private List<Failed> sideBySide(InlineEvent round) {
-        List<CompletableFuture<?>> calls = round.observers().stream()
-                .<CompletableFuture<?>>map(observer -> start(() -> observer.notify(round.event())))
+    private List<Failed> inParallel(InlineEvent fired) {
+        List<CompletableFuture<?>> calls = fired.observers().stream()
+                .<CompletableFuture<?>>map(observer -> start(() -> observer.notify(fired.event())))
                 .toList();
         var failures = new ArrayList<Failed>();
         for (int i = 0; i < calls.size(); i++) {
             try {
                 calls.get(i).join();
             } catch (CompletionException e) {
-                failures.add(round.observers().get(i).failed(e.getCause() == null ? e : e.getCause()));
+                failures.add(fired.observers().get(i).failed(e.getCause() == null ? e : e.getCause()));
             }
         }
         return failures;
     }
 
     /**
-     * A thread for each call. In the server's pool, callers that wait could leave no thread for what they wait for. In
-     * a pool of our own, a thread could keep one caller's identity, or one observer's transaction, for the next.
+     * Starts a new thread for each call. In the server's pool, waiting callers could use up the threads that their
+     * observers need. In a pool of the outbox's own, a thread could carry a caller's identity or an observer's
+     * transaction into the next call.
      */
     private CompletableFuture<?> start(Runnable call) {
         try {
@@ -127,9 +131,9 @@ final class InlineRunner {
         }
     }
 
-    /** The rounds of one transaction, whose thread owns them. */
-    private final class Waiting implements Synchronization {
-        private final List<InlineEvent> rounds = new ArrayList<>();
+    /** The events of one transaction. Only that transaction's thread uses them. */
+    private final class PendingEvents implements Synchronization {
+        private final List<InlineEvent> events = new ArrayList<>();
 
         @Override
         public void beforeCompletion() {}
@@ -137,7 +141,7 @@ final class InlineRunner {
         @Override
         public void afterCompletion(int status) {
             if (status == Status.STATUS_COMMITTED) {
-                CommitInterceptors.afterCommit(() -> run(rounds));
+                CommitInterceptors.afterCommit(() -> run(events));
             }
         }
     }

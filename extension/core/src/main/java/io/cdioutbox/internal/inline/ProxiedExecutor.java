@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.inline;
 
 /**
- * Runs work behind a client proxy. Weld takes a call from within a bean's own interceptors for the bean calling itself,
- * and leaves the callee's interceptors out, unless a proxy lies between the two.
+ * Runs work through a client proxy. When a bean's interceptor calls the same bean, Weld treats that as a
+ * self-invocation and skips the called method's interceptors, unless the call passes through a proxy.
  */
 public class ProxiedExecutor {
 

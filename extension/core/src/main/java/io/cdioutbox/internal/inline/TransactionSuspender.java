@@ -2,12 +2,12 @@ package io.cdioutbox.internal.inline;
 
 import jakarta.transaction.Transactional;
 
-/** A bean that sets the calling thread's transaction aside, which only the server's interceptor may do. */
+/** Suspends the calling thread's transaction. It is a bean because only the server's interceptor may suspend one. */
 public class TransactionSuspender {
 
     /** Runs {@code work} outside any transaction. */
     @Transactional(Transactional.TxType.NOT_SUPPORTED)
-    public void during(Runnable work) {
+    public void run(Runnable work) {
         work.run();
     }
 }

@@ -1,4 +1,4 @@
-/** Runs {@link io.cdioutbox.Inline} observers after the commit, before the caller goes on. */
+/** Runs {@link io.cdioutbox.Inline} observers after the commit, before the caller continues. */
 @NullMarked
 package io.cdioutbox.internal.inline;
 

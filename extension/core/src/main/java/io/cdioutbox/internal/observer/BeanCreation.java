@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What came of making an instance of one bean class while one observer was notified. It belongs to that thread. */
+/** Records whether CDI created an instance of an observer's bean while it was notified. Only one thread uses it. */
 final class BeanCreation {
     private static final ThreadLocal<@Nullable BeanCreation> CURRENT = new ThreadLocal<>();
 
@@ -35,12 +35,12 @@ final class BeanCreation {
         return succeeded;
     }
 
-    /** Empty after a success, since any other instance was then made for the observer's own code. */
+    /** Empty after a success, because a later failure concerns an instance that the observer's own code asked for. */
     Optional<ContextNotActiveException> failure() {
         return succeeded ? Optional.empty() : Optional.ofNullable(failure);
     }
 
-    /** Makes instances as the container's own target does, and reports to the calling thread's {@link BeanCreation}. */
+    /** Wraps the container's injection target, and reports to the calling thread's {@link BeanCreation}. */
     record ReportingTarget<T>(Class<T> beanClass, InjectionTarget<T> target) implements InjectionTarget<T> {
         @Override
         public T produce(CreationalContext<T> context) {

@@ -16,24 +16,27 @@ import java.util.stream.Stream;
 record EjbDescriptor(String file, Descriptor xml, Set<String> ejbNames, Method method) {
     private static final String STANDARD = "ejb-jar.xml";
 
-    /** It has the same elements. */
+    /** WildFly's own descriptor, which has the same elements. */
     private static final String WILDFLY = "jboss-ejb3.xml";
 
     /** The descriptors of the module that a bean class is in. */
     static List<EjbDescriptor> of(Class<?> beanClass, Method method) {
         return ClassPathEntry.of(beanClass).stream()
-                .flatMap(root -> (root.isOnWildFly() ? Stream.of(STANDARD, WILDFLY) : Stream.of(STANDARD))
-                        .flatMap(file -> find(file, root, beanClass).stream()
+                .flatMap(entry -> (entry.isOnWildFly() ? Stream.of(STANDARD, WILDFLY) : Stream.of(STANDARD))
+                        .flatMap(file -> find(file, entry, beanClass).stream()
                                 .map(xml -> new EjbDescriptor(file, xml, namesOf(beanClass, xml), method))))
                 .filter(descriptor -> !descriptor.ejbNames().isEmpty())
                 .toList();
     }
 
-    /** Liberty reads a WAR's libraries from a cache, but has the top of the WAR on the class path. */
-    private static Optional<Descriptor> find(String file, ClassPathEntry root, Class<?> beanClass) {
+    /**
+     * Tries the class path first: Liberty reads a WAR's libraries from a cache, but has the WAR's root on the class
+     * path.
+     */
+    private static Optional<Descriptor> find(String file, ClassPathEntry entry, Class<?> beanClass) {
         return Optional.ofNullable(beanClass.getResource("/WEB-INF/" + file))
                 .flatMap(Descriptor::read)
-                .or(() -> root.isInWar() ? root.webInf(file) : root.metaInf(file));
+                .or(() -> entry.isInWar() ? entry.webInf(file) : entry.metaInf(file));
     }
 
     private static Set<String> namesOf(Class<?> beanClass, Descriptor xml) {

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Calls an observer method through CDI, and returns only if that call was made and has returned. Any thread may use it.
  *
- * <p>{@link ObserverMethod#notify} also returns when it finds no instance to call: where the bean's context is not
- * active, or one that it needs in order to be made. With an instance it always calls. So the proof of a call is an
- * instance, either in the bean's context or seen to be made.
+ * <p>{@link ObserverMethod#notify} returns normally when it has no instance to call. That happens if the bean's context,
+ * or a context that its creation needs, is not active. With an instance, it always calls the method. So this class
+ * checks that an instance was in the bean's context, or was created during the call.
  *
  * <p>An interceptor or decorator is a part of the call. One that returns without proceeding has handled the event.
  */
@@ -46,7 +46,7 @@ public final class ObserverCaller {
         this.isSessionBean = isSessionBean;
     }
 
-    /** Must be given the final target of every bean whose methods with this annotation are to be invoked. */
+    /** Wraps the injection target of a bean that has methods with this annotation. {@link #invoke} depends on that. */
     public static <T> void watch(ProcessInjectionTarget<T> event, Class<? extends Annotation> annotation) {
         AnnotatedType<T> type = event.getAnnotatedType();
         if (type.getMethods().stream().anyMatch(method -> method.isAnnotationPresent(annotation))) {
@@ -65,7 +65,7 @@ public final class ObserverCaller {
         try {
             creation.during(() -> observer.notify(event));
         } catch (RuntimeException e) {
-            // An EJB container buries the cause in more wrappers than a stored failure has room for.
+            // An EJB container nests the cause too deeply for a stored failure, so the recorded one is thrown below.
             if (inContext || creation.failure().isEmpty()) {
                 throw e;
             }

@@ -24,7 +24,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An observer method as the application declared it. EJB annotations go by name, as their API need not be there. */
+/** An observer method as the application declared it. EJB annotations are matched by name, since EJB may be absent. */
 public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?> annotated) {
     private static final Set<Class<?>> SCOPES_OF_ANY_THREAD =
             Set.of(ApplicationScoped.class, RequestScoped.class, Dependent.class, Singleton.class);
@@ -58,7 +58,10 @@ public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?>
         return phase == TransactionPhase.IN_PROGRESS || phase == TransactionPhase.AFTER_SUCCESS;
     }
 
-    /** The scope that must be active. A static method needs none, and one that an extension has configured tells none. */
+    /**
+     * The scope that must be active. It is {@code Dependent} for a static method, and for an observer that an extension
+     * has configured, whose bean is unknown.
+     */
     public Class<? extends Annotation> scope() {
         Bean<?> bean = original.getDeclaringBean();
         return bean == null || Modifier.isStatic(method().getModifiers()) ? Dependent.class : bean.getScope();
@@ -82,7 +85,7 @@ public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?>
         return Future.class.isAssignableFrom(result) || CompletionStage.class.isAssignableFrom(result);
     }
 
-    /** All that annotations and descriptors ask for, such as {@code REQUIRES_NEW}. Servers differ in which one wins. */
+    /** Every transaction type that an annotation or descriptor gives it, since servers differ in which one wins. */
     public List<String> transactionTypes() {
         return Stream.concat(
                         Stream.of("jakarta.transaction.Transactional", "jakarta.ejb.TransactionAttribute")
@@ -98,7 +101,7 @@ public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?>
                 || descriptors().anyMatch(EjbDescriptor::managesItsTransactions);
     }
 
-    /** For a message: a sentence that points to the descriptors with a say in how it is called, or nothing. */
+    /** A sentence for a message, which names the descriptors that affect this method. It is empty if none does. */
     public String seeDescriptors() {
         return descriptors()
                 .filter(EjbDescriptor::saysAnything)
@@ -129,7 +132,7 @@ public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?>
         }
     }
 
-    /** The annotations that bear on the method, the winning ones first, with those of stereotypes and bindings. */
+    /** The annotations that apply to the method, in order of precedence, with those of stereotypes and bindings. */
     private Stream<Annotation> effective() {
         var seen = new HashSet<Class<?>>();
         return Stream.of(

@@ -1,4 +1,4 @@
-/** What durable and inline observers have in common: how they are declared, and how CDI is made to call a stand-in. */
+/** What durable and inline observers share: reading an observer's declaration, replacing it in CDI, and calling it. */
 @NullMarked
 package io.cdioutbox.internal.observer;
 

@@ -25,7 +25,7 @@ class ClassPathTest {
     /** One is in a directory, and one in a jar. */
     @ParameterizedTest
     @ValueSource(classes = {ClassPathTest.class, ParameterizedTest.class})
-    void aClassFileTellsTheSameParentsAsItsClass(Class<?> neighbour) throws Exception {
+    void aClassFileHasTheSameSupertypesAsItsClass(Class<?> neighbour) throws Exception {
         var files = new ArrayList<ClassFile>();
         ClassPathEntry.of(neighbour).orElseThrow().forEachClassFile(content -> files.add(new ClassFile(content)));
         files.removeIf(file -> file.name().matches(".*(-info|Kt)"));
@@ -42,8 +42,8 @@ class ClassPathTest {
     }
 
     @Test
-    void aScanFindsHeirsAndPassesOverFilesThatAreNoClasses() throws IOException {
-        Path classes = classesIn("a war/WEB-INF/classes", Handler.class, Heir.class);
+    void aScanFindsSubclassesAndSkipsInvalidClassFiles() throws IOException {
+        Path classes = classesIn("a war/WEB-INF/classes", Handler.class, SubHandler.class);
         Files.writeString(classes.resolve("Damaged.class"), "not a class at all");
 
         try (var loader = loaderOf(classes);
@@ -52,7 +52,7 @@ class ClassPathTest {
 
             assertThat(scan.classes(List.of()))
                     .extracting(Class::getName)
-                    .containsExactly(Handler.class.getName(), Heir.class.getName());
+                    .containsExactly(Handler.class.getName(), SubHandler.class.getName());
         }
     }
 
@@ -87,7 +87,7 @@ class ClassPathTest {
     }
 
     @Singleton
-    static class Heir extends Handler {}
+    static class SubHandler extends Handler {}
 
     private Path classesIn(String directory, Class<?>... classes) throws IOException {
         Path root = temporary.resolve(directory);
