@@ -10,17 +10,17 @@ import io.cdioutbox.testing.OutboxNode;
 import jakarta.persistence.EntityManager;
 import org.hibernate.SessionFactory;
 import org.hibernate.Version;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-class HibernateAggregateTest {
+class HibernateAggregateTest extends AggregateContract {
     private static final boolean OLDEST = Version.getVersionString().startsWith("6.2.");
     private static final String NO_STATELESS_EVENTS = "The stateless sessions of Hibernate 6.2 call no listener";
 
     /** Its synchronization is an interposed one, as on WildFly. */
-    private static Application configured(Application application) {
-        return WithAggregates.mapped(application, JpaProvider.HIBERNATE)
+    @Override
+    Application on(Application application) {
+        return mapped(application, JpaProvider.HIBERNATE)
                 .jpaProperty("hibernate.transaction.jta.platform", new InterposingPlatform());
     }
 
@@ -30,105 +30,81 @@ class HibernateAggregateTest {
         assertThat(Version.getVersionString()).isEqualTo(System.getProperty("expected.hibernate"));
     }
 
-    @Nested
-    class Saving extends SavingContract {
-        @Override
-        Application on(Application application) {
-            return configured(application);
-        }
+    @Test
+    void anIdentityInsertFiresThoughItIsNeverFlushed() {
+        node.transaction(() -> {
+            em.persist(new Parcel("inserted"));
+            em.clear();
+        });
 
-        @Test
-        void anIdentityInsertFiresThoughItIsNeverFlushed() {
-            node.transaction(() -> {
-                em.persist(new Parcel("inserted"));
-                em.clear();
-            });
+        assertFired("inserted");
+    }
 
-            assertFired("inserted");
-        }
-
-        @Test
-        void aStatelessSessionFires() {
-            assumeFalse(OLDEST, NO_STATELESS_EVENTS);
-            var invoice = new Invoice();
-            node.transaction(() -> {
-                try (var session = sessions().openStatelessSession()) {
-                    invoice.raise(new Happened("inserted"));
-                    session.insert(invoice);
-                    invoice.raise(new Happened("updated"));
-                    session.update(invoice);
-                    invoice.raise(new Happened("upserted"));
-                    session.upsert(invoice);
-                    invoice.raise(new Happened("deleted"));
-                    session.delete(invoice);
-                }
-            });
-
-            assertFired("inserted", "updated", "upserted", "deleted");
-        }
-
-        @Test
-        void aSaveOutsideJtaFails() {
-            assumeFalse(OLDEST, NO_STATELESS_EVENTS);
+    @Test
+    void aStatelessSessionFires() {
+        assumeFalse(OLDEST, NO_STATELESS_EVENTS);
+        var invoice = new Invoice();
+        node.transaction(() -> {
             try (var session = sessions().openStatelessSession()) {
-                assertThatThrownBy(() -> session.insert(new Parcel("outside")))
-                        .hasMessageContaining("Use a JTA persistence unit and @Transactional");
+                invoice.raise(new Happened("inserted"));
+                session.insert(invoice);
+                invoice.raise(new Happened("updated"));
+                session.update(invoice);
+                invoice.raise(new Happened("upserted"));
+                session.upsert(invoice);
+                invoice.raise(new Happened("deleted"));
+                session.delete(invoice);
             }
-        }
+        });
 
-        private SessionFactory sessions() {
-            return em.getEntityManagerFactory().unwrap(SessionFactory.class);
+        assertFired("inserted", "updated", "upserted", "deleted");
+    }
+
+    @Test
+    void aSaveOutsideJtaFails() {
+        assumeFalse(OLDEST, NO_STATELESS_EVENTS);
+        try (var session = sessions().openStatelessSession()) {
+            assertThatThrownBy(() -> session.insert(new Parcel("outside")))
+                    .hasMessageContaining("Use a JTA persistence unit and @Transactional");
         }
     }
 
-    @Nested
-    class Merging extends MergingContract {
-        @Override
-        Application on(Application application) {
-            return configured(application);
-        }
+    private SessionFactory sessions() {
+        return em.getEntityManagerFactory().unwrap(SessionFactory.class);
+    }
 
-        /** Hibernate 6.2 gives the id to the original too, so there the supplier does not miss it. */
-        @Test
-        @Override
-        void aMergeFailsIfASupplierWouldMissTheGeneratedId() {
-            if (!OLDEST) {
-                super.aMergeFailsIfASupplierWouldMissTheGeneratedId();
-                return;
-            }
+    /** Hibernate 6.2 gives the id to the original too, so there the supplier does not miss it. */
+    @Test
+    @Override
+    void aMergeFailsIfASupplierWouldMissTheGeneratedId() {
+        if (!OLDEST) {
+            super.aMergeFailsIfASupplierWouldMissTheGeneratedId();
+            return;
+        }
+        var parcel = new Parcel("made");
+        parcel.tellId();
+
+        Parcel saved = node.inTransaction(() -> em.merge(parcel));
+
+        assertFired("made", "id " + saved.id);
+    }
+
+    @Test
+    void anEventThatIsTooLateForItsTransactionalObserversFailsTheCommit() {
+        try (var other = OutboxNode.start(application().beans(TransactionalObservers.class));
+                var extended = other.bean(EntityManager.class)
+                        .getEntityManagerFactory()
+                        .createEntityManager()) {
             var parcel = new Parcel("made");
-            parcel.tellId();
+            other.transaction(() -> {
+                extended.joinTransaction();
+                extended.persist(parcel);
+            });
+            parcel.tell("late");
 
-            Parcel saved = node.inTransaction(() -> em.merge(parcel));
-
-            assertFired("made", "id " + saved.id);
-        }
-    }
-
-    @Nested
-    class Commit extends CommitContract {
-        @Override
-        Application on(Application application) {
-            return configured(application);
-        }
-
-        @Test
-        void anEventThatIsTooLateForItsTransactionalObserversFailsTheCommit() {
-            try (var other = OutboxNode.start(application().beans(TransactionalObservers.class));
-                    var extended = other.bean(EntityManager.class)
-                            .getEntityManagerFactory()
-                            .createEntityManager()) {
-                var parcel = new Parcel("made");
-                other.transaction(() -> {
-                    extended.joinTransaction();
-                    extended.persist(parcel);
-                });
-                parcel.tell("late");
-
-                assertThatThrownBy(() -> other.transaction(extended::joinTransaction))
-                        .hasStackTraceContaining("Call EntityManager.flush() before the commit");
-                assertThat(other.bean(TransactionalObservers.class).seen).containsExactly("made");
-            }
+            assertThatThrownBy(() -> other.transaction(extended::joinTransaction))
+                    .hasStackTraceContaining("Call EntityManager.flush() before the commit");
+            assertThat(other.bean(TransactionalObservers.class).seen).containsExactly("made");
         }
     }
 }
