@@ -17,6 +17,7 @@ import java.util.List;
  *
  * @param <T> the type of the events
  */
+@ProvidedByOutbox
 public interface Batch<T> extends Iterable<T> {
 
     /** The events: at least one. */

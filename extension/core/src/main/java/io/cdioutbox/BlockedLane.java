@@ -6,4 +6,5 @@ package io.cdioutbox;
  * @param head the event that has failed
  * @param behind the number of events that wait for it
  */
+@ProvidedByOutbox
 public record BlockedLane(WaitingEvent head, long behind) {}

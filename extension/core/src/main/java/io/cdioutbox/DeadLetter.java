@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param deadAt when it was given up
  * @param lastFailure the latest failure, unless it was set aside before any
  */
+@ProvidedByOutbox
 public record DeadLetter(
         StoredEvent event,
         Reason reason,
@@ -51,6 +52,7 @@ public record DeadLetter(
      * @param exampleId the {@link StoredEvent#id()} of the letter that the example is from
      * @param messagesVary whether their messages differ in ids or numbers
      */
+    @ProvidedByOutbox
     public record Cause(
             String queue,
             String handler,
@@ -60,17 +62,5 @@ public record DeadLetter(
             Instant lastDeadAt,
             String id,
             String exampleId,
-            boolean messagesVary) {
-
-        /** A cause whose ids select nothing. */
-        public Cause(
-                String queue,
-                String handler,
-                Reason reason,
-                @Nullable Failure example,
-                long count,
-                Instant lastDeadAt) {
-            this(queue, handler, reason, example, count, lastDeadAt, "", "", false);
-        }
-    }
+            boolean messagesVary) {}
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param deliveredAt when it was acknowledged
  * @param lastFailure the latest failure before that, if there was one
  */
+@ProvidedByOutbox
 public record DeliveredEvent(
         StoredEvent event,
         int attempts,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
+@ProvidedByOutbox
 public interface Delivery {
 
     /** The same on every attempt and replay, and different for each event and handler: an idempotency key. */

@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param cause what the handler, or its commit, threw
  * @param last whether the event is now a dead letter
  */
+@ProvidedByOutbox
 public record DeliveryFailed(Delivery delivery, @Nullable Object event, Throwable cause, boolean last) {}

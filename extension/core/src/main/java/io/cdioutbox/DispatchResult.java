@@ -9,6 +9,7 @@ import java.util.List;
  * @param delivered the events delivered
  * @param failures what the failed attempts threw, the first hundred at most
  */
+@ProvidedByOutbox
 public record DispatchResult(String queue, int delivered, List<Throwable> failures) {
 
     /** Whether no attempt failed. */

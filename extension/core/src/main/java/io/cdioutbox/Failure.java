@@ -6,4 +6,5 @@ package io.cdioutbox;
  * @param exception the class name of what the handler threw, without the container's wrappers
  * @param trace its message and stack trace, shortened to 8,000 characters
  */
+@ProvidedByOutbox
 public record Failure(String exception, String trace) {}

@@ -12,6 +12,7 @@ import java.util.List;
  *
  * @param findings one for each subject, in their order
  */
+@ProvidedByOutbox
 public record Health(List<Finding> findings) {
 
     /** The worst status of any finding. */
@@ -38,6 +39,7 @@ public record Health(List<Finding> findings) {
      * @param count the stuck handlers, blocked lanes, orphans, dead letters or stalls; 0 for the other subjects
      * @param detail a sentence for people, whose wording may change
      */
+    @ProvidedByOutbox
     public record Finding(Subject subject, Status status, long count, String detail) {}
 
     /** From best to worst. */

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The injectable face of the outbox: firing with options, delivery on demand, and what an operator needs. */
+@ProvidedByOutbox
 public interface Outbox {
 
     /**
@@ -55,6 +56,7 @@ public interface Outbox {
     void resume(String queue);
 
     /** An event and its options, each of which may be left out. */
+    @ProvidedByOutbox
     interface Firing {
 
         /** Skips the event if one of its type was fired with this id, as {@link EventId} does. */
@@ -88,6 +90,7 @@ public interface Outbox {
      *
      * @param <T> the type of the entries
      */
+    @ProvidedByOutbox
     interface Selection<T> {
 
         /** The number of entries. */
@@ -140,6 +143,7 @@ public interface Outbox {
      * change ends there. If events move so fast that some cannot be changed, the others are, and the call ends with an
      * {@link IllegalStateException} that counts both.
      */
+    @ProvidedByOutbox
     interface Waiting extends Selection<WaitingEvent> {
 
         /**
@@ -169,6 +173,7 @@ public interface Outbox {
     }
 
     /** Dead letters. A change tells its {@code progress} as one of {@link Waiting} does. */
+    @ProvidedByOutbox
     interface DeadLetters extends Selection<DeadLetter> {
 
         /** Puts each at the end of its lane with no attempts used, and returns how many there were. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param next the cursor of the following page, or null on the last
  * @param <T> the type of the entries
  */
+@ProvidedByOutbox
 public record Page<T>(List<T> items, @Nullable String next) {
 
     /** The most entries on a page. */

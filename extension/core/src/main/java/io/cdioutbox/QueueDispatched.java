@@ -6,4 +6,5 @@ package io.cdioutbox;
  * @param queue the queue's name
  * @param count the events delivered since the last such event
  */
+@ProvidedByOutbox
 public record QueueDispatched(String queue, int count) {}

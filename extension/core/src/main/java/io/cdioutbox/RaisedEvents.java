@@ -3,4 +3,5 @@ package io.cdioutbox;
 import java.io.Serializable;
 
 /** The type of the field in which an {@link Aggregate} holds its events. Only the outbox reads and writes that field. */
+@ProvidedByOutbox
 public interface RaisedEvents extends Serializable {}

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param queues every queue that is declared or holds an event, by name
  * @param nodes the live nodes
  */
+@ProvidedByOutbox
 public record Statistics(List<Queue> queues, List<Node> nodes) {
 
     /** The figures of the named queue: all zero if it is unknown. */
@@ -19,7 +20,7 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
         return queues.stream()
                 .filter(queue -> queue.name().equals(name))
                 .findFirst()
-                .orElse(new Queue(name, 0, 0, 0, 0, 0, 0, Duration.ZERO, false));
+                .orElse(new Queue(name, 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null));
     }
 
     /** The events of all queues that have yet to be delivered. */
@@ -47,6 +48,7 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
      * @param heldUntil the end of the wait that a {@link RetryLater} asked for; null if there is none, or it is over, or
      *     the queue is paused. {@link Outbox#resume} ends it early.
      */
+    @ProvidedByOutbox
     public record Queue(
             String name,
             long waiting,
@@ -57,22 +59,7 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
             long dead,
             Duration oldest,
             boolean paused,
-            @Nullable Instant heldUntil) {
-
-        /** The figures of a queue that no {@link RetryLater} holds. */
-        public Queue(
-                String name,
-                long waiting,
-                long retrying,
-                long delayed,
-                long orphaned,
-                long blockedLanes,
-                long dead,
-                Duration oldest,
-                boolean paused) {
-            this(name, waiting, retrying, delayed, orphaned, blockedLanes, dead, oldest, paused, null);
-        }
-    }
+            @Nullable Instant heldUntil) {}
 
     /**
      * One running copy of the application.
@@ -81,5 +68,6 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
      * @param worker false if it only fires
      * @param shares for each queue that it works on, the part that it owns, from 0 to 1
      */
+    @ProvidedByOutbox
     public record Node(String id, boolean worker, Map<String, Double> shares) {}
 }

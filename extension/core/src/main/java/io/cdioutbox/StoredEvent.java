@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param headers what was captured at {@code fire}
  * @param payload the event as it is stored
  */
+@ProvidedByOutbox
 public record StoredEvent(
         String id,
         String queue,

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param dueAt when it may next run, if it is retrying or delayed
  * @param lastFailure the latest failure, if there was one
  */
+@ProvidedByOutbox
 public record WaitingEvent(
         StoredEvent event,
         State state,

@@ -1,5 +1,6 @@
 package io.cdioutbox.compatibility;
 
+import io.cdioutbox.ProvidedByOutbox;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
@@ -17,10 +18,14 @@ import java.io.IOException;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import javassist.CtClass;
+import javassist.CtMethod;
 import javassist.bytecode.AccessFlag;
 import javassist.bytecode.AnnotationDefaultAttribute;
 import javassist.bytecode.ClassFile;
@@ -56,9 +61,15 @@ final class PublicApi {
 
     /** The API as it would be with a change to its classes. */
     static byte[] ofThisBuild(Consumer<ClassFile> change) throws IOException {
+        // AggregateProvider is public only so that an internal class can extend it.
+        return of(Jars.files("io/cdioutbox/(?!internal/|AggregateProvider).*\\.class"), change);
+    }
+
+    /** The API of these class files, which are given by their paths. */
+    static byte[] of(Map<String, byte[]> classFiles, Consumer<ClassFile> change) throws IOException {
         var bytes = new ByteArrayOutputStream();
         try (var jar = new ZipOutputStream(bytes)) {
-            for (var file : Jars.files("io/cdioutbox/(?!internal/).*\\.class").entrySet()) {
+            for (var file : classFiles.entrySet()) {
                 var type = new ClassFile(new DataInputStream(new ByteArrayInputStream(file.getValue())));
                 change.accept(type);
                 if (AccessFlag.isPublic(type.getAccessFlags())) {
@@ -81,11 +92,20 @@ final class PublicApi {
         options.getIgnoreMissingClasses()
                 .setIgnoreMissingClassRegularExpression(
                         List.of(Pattern.compile("io.cdioutbox.internal.aggregate.UnitListener", Pattern.LITERAL)));
-        return new JarArchiveComparator(options)
-                .compare(new JApiCmpArchive(before, "1", "before"), new JApiCmpArchive(after, "2", "after")).stream()
-                        .flatMap(type -> breaksOf(type).stream())
-                        .distinct()
-                        .toList();
+        var types = new JarArchiveComparator(options)
+                .compare(new JApiCmpArchive(before, "1", "before"), new JApiCmpArchive(after, "2", "after"));
+        // A type may grow only if the earlier release said so. Release 1.0.0 had no such annotation, so there the later
+        // release decides.
+        boolean earlierHasMarks = types.stream().anyMatch(type -> isMarked(type.getOldClass()));
+        return types.stream()
+                .flatMap(type ->
+                        breaksOf(type, isMarked(earlierHasMarks ? type.getOldClass() : type.getNewClass())).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static boolean isMarked(Optional<CtClass> type) {
+        return type.filter(found -> found.hasAnnotation(ProvidedByOutbox.class)).isPresent();
     }
 
     private static void keepSignatures(ClassFile type) {
@@ -95,7 +115,7 @@ final class PublicApi {
         type.removeAttribute("BootstrapMethods");
     }
 
-    private static List<Break> breaksOf(JApiClass type) {
+    private static List<Break> breaksOf(JApiClass type, boolean mayGrow) {
         var qualified = type.getFullyQualifiedName();
         var name = qualified.substring(qualified.lastIndexOf('.') + 1).replace('$', '.');
         var breaks = new ArrayList<Break>();
@@ -106,13 +126,35 @@ final class PublicApi {
         if (type.getChangeStatus() != JApiChangeStatus.REMOVED) {
             collect(name, type.getSuperclass(), breaks);
             type.getInterfaces().forEach(parent -> collect(name, parent, breaks));
-            type.getConstructors().forEach(constructor -> collect("new " + name, constructor, breaks));
+            collectFromConstructors("new " + name, type, mayGrow, breaks);
             type.getFields().forEach(field -> collect(name + "." + field.getName(), field, breaks));
+            boolean mayGainMethods = mayGrow && type.getOldClass().orElseThrow().isInterface();
             type.getMethods().stream()
+                    .filter(method -> !(mayGainMethods && method.getOldMethod().isEmpty()))
                     .filter(method -> !isNewAnnotationMemberWithDefault(method))
                     .forEach(method -> collect(name + "." + method.getName(), method, breaks));
+            type.getMethods().stream()
+                    .filter(PublicApi::hasOtherTypeArguments)
+                    .forEach(method -> breaks.add(new Break(name + "." + method.getName(), "TYPE_ARGUMENTS_CHANGED")));
         }
         return breaks;
+    }
+
+    /** A new component breaks record patterns and stored JSON, even if the record keeps its old constructor. */
+    private static void collectFromConstructors(String name, JApiClass type, boolean mayGrow, List<Break> breaks) {
+        var before = RecordComponents.of(type.getOldClass().orElseThrow());
+        var after = RecordComponents.of(type.getNewClass().orElseThrow());
+        boolean grewAsPromised = mayGrow && after.addsTo(before);
+        if (!grewAsPromised && !after.equals(before)) {
+            breaks.add(new Break(name, "RECORD_COMPONENTS_CHANGED"));
+        }
+        for (var constructor : type.getConstructors()) {
+            boolean wasCanonical =
+                    constructor.getOldConstructor().filter(before::isCanonical).isPresent();
+            if (!(grewAsPromised && wasCanonical)) {
+                collect(name, constructor, breaks);
+            }
+        }
     }
 
     private static void collect(String name, JApiCompatibility element, List<Break> breaks) {
@@ -120,6 +162,13 @@ final class PublicApi {
                 .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
                 .map(JApiCompatibilityChange::getType)
                 .forEach(change -> breaks.add(new Break(name, change.name())));
+    }
+
+    /** japicmp accepts a change from {@code List<String>} to {@code List<Long>}, but callers no longer compile. */
+    private static boolean hasOtherTypeArguments(JApiMethod method) {
+        var before = method.getOldMethod().map(CtMethod::getGenericSignature);
+        var after = method.getNewMethod().map(CtMethod::getGenericSignature);
+        return before.isPresent() && after.isPresent() && !before.equals(after);
     }
 
     /** To japicmp it is an abstract method like any other. */
