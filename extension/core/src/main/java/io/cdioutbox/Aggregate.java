@@ -4,8 +4,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * {@link AggregateRoot} for an entity that has a superclass already. The entity names the listener and declares one
- * field, and {@code raise} throws if either is missing.
+ * Lets a JPA entity raise events when it cannot extend {@link AggregateRoot}. The entity must name the listener and
+ * declare the field shown here. Otherwise {@code raise} throws {@link IllegalStateException}.
  *
  * <pre>{@code
  * @Entity
@@ -18,17 +18,17 @@ import java.util.function.Supplier;
  */
 public interface Aggregate {
 
-    /** As {@link AggregateRoot#raise(Object)}. */
+    /** See {@link AggregateRoot#raise(Object)}. */
     default void raise(Object event) {
         AggregateProvider.get().raise(this, event);
     }
 
-    /** As {@link AggregateRoot#raise(Supplier)}. */
+    /** See {@link AggregateRoot#raise(Supplier)}. */
     default void raise(Supplier<?> event) {
         AggregateProvider.get().raise(this, event);
     }
 
-    /** As {@link AggregateRoot#raise(Function)}. */
+    /** See {@link AggregateRoot#raise(Function)}. */
     default <A> void raise(Function<A, ?> event) {
         AggregateProvider.get().raise(this, event);
     }

@@ -6,7 +6,7 @@ import jakarta.persistence.PostLoad;
 import jakarta.persistence.PrePersist;
 import org.jspecify.annotations.Nullable;
 
-/** The entity listener that an {@link Aggregate} names. It connects the persistence unit to its application's outbox. */
+/** The entity listener that an {@link Aggregate} must name. It connects the persistence unit to the outbox. */
 public class AggregateListener {
     /** Null where the JPA provider creates its listeners without CDI. */
     @Inject

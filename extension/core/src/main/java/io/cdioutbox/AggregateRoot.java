@@ -11,8 +11,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JPA entity that raises events. They are fired as CDI events, once and in the order raised, at the end of the JTA
- * transaction that saves the entity. An entity that is never saved fires nothing. It adds no column.
+ * The superclass of a JPA entity that raises events. They are fired as CDI events, once and in the order raised, just
+ * before the commit of the JTA transaction that saves the entity. An entity that is never saved fires nothing. Raising
+ * needs no transaction, but saving an entity that has events fails without one. This class adds no column.
  *
  * <pre>{@code
  * @Entity
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * An entity that has a superclass already implements {@link Aggregate}.
+ * <p>If the entity already has a superclass, implement {@link Aggregate} instead.
  */
 @MappedSuperclass
 @EntityListeners(AggregateListener.class)
@@ -37,22 +38,22 @@ public abstract class AggregateRoot implements Serializable {
     /** Called by subclasses. */
     protected AggregateRoot() {}
 
-    /** Has {@code event} fired when this entity is saved. */
+    /** Raises an event, which is fired when this entity is saved. The event's class must have no type parameters. */
     protected void raise(Object event) {
         AggregateProvider.get().raise(this, event);
     }
 
     /**
-     * Has an event made once this entity is in the database, and so has its generated id. If a new entity is saved with
-     * {@code merge}, only its copy gets that id, and the merge fails: use {@link #raise(Function)} there.
+     * Raises an event that is created after the insert, when this entity has its generated id. If you save a new entity
+     * with {@code merge}, only its copy gets the id, so the merge fails. Use {@link #raise(Function)} in that case.
      */
     protected void raise(Supplier<?> event) {
         AggregateProvider.get().raise(this, event);
     }
 
     /**
-     * Has an event made from the instance that was saved, which after a {@code merge} is not this one: {@code
-     * raise((Order saved) -> new OrderPlaced(saved.id))}.
+     * Raises an event that is created after the insert, from the instance that was saved. It works with both
+     * {@code persist} and {@code merge}: {@code raise((Order saved) -> new OrderPlaced(saved.id))}.
      */
     protected <A> void raise(Function<A, ?> event) {
         AggregateProvider.get().raise(this, event);

@@ -4,9 +4,9 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * The events that were waiting for a handler, delivered together in one transaction. A batch never waits to fill. It
- * keeps the order of each lane, and holds events of one propagated context only. When it fails it is split until the
- * failing event stands alone, and only that event uses up an attempt.
+ * Several events that a {@link Durable} handler gets in one call, and so in one transaction. Fire the events one by one
+ * as usual. A batch holds what is waiting, up to {@link Durable#batchSize()}, and never waits to fill. It keeps the
+ * order of each lane, and all its events have the same {@linkplain ContextPropagator context}.
  *
  * <pre>{@code
  * @Durable
@@ -15,12 +15,14 @@ import java.util.List;
  * }
  * }</pre>
  *
+ * <p>If the handler throws, the outbox retries smaller parts, so that one bad event does not fail the others.
+ *
  * @param <T> the type of the events
  */
 @ProvidedByOutbox
 public interface Batch<T> extends Iterable<T> {
 
-    /** The events: at least one. */
+    /** The events. There is at least one. */
     List<T> events();
 
     /** The delivery of each event, in the order of {@link #events()}. */

@@ -1,7 +1,7 @@
 package io.cdioutbox;
 
 /**
- * A lane that waits because its first event has failed.
+ * A {@linkplain Ordering lane} whose events wait because the first of them has failed.
  *
  * @param head the event that has failed
  * @param behind the number of events that wait for it

@@ -3,18 +3,38 @@ package io.cdioutbox;
 import java.util.Map;
 
 /**
- * A bean that carries a context, such as a tenant, a locale or a logging context, from {@code fire} to the handler.
- * The context is restored in the handler's request context, around its transaction.
+ * Carries a context, such as a tenant or a locale, from the thread that fires an event to the thread that handles it.
+ * Implement it in a CDI bean. The outbox calls every such bean, from many threads.
+ *
+ * <pre>{@code
+ * public Map<String, String> capture() {
+ *     return Map.of("tenant", Tenant.current());
+ * }
+ *
+ * public Restored restore(Map<String, String> headers) {
+ *     Tenant.set(headers.get("tenant"));
+ *     return Tenant::clear;
+ * }
+ * }</pre>
  */
 public interface ContextPropagator {
 
-    /** Returns the headers to store with the event that this thread is firing. */
+    /**
+     * Returns the headers to store with the event that this thread is firing. They are not encrypted: store a user's
+     * name, never a token. Firing fails if this method throws, if two propagators give one header different values, or
+     * if all headers together exceed 8,192 characters when URL-encoded.
+     */
     Map<String, String> capture();
 
-    /** Sets the context up from all of a delivery's headers, which may lack this propagator's own. */
+    /**
+     * Sets up the context in the handler's request context, before its transaction begins. If this method throws, the
+     * attempt fails and the handler does not run.
+     *
+     * @param headers the headers of all propagators; this propagator's own may be missing
+     */
     Restored restore(Map<String, String> headers);
 
-    /** Undoes {@link #restore}, so that nothing reaches the thread's next delivery. */
+    /** Clears the context from the thread. The outbox closes it after the transaction, whatever the outcome. */
     @FunctionalInterface
     interface Restored extends AutoCloseable {
         @Override

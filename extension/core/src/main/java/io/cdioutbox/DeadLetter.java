@@ -4,13 +4,11 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event that was given up. It is kept until someone replays or discards it, or sets a retention for dead letters.
+ * An event that the outbox no longer tries to deliver. It stays in the database until you replay or discard it through
+ * {@link Outbox#deadLetters}, or until {@code outbox.dead-letter.retention} ends if that is set.
  *
- * @param event the event
- * @param reason why it was given up
- * @param attempts the attempts made
- * @param deadAt when it was given up
- * @param lastFailure the latest failure, unless it was set aside before any
+ * @param deadAt when it became a dead letter
+ * @param lastFailure null if the event was set aside before any attempt failed
  */
 @ProvidedByOutbox
 public record DeadLetter(
@@ -20,37 +18,32 @@ public record DeadLetter(
         Instant deadAt,
         @Nullable Failure lastFailure) {
 
-    /** Why an event was given up. */
+    /** Why an event became a dead letter. */
     public enum Reason {
-        /** The handler threw, timed out or took the JVM down. */
+        /** The handler threw, timed out or crashed the JVM. */
         HANDLER_FAILED,
-        /** The handler returned, and its transaction did not commit. */
+        /** The handler returned, but its transaction did not commit. */
         COMMIT_FAILED,
-        /** No class has the stored type's name. */
+        /** No event class has the stored type's name. If you renamed the class, add {@link EventType#aliases()}. */
         UNKNOWN_TYPE,
         /** The stored type is not one that the handler observes. */
         TYPE_NOT_OBSERVED,
-        /** The payload does not fit the class. */
+        /** The payload cannot be read as the event's class. If you changed the class, add an {@link Upcaster}. */
         UNREADABLE_PAYLOAD,
-        /** An operator took it out of its queue. */
+        /** Someone called {@link Outbox.Waiting#setAside()}, or used the dashboard to do so. */
         SET_ASIDE
     }
 
     /**
-     * The dead letters of one handler that have the same reason, the same class of exception and the same messages,
-     * those of the exception's causes included. Messages that differ only in words with a digit, such as ids and
-     * numbers, count as the same.
+     * A group of one handler's dead letters that have the same reason, exception class and messages. The messages of
+     * the exception's causes count too. Words that contain a digit, such as ids, are ignored in the comparison.
      *
-     * @param queue the queue's name
-     * @param handler the handler's name
-     * @param reason why they were given up
-     * @param example the failure of one of them; null for those set aside, which are one group whatever they threw.
-     *     Where there are more than 1,000 causes, its trace may lack the stack frames.
-     * @param count their number
-     * @param lastDeadAt when the latest was given up
-     * @param id selects exactly these letters with {@link Filter#cause}
-     * @param exampleId the {@link StoredEvent#id()} of the letter that the example is from
-     * @param messagesVary whether their messages differ in ids or numbers
+     * @param example the failure of one of the dead letters. It is null for those set aside, which form one group
+     *     whatever they threw. If there are more than 1,000 groups, its trace may lack the stack frames.
+     * @param lastDeadAt when the latest of them became a dead letter
+     * @param id pass it to {@link Filter#cause} to select exactly this group
+     * @param exampleId the {@link StoredEvent#id()} of the dead letter that the example is from
+     * @param messagesVary whether the messages differ in ids or numbers
      */
     @ProvidedByOutbox
     public record Cause(

@@ -3,17 +3,17 @@ package io.cdioutbox;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A CDI event, fired in the transaction that makes a dead letter, so that a {@link Durable} observer can compensate.
- * {@code outbox.deadLetters(Filter.all().id(event.id()))} finds the payload.
+ * A CDI event that the outbox fires in the transaction that creates a {@link DeadLetter}. Observe it with a
+ * {@link Durable} handler to compensate. If that handler's event is dead-lettered too, no further one is fired.
  *
- * @param id the {@link Delivery#id()}
- * @param queue the queue's name
- * @param handler the handler's name
- * @param type the stored name of the event's type
- * @param key the text of the event's key, if it has one
- * @param attempts the attempts made
- * @param reason why it was given up
- * @param exception the class name of the last failure, if there was one
+ * <p>This record and {@link DeadLetter.Reason} cannot gain members. The event is stored as JSON, and during a rolling
+ * deployment an older node would fail every attempt at a member or reason that it does not know. For the payload and
+ * other details, call {@code outbox.deadLetters(Filter.all().id(event.id()))}.
+ *
+ * @param id the {@link Delivery#id()} of the dead letter
+ * @param type the {@linkplain EventType#name() stored name} of its event class
+ * @param key its key as text, or null if it has none
+ * @param exception the class name of its last failure, or null if no attempt failed
  */
 public record DeadLettered(
         String id,

@@ -4,13 +4,11 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event that its handler has dealt with. It is kept while {@code outbox.history.enabled} is set, until its retention
- * ends.
+ * An event that its handler has processed. The outbox keeps these only if {@code outbox.history.enabled} is set, for
+ * {@code outbox.history.retention}. Read them with {@link Outbox#history}.
  *
- * @param event the event
- * @param attempts the attempts made, with the one that succeeded
- * @param deliveredAt when it was acknowledged
- * @param lastFailure the latest failure before that, if there was one
+ * @param attempts the number of attempts, including the one that succeeded
+ * @param lastFailure the last failure before the success, or null if there was none
  */
 @ProvidedByOutbox
 public record DeliveredEvent(

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One handler's copy of one event. Inject it into a handler's bean, or take it as a parameter of the handler.
+ * Describes the event that a {@link Durable} handler is processing, and the current attempt.
  *
  * <pre>{@code
  * @Durable
@@ -13,14 +13,18 @@ import org.jspecify.annotations.Nullable;
  *     gateway.charge(event.total(), delivery.id());
  * }
  * }</pre>
+ *
+ * <p>As a parameter of the handler, it may be kept and passed to other threads. Injected into a field, it describes the
+ * event that the calling thread is handling. Its methods then throw {@link IllegalStateException} on any other thread,
+ * and in a batch handler, which uses {@link Batch#deliveries()}.
  */
 @ProvidedByOutbox
 public interface Delivery {
 
-    /** The same on every attempt and replay, and different for each event and handler: an idempotency key. */
+    /** An idempotency key. It differs for each event and handler, and is the same on every attempt and replay. */
     String id();
 
-    /** The number of this attempt, from 1. */
+    /** The number of this attempt, from 1. A crash or a {@link RetryLater} may repeat a number. */
     int attempt();
 
     /** When the event was fired, or the time that was given to {@link Outbox.Firing#occurredAt}. */
@@ -32,19 +36,19 @@ public interface Delivery {
     /** The queue's name. */
     String queue();
 
-    /** The text of the event's key, or null if it has none. */
+    /** The event's {@linkplain OrderingKey key} as text, or null if it has none. */
     @Nullable
     String key();
 
     /** What the {@link ContextPropagator}s and tracing captured when the event was fired. */
     Map<String, String> headers();
 
-    /** The stored name of the event's type. */
+    /** The {@linkplain EventType#name() stored name} of the event's class. */
     String type();
 
-    /** The version of {@link #payload()}. */
+    /** The {@linkplain EventType#version() version} of {@link #payload()}. */
     int version();
 
-    /** The event as it is stored: JSON, unless the application has a serializer of its own. */
+    /** The event as it is stored, before any {@link Upcaster}. It is JSON unless you supply a serializer. */
     String payload();
 }

@@ -3,9 +3,9 @@ package io.cdioutbox;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A CDI event, fired after each failed attempt has been recorded. Its observers cannot change the outcome.
+ * A CDI event that the outbox fires after it has recorded a failed attempt. Observe it with a plain observer, which
+ * runs outside a transaction. An exception from the observer is logged and changes nothing.
  *
- * @param delivery the attempt that failed
  * @param event the event, or null if it could not be read
  * @param cause what the handler, or its commit, threw
  * @param last whether the event is now a dead letter

@@ -5,9 +5,8 @@ import java.util.List;
 /**
  * What {@link Outbox#dispatch} did in one queue.
  *
- * @param queue the queue's name
- * @param delivered the events delivered
- * @param failures what the failed attempts threw, the first hundred at most
+ * @param delivered the number of events that it delivered
+ * @param failures what the failed attempts threw, at most the first 100
  */
 @ProvidedByOutbox
 public record DispatchResult(String queue, int delivered, List<Throwable> failures) {

@@ -7,8 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Makes an observer method a <em>handler</em>: each event that it observes is stored in the transaction that fires
- * it, and delivered after that transaction commits, however often the application fails or restarts in between.
+ * Makes an observer method a <em>handler</em>. Each event that it observes is stored in the transaction that fires it.
+ * After the commit the outbox calls the handler on another thread, with a new transaction and request context. No
+ * committed event is lost, even in a crash, and none from a rolled-back transaction is delivered.
  *
  * <pre>{@code
  * @Durable
@@ -18,43 +19,54 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>What the handler writes through the outbox's data source, and what it fires, commits exactly once. What it does
- * elsewhere happens at least once: pass {@link Delivery#id()} on as an idempotency key.
+ * elsewhere happens at least once, so pass {@link Delivery#id()} on as an idempotency key. If it throws, its writes
+ * roll back and the event is retried after a growing delay. See also {@link PermanentFailure} and {@link RetryLater}.
+ *
+ * <p>Firing the event needs an active JTA transaction, and throws as {@link Outbox.Firing#fire()} describes. The
+ * method's class must be a CDI bean. A declaration that would break a guarantee fails the deployment.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Durable {
 
-    /** The name stored with each event. By default {@code com.shop.Shipping#reserveStock(OrderPlaced)}. */
+    /**
+     * The handler's name, stored with each event. The default looks like
+     * {@code com.shop.Shipping#reserveStock(OrderPlaced)}, so it changes when you rename the class or the method.
+     */
     String name() default "";
 
-    /** Former names, whose stored events this handler takes over. */
+    /** Former names of this handler. Events that are stored under one of them are delivered to it. */
     String[] aliases() default {};
 
-    /** The queue whose order and concurrency this handler shares. By default the bean's own, named after its class. */
+    /**
+     * The queue, whose handlers share one order and one concurrency limit. By default each bean has its own, named
+     * after its class. <b>A queue that you name runs one event at a time</b>, unless you also set {@link #ordering()}.
+     */
     String queue() default "";
 
-    /** Which events must wait for one another. */
+    /** Which events must wait for one another. All handlers of a named queue must agree on it. */
     Ordering ordering() default Ordering.AUTO;
 
-    /** The member of the event to order by, in place of its {@link OrderingKey}. */
+    /** The name of the event's member to order by, in place of its {@link OrderingKey}. */
     String key() default "";
 
     /**
-     * False for a handler that only calls out: it runs with no transaction, and many acknowledgements share one
-     * statement. A crash then repeats up to {@link #batchSize()} events.
+     * Set it to false if the handler writes nothing to the database. It then runs without a transaction, and the outbox
+     * deletes delivered events in groups. That is faster, but a crash repeats up to {@link #batchSize()} events, or one
+     * for each running call if that is more.
      */
     boolean transactional() default true;
 
     /**
-     * Failed attempts after which an event becomes a dead letter. By default an ordered event is retried without end,
-     * and any other as often as {@code outbox.retry.max-attempts} says.
+     * The number of failed attempts after which an event becomes a {@link DeadLetter}. By default an ordered event is
+     * retried forever and blocks its lane, and any other event gets {@code outbox.retry.max-attempts}.
      */
     int maxAttempts() default 0;
 
-    /** Most handlers of the queue that run at once on one node. By default {@code outbox.concurrency}. */
+    /** The most handler calls of this queue that run at once on one node. By default {@code outbox.concurrency}. */
     int concurrency() default 0;
 
-    /** Most events in one {@link Batch}, or in one shared acknowledgement. By default {@code outbox.batch-size}. */
+    /** The most events in one {@link Batch}, or deleted as one group. By default {@code outbox.batch-size}. */
     int batchSize() default 0;
 }

@@ -8,7 +8,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Gives an event class a stored name and a version, so that stored events outlive its renames and changes.
+ * Gives an event class a stored name and a version, so that stored events can be read after you rename or change it.
  *
  * <pre>{@code
  * @EventType(name = "order-placed", version = 2, aliases = "com.shop.OrderCreated")
@@ -21,12 +21,12 @@ import java.lang.annotation.Target;
 @Target(ElementType.TYPE)
 public @interface EventType {
 
-    /** The stored name. By default the class's name. */
+    /** The name that is stored with each event. By default the class's name. No two classes may share a name. */
     String name() default "";
 
-    /** The version of the payload. An {@link Upcaster} lifts each older one to the next. */
+    /** The version of the payload. Raise it when you rename or remove a member, and add an {@link Upcaster}. */
     int version() default 1;
 
-    /** Names that this type was stored under before. */
+    /** Former names, including former class names. Events that are stored under one of them are read as this class. */
     String[] aliases() default {};
 }

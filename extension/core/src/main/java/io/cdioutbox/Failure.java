@@ -1,7 +1,7 @@
 package io.cdioutbox;
 
 /**
- * What is kept of a failed attempt.
+ * What the outbox stores about a failed attempt.
  *
  * @param exception the class name of what the handler threw, without the container's wrappers
  * @param trace its message and stack trace, shortened to 8,000 characters

@@ -7,12 +7,13 @@ import java.util.Map;
 
 /**
  * Selects the stored events that meet all of its conditions. It is immutable: each method returns a narrower filter.
- * Of two bounds on the time of firing, the narrower holds. Any other condition throws an {@link
- * IllegalArgumentException} if it is given a second, different value, since no event could have both.
  *
  * <pre>{@code
  * outbox.deadLetters(Filter.all().queue("payments").exception(SocketTimeoutException.class)).replay();
  * }</pre>
+ *
+ * <p>If you give the same time bound twice, the narrower one applies. Any other method throws
+ * {@link IllegalArgumentException} if the filter already has a different value for it, since no event could match both.
  */
 public final class Filter {
     private static final Filter ALL = new Filter(Map.of());
@@ -23,67 +24,67 @@ public final class Filter {
         this.conditions = conditions;
     }
 
-    /** The filter with no condition. */
+    /** The filter that selects every event. */
     public static Filter all() {
         return ALL;
     }
 
-    /** The one with this {@link Delivery#id()}. */
+    /** Selects the event with this {@link Delivery#id()}. */
     public Filter id(String id) {
         return with(Condition.ID, id);
     }
 
-    /** Those in this queue. */
+    /** Selects the events in this queue. */
     public Filter queue(String queue) {
         return with(Condition.QUEUE, queue);
     }
 
-    /** Those stored for this handler. */
+    /** Selects the events that are stored under this {@linkplain Durable#name() handler name}. */
     public Filter handler(String handler) {
         return with(Condition.HANDLER, handler);
     }
 
-    /** Those whose key has exactly this text. */
+    /** Selects the events whose {@linkplain OrderingKey key} has exactly this text. */
     public Filter key(String key) {
         return with(Condition.KEY, key);
     }
 
-    /** Those fired at this time or later. */
+    /** Selects the events whose {@link StoredEvent#firedAt()} is this time or later. */
     public Filter firedSince(Instant time) {
         return with(Condition.FIRED_SINCE, time);
     }
 
-    /** Those fired before this time. */
+    /** Selects the events whose {@link StoredEvent#firedAt()} is before this time. */
     public Filter firedBefore(Instant time) {
         return with(Condition.FIRED_BEFORE, time);
     }
 
-    /** Those whose last failure was of exactly this class. */
+    /** Selects the events whose last failure was of exactly this class, and not of a subclass. */
     public Filter exception(Class<? extends Throwable> type) {
         return exception(type.getName());
     }
 
-    /** Those whose last failure was of the class with this name. */
+    /** Selects the events whose last failure was of the class with this fully qualified name. */
     public Filter exception(String className) {
         return with(Condition.EXCEPTION, className);
     }
 
-    /** The waiting events in this state. */
+    /** Selects the events in this state. Only {@link Outbox#waiting} accepts it. */
     public Filter state(WaitingEvent.State state) {
         return with(Condition.STATE, state);
     }
 
-    /** The dead letters with this reason. */
+    /** Selects the dead letters with this reason. Only {@link Outbox#deadLetters} accepts it. */
     public Filter reason(DeadLetter.Reason reason) {
         return with(Condition.REASON, reason);
     }
 
-    /** The dead letters of the cause with this {@link DeadLetter.Cause#id()}. */
+    /** Selects the dead letters with this {@link DeadLetter.Cause#id()}. Only {@link Outbox#deadLetters} accepts it. */
     public Filter cause(String id) {
         return with(Condition.CAUSE, id);
     }
 
-    /** The conditions, each with its value. */
+    /** The conditions and their values, as an unmodifiable map. */
     public Map<Condition, Object> conditions() {
         return conditions;
     }
@@ -112,7 +113,7 @@ public final class Filter {
         return first;
     }
 
-    /** The kinds of condition, one for each method of a filter. */
+    /** The kinds of condition, one for each method of a filter. A later release may add more. */
     public enum Condition {
         ID,
         QUEUE,

@@ -4,13 +4,13 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * What an operator should know about the outbox, as one node sees it.
+ * The outbox's health report, as one node sees it.
  *
  * <pre>{@code
  * if (outbox.health().finding(Health.Subject.DEAD_LETTERS).count() > 0) { ... }
  * }</pre>
  *
- * @param findings one for each subject, in their order
+ * @param findings one for each {@link Subject}, in the order of that enum
  */
 @ProvidedByOutbox
 public record Health(List<Finding> findings) {
@@ -34,19 +34,17 @@ public record Health(List<Finding> findings) {
     /**
      * The state of one subject.
      *
-     * @param subject what was looked at
-     * @param status how it is
-     * @param count the stuck handlers, blocked lanes, orphans, dead letters or stalls; 0 for the other subjects
-     * @param detail a sentence for people, whose wording may change
+     * @param count the number of stuck handlers, blocked lanes, orphans, dead letters or stalls; 0 for other subjects
+     * @param detail a sentence for people to read, whose wording may change
      */
     @ProvidedByOutbox
     public record Finding(Subject subject, Status status, long count, String detail) {}
 
-    /** From best to worst. */
+    /** How well something works, from best to worst. */
     public enum Status {
-        /** Nothing to do. */
+        /** Nothing needs attention. */
         UP,
-        /** It could not be found out in time. */
+        /** The check did not finish in time. */
         UNKNOWN,
         /** The outbox works, but something needs attention. */
         DEGRADED,
@@ -54,23 +52,23 @@ public record Health(List<Finding> findings) {
         DOWN
     }
 
-    /** What is looked at. The first three and the last concern this node, and the others the whole cluster. */
+    /** What a finding is about. A later release may add more, so give a {@code switch} a default branch. */
     public enum Subject {
-        /** Whether this node holds its lease, without which it delivers nothing. */
+        /** Whether this node holds its lease. Without the lease it delivers nothing. */
         WORKER,
-        /** Whether the outbox's tables can be read. */
+        /** Whether this node can read the outbox's tables. */
         DATABASE,
-        /** Calls that have outlived the handler timeout, and have not returned though they were interrupted. */
+        /** Handler calls on this node that timed out and were interrupted, but have not returned. */
         STUCK_HANDLERS,
-        /** Lanes whose head has failed. */
+        /** Lanes in the whole cluster whose first event has failed. */
         BLOCKED_LANES,
-        /** Events whose handler no live node has. */
+        /** Events whose handler no running node has. */
         ORPHANS,
-        /** Events that were given up. */
+        /** Dead letters in the whole cluster. */
         DEAD_LETTERS,
-        /** Whether any node has archived lately, if archival is on. */
+        /** Whether any node has archived recently, if archival is on. */
         ARCHIVAL,
-        /** Whether due events are being delivered. It names the queues that stand still, and what they wait for. */
+        /** Whether due events are delivered, of those that this node or no node owns. It names the stalled queues. */
         PROGRESS
     }
 }

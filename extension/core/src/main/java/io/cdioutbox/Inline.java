@@ -7,8 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * An observer that runs after the firing transaction has committed, before its caller goes on. Nothing is stored and
- * nothing is retried, so use {@link Durable} for what must not be lost.
+ * Makes an observer method run after the firing transaction has committed, before its caller goes on. A rollback runs
+ * nothing. Without a transaction, the observer runs at once. Nothing is stored or retried, and a crash skips the call,
+ * so use {@link Durable} for work that must not be lost.
  *
  * <pre>{@code
  * @Inline
@@ -17,9 +18,8 @@ import java.lang.annotation.Target;
  * }
  * }</pre>
  *
- * It runs outside any transaction, and may begin one. The setting {@code outbox.inline.mode} says how the inline
- * observers of one event run together. A failure is logged, and reaches the caller of a {@code @Transactional} method as
- * an {@link InlineFailure}.
+ * <p>The observer starts outside any transaction, and may begin one. The setting {@code outbox.inline.mode} says how
+ * several observers of one event run. An exception is logged, and may reach the caller as an {@link InlineFailure}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

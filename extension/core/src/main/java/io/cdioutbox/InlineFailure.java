@@ -4,8 +4,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One or more {@link Inline} observers failed. The work that fired their events <b>is committed</b>, and must not be
- * repeated. The first failure is the cause, and the others are suppressed.
+ * One or more {@link Inline} observers failed. The work that fired their events <b>is committed</b>, so do not repeat
+ * it. It is thrown by the {@code @Transactional} method that committed, or by {@code fire} if there was no transaction.
+ * An EJB or a {@code UserTransaction} does not throw it.
  */
 public final class InlineFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -13,10 +14,10 @@ public final class InlineFailure extends RuntimeException {
     private final Throwable[] failures;
 
     /**
-     * Made by the outbox.
+     * Called by the outbox.
      *
-     * @param observer the first that failed
-     * @param failures at least one
+     * @param observer the name of the first observer that failed
+     * @param failures at least one; the first becomes the cause, and the others are suppressed
      */
     public InlineFailure(String observer, List<Throwable> failures) {
         super(
@@ -27,7 +28,7 @@ public final class InlineFailure extends RuntimeException {
         Stream.of(this.failures).skip(1).forEach(this::addSuppressed);
     }
 
-    /** What the observers threw, by event and then by priority. */
+    /** What the observers threw, in the order of the events and then of the observers' priorities. */
     public List<Throwable> failures() {
         return List.of(failures);
     }

@@ -9,66 +9,94 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The injectable face of the outbox: firing with options, delivery on demand, and what an operator needs. */
+/**
+ * Fires events with options, and inspects and repairs the stored ones. Inject it; any thread may call it.
+ *
+ * <pre>{@code
+ * boolean isNew = outbox.event(payment).id(webhookId).fire();
+ * long replayed = outbox.deadLetters(Filter.all().queue("payments")).replay();
+ * }</pre>
+ *
+ * <p>Only firing needs a JTA transaction. Queries and changes join the caller's transaction if there is one, and
+ * otherwise commit on their own. They throw an unchecked exception if the database cannot be used.
+ */
 @ProvidedByOutbox
 public interface Outbox {
 
-    /**
-     * Begins to fire an event with options.
-     *
-     * <pre>{@code
-     * boolean isNew = outbox.event(payment).id(webhookId).notBefore(tomorrow).fire();
-     * }</pre>
-     */
+    /** Prepares to fire an event with options. Nothing happens until you call {@link Firing#fire()}. */
     Firing event(Object event);
 
     /**
-     * Delivers what is due in the named queues, or in all, and waits until that is done. It works with the worker off
-     * too. What another live node owns is left to that node.
+     * Delivers the due events of the named queues, or of all if you name none, and waits until that is done. It works
+     * even if {@code outbox.worker.enabled} is false. It delivers only committed events, and leaves out those that
+     * another running node owns. A handler's exception is returned in the result, and not thrown.
      *
-     * @return a result for each queue, in the order asked for
-     * @throws IllegalArgumentException if a queue is unknown
+     * @return one result for each queue, in the order given
+     * @throws IllegalArgumentException if no handler of this application is in a named queue
+     * @throws IllegalStateException if it is called from a handler or while an EAR starts on Payara; or if it is cut
+     *     short by an interrupt, a shutdown, a suspension, a database outage or a stuck handler. No event is lost.
      */
     List<DispatchResult> dispatch(String... queues);
 
-    /** Counts what is stored, for the whole cluster. */
+    /** Counts the stored events of the whole cluster. Each call scans the tables. */
     Statistics statistics();
 
     /**
-     * Tells what needs attention, within about half a second even when the database hangs. Its counts may be older
-     * than those of {@link #statistics()}, the more so the more is stored.
+     * Reports what needs attention. It returns within about half a second, even if the database hangs. Its counts are
+     * cached, and the longer they take to compute, the older they may be.
      */
     Health health();
 
-    /** Selects among the events that have yet to be delivered. */
+    /**
+     * Selects events that have not been delivered yet, including those that the caller's transaction has fired.
+     *
+     * @throws IllegalArgumentException if the filter has a reason or a cause
+     */
     Waiting waiting(Filter filter);
 
-    /** Selects among the dead letters. */
+    /**
+     * Selects dead letters.
+     *
+     * @throws IllegalArgumentException if the filter has a state
+     */
     DeadLetters deadLetters(Filter filter);
 
-    /** Selects among the delivered events, which are kept only with {@code outbox.history.enabled}. */
+    /**
+     * Selects delivered events. The outbox keeps them only if {@code outbox.history.enabled} is set.
+     *
+     * @throws IllegalArgumentException if the filter has a state, a reason or a cause
+     */
     Selection<DeliveredEvent> history(Filter filter);
 
-    /** Stops a queue on every node, across restarts, until it is resumed. Running handlers finish. */
+    /**
+     * Stops delivery from a queue on every node, across restarts, until it is resumed. Running handlers finish, and new
+     * events are still stored. In a transaction, the pause begins at the commit.
+     *
+     * @throws IllegalArgumentException if {@link #statistics()} lists no such queue
+     */
     void pause(String queue);
 
-    /** Ends a {@link #pause}, and the wait that a {@link RetryLater} asked for. */
+    /**
+     * Ends a {@link #pause}, or the wait that a {@link RetryLater} asked for. It does nothing if there is neither.
+     *
+     * @throws IllegalArgumentException if {@link #statistics()} lists no such queue
+     */
     void resume(String queue);
 
-    /** An event and its options, each of which may be left out. */
+    /** An event and its options, all of which are optional. It is not thread-safe. */
     @ProvidedByOutbox
     interface Firing {
 
-        /** Skips the event if one of its type was fired with this id, as {@link EventId} does. */
+        /** Skips the event if it is a duplicate, as {@link EventId} does. Null leaves the event's own id in use. */
         Firing id(@Nullable Object id);
 
-        /** Orders the event by this key, in place of its own. */
+        /** Orders the event by this key, in place of its {@link OrderingKey}. Null is a key like any other. */
         Firing key(@Nullable Object key);
 
-        /** Sets what {@link Delivery#firedAt()} gives. It has no effect on order. */
+        /** Sets what {@link Delivery#firedAt()} returns. It has no effect on the order. */
         Firing occurredAt(Instant time);
 
-        /** Holds the event back until this time, when it joins the end of its lane. */
+        /** Delays the event until this time. It blocks no other event meanwhile, and then joins the end of its lane. */
         Firing notBefore(Instant time);
 
         /** Stores the event for the handler with this name or alias, and notifies no other observer. */
@@ -78,15 +106,19 @@ public interface Outbox {
         Firing qualifiers(Annotation... qualifiers);
 
         /**
-         * Fires the event in the current transaction.
+         * Fires the event as {@code Event.fire} does. It is stored for its handlers if and only if the current JTA
+         * transaction commits. If it cannot be stored, this method throws and marks the transaction for rollback.
          *
-         * @return false if its id is a duplicate: then no observer was notified
+         * @return false if the event's id is a duplicate, in which case no observer was notified
+         * @throws IllegalStateException if the event has a handler or an id, and no transaction is active
+         * @throws IllegalArgumentException if the event is too large, would not be read back unchanged or lacks a key
+         *     that its queue needs, or if {@link #onlyFor} names no handler of it
          */
         boolean fire();
     }
 
     /**
-     * The entries that match a filter, at the time of each call.
+     * The entries that match a filter. Each call queries the database again.
      *
      * @param <T> the type of the entries
      */
@@ -96,12 +128,12 @@ public interface Outbox {
         /** The number of entries. */
         long count();
 
-        /** All entries, oldest first. Where they may not fit in memory, use {@link #stream()}. */
+        /** All entries, oldest first. If they may not fit in memory, use {@link #stream()}. */
         default List<T> list() {
             return stream().toList();
         }
 
-        /** All entries, oldest first, read a page at a time as they are asked for. It needs no closing. */
+        /** All entries, oldest first. The stream reads one page at a time, and need not be closed. */
         default Stream<T> stream() {
             Function<@Nullable String, Page<T>> from = cursor -> page(Page.Sort.OLDEST, Page.MAX_SIZE, cursor);
             return Stream.iterate(
@@ -112,87 +144,91 @@ public interface Outbox {
         }
 
         /**
-         * Up to {@code size} entries, and no more than {@link Page#MAX_SIZE}, from the start or from an earlier page's
-         * {@link Page#next()}. Only a page whose {@code next()} is null is the last, however short it is.
+         * Reads up to {@code size} entries, and at most {@link Page#MAX_SIZE}.
          *
-         * @throws IllegalArgumentException if the cursor is damaged
+         * @param cursor null for the first page, and otherwise the previous page's {@link Page#next()}
+         * @throws IllegalArgumentException if the size is below 1, or the cursor is invalid
          */
         Page<T> page(Page.Sort sort, int size, @Nullable String cursor);
 
-        /** As {@link #page}, but the payloads stay in the database: each {@link StoredEvent#payload()} is empty. */
+        /** Like {@link #page}, but reads no payloads: each {@link StoredEvent#payload()} is empty. */
         Page<T> pageWithoutPayloads(Page.Sort sort, int size, @Nullable String cursor);
     }
 
     /**
-     * A {@code progress} that also takes part in each transaction of a change, to keep an audit trail or a limit.
-     * Every change takes one in place of a plain {@link LongConsumer}.
+     * A progress callback that also runs inside each transaction of a change, for example to write an audit trail. Pass
+     * it to any method of {@link Waiting} or {@link DeadLetters} that takes a {@link LongConsumer}.
      */
     interface Progress extends LongConsumer {
 
         /**
-         * Called in the transaction that has just changed this many events, at least one. If it throws, the change ends
-         * and that transaction rolls back. One that the caller began is the caller's to roll back.
+         * Called in the transaction that has just changed this many events, at least one. If it throws, the change
+         * stops and that transaction rolls back. If the caller began the transaction, the caller must roll it back.
          */
         void beforeCommit(int count);
     }
 
     /**
-     * Events that have yet to be delivered.
+     * Events that have not been delivered yet.
      *
-     * <p>A change of many goes in parts. After each, {@code progress} is given the count so far; if it throws, the
-     * change ends there. If events move so fast that some cannot be changed, the others are, and the call ends with an
-     * {@link IllegalStateException} that counts both.
+     * <p>A change is made in parts of up to 256 events. Unless the caller has a transaction, each part commits on its
+     * own. After each part, {@code progress} gets the count so far, and can stop the change by throwing. If some events
+     * cannot be changed because delivery keeps moving them, the method changes the others and then throws
+     * {@link IllegalStateException}.
      */
     @ProvidedByOutbox
     interface Waiting extends Selection<WaitingEvent> {
 
         /**
-         * Ends each event's backoff, and returns how many it ended. A delay ends only if the filter has an id or the
-         * state {@link WaitingEvent.State#DELAYED}. An event that is due already, or running, is left alone.
+         * Makes events that wait for a retry due now, and returns their number. It ends a {@link Firing#notBefore}
+         * delay only if the filter has an id or the state {@code DELAYED}. Due and running events are left alone.
          */
         default long retryNow() {
             return retryNow(count -> {});
         }
 
-        /** As {@link #retryNow()}, with its progress. */
+        /** Like {@link #retryNow()}, and reports its progress. */
         long retryNow(LongConsumer progress);
 
         /**
-         * Makes each event a dead letter, so that its lane moves on, and returns how many there were. It wins over a
-         * running attempt, whose writes roll back.
+         * Turns the events into dead letters, so that their lanes move on, and returns their number. It fires
+         * {@link DeadLettered} for each. If a handler is running for one of them, its transaction rolls back.
          */
         default long setAside() {
             return setAside(count -> {});
         }
 
-        /** As {@link #setAside()}, with its progress. */
+        /** Like {@link #setAside()}, and reports its progress. */
         long setAside(LongConsumer progress);
 
-        /** The lanes whose head is one of these events, and has failed. */
+        /** The lanes whose first event is in this selection and has failed. */
         Selection<BlockedLane> blockedLanes();
     }
 
-    /** Dead letters. A change tells its {@code progress} as one of {@link Waiting} does. */
+    /** Dead letters. A change is made in parts and reports its progress as described for {@link Waiting}. */
     @ProvidedByOutbox
     interface DeadLetters extends Selection<DeadLetter> {
 
-        /** Puts each at the end of its lane with no attempts used, and returns how many there were. */
+        /**
+         * Puts the events back at the end of their lanes, and returns their number. Each keeps its
+         * {@link Delivery#id()}, and its count of attempts starts again.
+         */
         default long replay() {
             return replay(count -> {});
         }
 
-        /** As {@link #replay()}, with its progress. */
+        /** Like {@link #replay()}, and reports its progress. */
         long replay(LongConsumer progress);
 
-        /** Deletes each for good, and returns how many there were. */
+        /** Deletes the dead letters permanently, and returns their number. */
         default long discard() {
             return discard(count -> {});
         }
 
-        /** As {@link #discard()}, with its progress. */
+        /** Like {@link #discard()}, and reports its progress. */
         long discard(LongConsumer progress);
 
-        /** All of these letters grouped by cause, the largest group first. It reads the failure of each. */
+        /** Groups the dead letters by cause, the largest group first. It reads the failure of every one. */
         List<DeadLetter.Cause> causes();
     }
 }

@@ -4,10 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a list. It may be shorter than was asked for, when payloads are large.
+ * One page of an {@link Outbox.Selection}. It may be shorter than requested without being the last.
  *
- * @param items the entries
- * @param next the cursor of the following page, or null on the last
+ * @param next the cursor of the next page, or null if this is the last
  * @param <T> the type of the entries
  */
 @ProvidedByOutbox
@@ -16,13 +15,13 @@ public record Page<T>(List<T> items, @Nullable String next) {
     /** The most entries on a page. */
     public static final int MAX_SIZE = 1000;
 
-    /** The order of a list. */
+    /** The order of the entries. */
     public enum Sort {
-        /** By the time of firing. */
+        /** The earliest fired first. */
         OLDEST,
-        /** By the time of firing, backwards. */
+        /** The latest fired first. */
         NEWEST,
-        /** By the number of attempts, backwards. */
+        /** The highest number of attempts first. */
         MOST_ATTEMPTS
     }
 }

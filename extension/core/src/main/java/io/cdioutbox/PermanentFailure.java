@@ -1,15 +1,18 @@
 package io.cdioutbox;
 
-/** Thrown by a handler, anywhere in the chain of causes, when no retry can help: the event becomes a dead letter. */
+/**
+ * Throw this from a handler when no retry can help, as after an HTTP 400. The handler's transaction rolls back, and the
+ * event becomes a {@link DeadLetter} at once. It has the same effect as the cause of another exception.
+ */
 public class PermanentFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** Gives up, for the reason in {@code message}. */
+    /** The message is stored with the dead letter. */
     public PermanentFailure(String message) {
         super(message);
     }
 
-    /** Gives up because of {@code cause}. */
+    /** The message and the cause's stack trace are stored with the dead letter. */
     public PermanentFailure(String message, Throwable cause) {
         super(message, cause);
     }

@@ -1,10 +1,10 @@
 package io.cdioutbox;
 
 /**
- * A CDI event, fired after a run of a queue that delivered something, and about once a second during a long run.
+ * A CDI event that the outbox fires after it has delivered events from a queue, and about once a second while it keeps
+ * delivering. Observe it with a plain observer. An exception from the observer is logged and changes nothing.
  *
- * @param queue the queue's name
- * @param count the events delivered since the last such event
+ * @param count the number of events that this node has delivered from the queue since the last such event
  */
 @ProvidedByOutbox
 public record QueueDispatched(String queue, int count) {}

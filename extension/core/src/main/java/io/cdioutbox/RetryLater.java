@@ -4,26 +4,27 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrown by a handler, anywhere in the chain of causes, when its receiver asks for a rest: the whole queue waits, on
- * every node, for 100 ms at least, and no attempt is used up. Afterwards the queue's other events go first.
+ * Throw this from a handler when its receiver asks it to wait, as with an HTTP 429. The handler's transaction rolls
+ * back, and the call does not count as an attempt. <b>The whole queue waits</b>, on every node, for at least 100 ms.
+ * Then the queue's other lanes go first. It has the same effect as the cause of another exception.
  */
 public class RetryLater extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Duration delay;
 
-    /** Holds the queue for {@code delay}, or if that is not positive for {@code outbox.retry.initial-delay}. */
+    /** Makes the queue wait for the delay, or for {@code outbox.retry.initial-delay} if the delay is not positive. */
     public RetryLater(Duration delay) {
         this(delay, null);
     }
 
-    /** Holds the queue for {@code delay}, because of {@code cause}. */
+    /** Like {@link #RetryLater(Duration)}, with a cause. */
     public RetryLater(Duration delay, @Nullable Throwable cause) {
         super("Retry in " + delay, cause);
         this.delay = delay.isNegative() ? Duration.ZERO : delay;
     }
 
-    /** How long the queue waits. */
+    /** The requested delay, or zero if it was negative. */
     public Duration delay() {
         return delay;
     }

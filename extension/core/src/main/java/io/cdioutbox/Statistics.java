@@ -7,15 +7,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of the whole cluster's outbox at one moment.
+ * Counts of the events that the whole cluster has stored, from {@link Outbox#statistics()}.
  *
- * @param queues every queue that is declared or holds an event, by name
- * @param nodes the live nodes
+ * @param queues every queue that has a handler here, holds an event or is paused, sorted by name
+ * @param nodes the running nodes
  */
 @ProvidedByOutbox
 public record Statistics(List<Queue> queues, List<Node> nodes) {
 
-    /** The figures of the named queue: all zero if it is unknown. */
+    /** The counts of the named queue. They are all zero if there is no such queue. */
     public Queue queue(String name) {
         return queues.stream()
                 .filter(queue -> queue.name().equals(name))
@@ -23,30 +23,28 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
                 .orElse(new Queue(name, 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null));
     }
 
-    /** The events of all queues that have yet to be delivered. */
+    /** The number of events in all queues that have not been delivered yet. */
     public long waiting() {
         return queues.stream().mapToLong(Queue::waiting).sum();
     }
 
-    /** The dead letters of all queues. */
+    /** The number of dead letters in all queues. */
     public long dead() {
         return queues.stream().mapToLong(Queue::dead).sum();
     }
 
     /**
-     * The figures of one queue.
+     * The counts of one queue.
      *
-     * @param name the queue's name
-     * @param waiting all events that have yet to be delivered, the next three kinds included
+     * @param waiting all events that have not been delivered yet, including the next three kinds
      * @param retrying those that have failed and will be tried again
-     * @param delayed those whose time has not come
-     * @param orphaned those whose handler no live node has
-     * @param blockedLanes the lanes whose head has failed
+     * @param delayed those whose {@link Outbox.Firing#notBefore} time has not come
+     * @param orphaned those whose handler no running node has
+     * @param blockedLanes the lanes whose first event has failed
      * @param dead the dead letters
-     * @param oldest the age of the oldest waiting event that is not delayed
-     * @param paused whether {@link Outbox#pause} holds it
-     * @param heldUntil the end of the wait that a {@link RetryLater} asked for; null if there is none, or it is over, or
-     *     the queue is paused. {@link Outbox#resume} ends it early.
+     * @param oldest the age of the oldest waiting event, or zero. A delayed event ages from the end of its delay.
+     * @param heldUntil the end of the wait that a {@link RetryLater} asked for; null if there is no such wait now, or
+     *     if the queue is paused. {@link Outbox#resume} ends it early.
      */
     @ProvidedByOutbox
     public record Queue(
@@ -64,9 +62,9 @@ public record Statistics(List<Queue> queues, List<Node> nodes) {
     /**
      * One running copy of the application.
      *
-     * @param id random for each start
-     * @param worker false if it only fires
-     * @param shares for each queue that it works on, the part that it owns, from 0 to 1
+     * @param id a random id that changes at each start
+     * @param worker false if the node only fires events
+     * @param shares for each queue that the node delivers from, the fraction that it owns, from 0 to 1
      */
     @ProvidedByOutbox
     public record Node(String id, boolean worker, Map<String, Double> shares) {}

@@ -5,17 +5,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One handler's copy of an event, as an operator sees it.
+ * An event as it is stored for one handler. An event that has three handlers is stored three times.
  *
  * @param id the {@link Delivery#id()}
- * @param queue the queue's name
- * @param handler the handler's name
- * @param type the stored name of the event's type
- * @param version the version of the payload
- * @param key the text of the event's key, if it has one
- * @param firedAt when it was stored
- * @param headers what was captured at {@code fire}
- * @param payload the event as it is stored
+ * @param type the {@linkplain EventType#name() stored name} of the event's class
+ * @param version the {@linkplain EventType#version() version} of the payload
+ * @param key the event's {@linkplain OrderingKey key} as text, or null if it has none
+ * @param firedAt when it was fired, whatever time was given to {@link Outbox.Firing#occurredAt}
+ * @param headers what the {@link ContextPropagator}s and tracing captured when it was fired
+ * @param payload the event as text, which is JSON unless you supply a serializer
  */
 @ProvidedByOutbox
 public record StoredEvent(

@@ -4,13 +4,11 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event that has yet to be delivered.
+ * An event that has not been delivered yet, from {@link Outbox#waiting}.
  *
- * @param event the event
- * @param state what it waits for
- * @param attempts the failed attempts so far
- * @param dueAt when it may next run, if it is retrying or delayed
- * @param lastFailure the latest failure, if there was one
+ * @param attempts the number of failed attempts so far
+ * @param dueAt the earliest time of its next attempt, or null if it has neither failed nor been delayed
+ * @param lastFailure null if no attempt has failed
  */
 @ProvidedByOutbox
 public record WaitingEvent(
@@ -22,13 +20,13 @@ public record WaitingEvent(
 
     /** What an event waits for. The first that applies is its state. */
     public enum State {
-        /** A node that has its handler. */
+        /** No running node has its handler. */
         ORPHANED,
-        /** Its next attempt. */
+        /** It has failed, and will be tried again. */
         RETRYING,
-        /** The time given to {@link Outbox.Firing#notBefore}. */
+        /** The time given to {@link Outbox.Firing#notBefore} has not come. */
         DELAYED,
-        /** Its turn. */
+        /** It waits for its turn, or its first attempt is running. */
         READY
     }
 }

@@ -6,15 +6,18 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Events on their way to an {@link ArchiveSink}, oldest first.
+ * Expired events for an {@link ArchiveSink} to write, oldest first.
  *
- * @param name fit for a file or an object key; two batches have the same name only if they have the same lines
- * @param lines a JSON object for each event, without a line break
+ * @param name usable as a file name or an object key; two batches have the same name only if they have the same lines
+ * @param lines one JSON object for each event, without a line break
  */
 public record ArchiveBatch(String name, List<String> lines) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,127}");
 
-    /** Refuses a name that could leave a directory, and lines that would not read back one by one. */
+    /**
+     * Throws {@link IllegalArgumentException} if there is no line, if a line contains a line feed, or if the name is
+     * not 1 to 128 ASCII letters, digits, {@code _} and {@code -}. The name must not begin with {@code -}.
+     */
     public ArchiveBatch {
         if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("A batch's name takes up to 128 ASCII letters, digits, _ and -.");
@@ -30,7 +33,7 @@ public record ArchiveBatch(String name, List<String> lines) {
         return (String.join("\n", lines) + '\n').getBytes(UTF_8);
     }
 
-    /** Leaves the lines out, since they hold payloads. */
+    /** Leaves the lines out, because they contain payloads. */
     @Override
     public String toString() {
         return name + " (" + lines.size() + " events)";

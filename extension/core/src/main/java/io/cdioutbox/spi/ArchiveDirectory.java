@@ -15,11 +15,11 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** A directory whose files are private to their owner and outlive a power cut. */
+/** A directory whose files only their owner can read, and whose writes survive a power cut. */
 final class ArchiveDirectory {
     private final Path path;
 
-    /** Windows has no modes, and cannot open a directory to flush it. */
+    /** False on Windows, which has no file modes and cannot open a directory to flush it. */
     private final boolean posix;
 
     ArchiveDirectory(Path path) {
@@ -34,18 +34,18 @@ final class ArchiveDirectory {
         }
     }
 
-    /** The directory, which is made anew if someone has taken it away. */
+    /** Returns the directory, and creates it again if someone has deleted it. */
     Path ensure() throws IOException {
         make(path);
         return path;
     }
 
-    /** Opens a file for reading and writing, and makes it if need be. */
+    /** Opens a file for reading and writing, and creates it if it is missing. */
     FileChannel open(Path file) throws IOException {
         return FileChannel.open(file, Set.of(CREATE, READ, WRITE), mode("rw-------"));
     }
 
-    /** Adds to the end of a file, which it makes if need be, and waits until that is on the disk. */
+    /** Appends to a file, which it creates if it is missing, and waits until the bytes are on the disk. */
     void append(Path file, byte[] bytes) throws IOException {
         // A stream writes all in one system call. A channel would be closed halfway by an undeployment's interrupt.
         try (FileChannel channel = open(file);

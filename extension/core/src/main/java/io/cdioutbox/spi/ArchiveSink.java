@@ -8,7 +8,8 @@ import java.time.InstantSource;
 import java.util.List;
 
 /**
- * Takes the events whose retention has ended. With a bean of this type, none is deleted before the bean has it.
+ * Archives delivered events and dead letters when their retention ends. If a CDI bean has this type, the outbox deletes
+ * an expired event only after the bean has written it.
  *
  * <pre>{@code
  * @Produces
@@ -24,52 +25,60 @@ import java.util.List;
 public interface ArchiveSink {
 
     /**
-     * Returns once the whole batch is durable, or throws. It is called outside a transaction, one batch at a time. After
-     * a failure or a crash the same events come again, on any node, so readers of an archive should go by their ids.
+     * Writes the batch, and returns only when all of it is durable. The outbox calls it outside a transaction, one
+     * batch at a time, and with no timeout. After a failure or a crash the same events come again, possibly on another
+     * node, so readers of the archive should skip repeated ids.
+     *
+     * @throws IOException if the batch may not be durable; its events then stay in the database
      */
     void write(ArchiveBatch batch) throws IOException;
 
     /**
-     * Writes each batch to a file of its name, which appears whole or not at all. Only its owner can read it.
+     * A sink that writes each batch to a file named after it. The file appears atomically, readable only by its owner.
      *
-     * @throws UncheckedIOException if the directory cannot be made or written to
+     * @throws UncheckedIOException if the directory cannot be created or written to
      */
     static ArchiveSink batchFiles(Path directory) {
         return new BatchFiles(new ArchiveDirectory(directory));
     }
 
-    /** As {@link #rotatingFiles(Path, long, InstantSource)}, at 64 MiB and by the system's clock. */
+    /** Like {@link #rotatingFiles(Path, long, InstantSource)}, with files of 64 MiB and the system clock. */
     static ArchiveSink rotatingFiles(Path directory) {
         return rotatingFiles(directory, 64L << 20, InstantSource.system());
     }
 
     /**
-     * Appends to a file that only its owner can read, and begins another on each UTC day and for a batch that would take
-     * it past {@code maxBytes}. A line that a crash tore is cut off, now and before each write.
+     * A sink that appends to a file readable only by its owner. It starts a new file on each UTC day, and when a batch
+     * would take the file past {@code maxBytes}. It removes a partial line left by a crash, now and before each write.
      *
-     * @throws UncheckedIOException if the directory cannot be made or written to
+     * @throws UncheckedIOException if the directory cannot be created or written to
+     * @throws IllegalArgumentException if {@code maxBytes} is not positive
      */
     static ArchiveSink rotatingFiles(Path directory, long maxBytes, InstantSource clock) {
         return new RotatingFiles(new ArchiveDirectory(directory), maxBytes, clock);
     }
 
-    /** Tries a sink up to {@code attempts} times. The wait between them doubles, up to a minute. */
+    /**
+     * A sink that tries another up to {@code attempts} times. The delay between attempts doubles, up to a minute.
+     *
+     * @throws IllegalArgumentException if {@code attempts} is below 1, or the delay is negative or above a minute
+     */
     static ArchiveSink retrying(ArchiveSink sink, int attempts, Duration firstDelay) {
         return new RetryingSink(sink, attempts, firstDelay);
     }
 
-    /** Writes to each sink in turn, and fails with the first that does: every sink gets every event. */
+    /** A sink that writes to each of these in turn, and fails as soon as one does. No sink misses an event. */
     static ArchiveSink failFast(ArchiveSink first, ArchiveSink... others) {
-        List<ArchiveSink> rest = List.of(others);
+        List<ArchiveSink> remaining = List.of(others);
         return batch -> {
             first.write(batch);
-            for (ArchiveSink sink : rest) {
+            for (ArchiveSink sink : remaining) {
                 sink.write(batch);
             }
         };
     }
 
-    /** Writes to each sink in turn, and fails only if all do. A sink that fails alone misses that batch for good. */
+    /** A sink that writes to each of these in turn, and fails only if all do. A sink that fails misses the batch. */
     static ArchiveSink bestEffort(ArchiveSink first, ArchiveSink... others) {
         return new BestEffortSinks(first, others);
     }

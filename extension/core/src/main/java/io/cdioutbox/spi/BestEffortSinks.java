@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Several sinks, of which one that has the batch is enough. */
+/** Writes to several sinks, and succeeds if at least one of them does. */
 final class BestEffortSinks implements ArchiveSink {
     private static final System.Logger LOG = System.getLogger(BestEffortSinks.class.getName());
 
@@ -35,7 +35,7 @@ final class BestEffortSinks implements ArchiveSink {
             throw none;
         }
         if (!failures.isEmpty()) {
-            // Each gap is logged, since nothing else tells which batches to copy from the other sinks.
+            // Only this line shows which batches to copy from the other sinks.
             LOG.log(WARNING, "The batch " + batch + " is archived, but not everywhere: " + missed, failures.get(0));
         }
     }

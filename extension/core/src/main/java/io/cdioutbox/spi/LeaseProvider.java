@@ -4,12 +4,14 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Where nodes tell each other what they work on. Each node has one lease, which only it writes, and whose terms name
- * all that it claims. A node writes its claims, then reads everyone's, and takes only what no other live lease claims.
- * So a provider needs no lock, but a read must see every write that has returned.
+ * Stores the leases by which the nodes of a cluster divide the work. A CDI bean of this type replaces the lease table.
+ * It must be thread-safe, and must throw an unchecked exception when a call fails.
  *
- * <p>A bean of this type replaces the lease table. A fault is thrown, never hidden. Exactly-once writes do not rest on
- * leases, so a provider that loses one causes a handler to be called twice, and no more.
+ * <p>Each node has one lease, which only that node renews, and which lists the work that it claims. A node writes its
+ * claims, reads all leases, and takes only what no other unexpired lease claims. So a provider needs no locks, but a
+ * read must see every write that has returned.
+ *
+ * <p>If a provider loses a lease, a handler may be called twice. Its database writes still commit only once.
  */
 public interface LeaseProvider {
 
@@ -19,26 +21,21 @@ public interface LeaseProvider {
      */
     void renew(Lease lease, Duration duration);
 
-    /** Every stored lease. One that has expired is kept until it is released: it tells of a crash. */
+    /** Returns every stored lease, expired ones included: they show the other nodes that a node has crashed. */
     List<Stored> leases();
 
     /** Removes the lease, unless its node has renewed it with a higher sequence since. */
     void release(Lease lease);
 
     /**
-     * What one node claims.
+     * The work that one node claims.
      *
-     * @param node the node's identity, of at most 64 ASCII characters
-     * @param sequence higher with each renewal
-     * @param terms text of any length, which the provider does not interpret
+     * @param node the node's id, at most 64 ASCII characters
+     * @param sequence a number that rises with each renewal
+     * @param terms text of any length, which the provider stores without interpreting it
      */
     record Lease(String node, long sequence, String terms) {}
 
-    /**
-     * A lease as it is stored.
-     *
-     * @param lease the last renewal
-     * @param expired whether its time has run out
-     */
+    /** A node's latest lease, and whether it has expired by the provider's clock. */
     record Stored(Lease lease, boolean expired) {}
 }

@@ -3,8 +3,8 @@ package io.cdioutbox.spi;
 import java.time.Instant;
 
 /**
- * The time by which retries, delays and retentions fall due. A bean of this type replaces the database's clock, and
- * must agree on all nodes. Leases and order do not depend on it.
+ * The clock for retries, delays and retention. A CDI bean of this type replaces the database's clock. It must be
+ * thread-safe, and show the same time on all nodes. Leases and the order of events do not depend on it.
  */
 @FunctionalInterface
 public interface OutboxClock {

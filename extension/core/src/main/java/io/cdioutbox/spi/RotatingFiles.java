@@ -17,14 +17,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Files that rotate by UTC day and by size. It keeps no state: whoever holds the directory's lock finds the newest file,
- * which is the only one that is ever written to, and so the only one that a crash can have torn.
+ * Appends to files that rotate by UTC day and by size. It keeps no state: the process that holds the directory's lock
+ * looks for the newest file. Only that file is ever written to, so only it can end in a partial line after a crash.
  */
 final class RotatingFiles implements ArchiveSink {
     private static final Pattern NAME = Pattern.compile("outbox-(\\d{4}-\\d\\d-\\d\\d)-(\\d{4,9})\\.jsonl");
     private static final int BLOCK = 8192;
 
-    /** A file lock belongs to the whole process, and closing any channel to the file may release it. */
+    /** A file lock belongs to the complete process, and closing any channel to the file may release it. */
     private static final Object IN_THIS_PROCESS = new Object();
 
     private final ArchiveDirectory directory;
@@ -39,8 +39,8 @@ final class RotatingFiles implements ArchiveSink {
         this.maxBytes = maxBytes;
         this.clock = clock;
         try {
-            // Another node may do the archiving from now on. If one holds the lock here, it has mended the file.
-            ifLocked(this::mendNewest);
+            // Repair now, because this node may never write again. If another holds the lock, it repairs the file.
+            ifLocked(this::repairNewest);
         } catch (IOException e) {
             throw directory.unusable(e);
         }
@@ -54,7 +54,7 @@ final class RotatingFiles implements ArchiveSink {
         }
     }
 
-    /** It does not wait for the lock, since the holder may be frozen. */
+    /** Runs the work if the lock is free. It does not wait, because the process that holds the lock may be frozen. */
     private boolean ifLocked(Work work) throws IOException {
         synchronized (IN_THIS_PROCESS) {
             Path root = directory.ensure();
@@ -72,8 +72,8 @@ final class RotatingFiles implements ArchiveSink {
 
     private Path fileFor(int length, Path root) throws IOException {
         String today = LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC).toString();
-        // A clock that is behind goes on with the newest file.
-        Part part = mendNewest(root)
+        // If this node's clock is behind, it still appends to the newest file.
+        Part part = repairNewest(root)
                 .filter(newest -> newest.day().compareTo(today) >= 0)
                 .orElse(new Part(today, 1));
         long size = Files.exists(part.in(root)) ? Files.size(part.in(root)) : 0;
@@ -97,8 +97,8 @@ final class RotatingFiles implements ArchiveSink {
         directory.flush();
     }
 
-    /** What follows the last line feed is of a batch that was never confirmed, and is still in the database. */
-    private Optional<Part> mendNewest(Path root) throws IOException {
+    /** Cuts off a partial last line. Its batch was never confirmed, so those events are still in the database. */
+    private Optional<Part> repairNewest(Path root) throws IOException {
         Optional<Part> newest;
         try (Stream<Path> files = Files.list(root)) {
             newest = files.map(file -> NAME.matcher(String.valueOf(file.getFileName())))
@@ -108,9 +108,9 @@ final class RotatingFiles implements ArchiveSink {
         }
         if (newest.isPresent()) {
             try (FileChannel file = directory.open(newest.get().in(root))) {
-                long whole = endOfLastLine(file);
-                if (whole < file.size()) {
-                    file.truncate(whole).force(true);
+                long complete = endOfLastLine(file);
+                if (complete < file.size()) {
+                    file.truncate(complete).force(true);
                 }
             }
         }
