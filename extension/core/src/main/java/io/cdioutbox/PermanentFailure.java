@@ -2,7 +2,7 @@ package io.cdioutbox;
 
 /**
  * Throw this from a handler when no retry can help, as after an HTTP 400. The handler's transaction rolls back, and the
- * event becomes a {@link DeadLetter} at once. It has the same effect as the cause of another exception.
+ * event becomes a {@link DeadLetter} at once. It also works when another exception wraps it.
  */
 public class PermanentFailure extends RuntimeException {
     private static final long serialVersionUID = 1;

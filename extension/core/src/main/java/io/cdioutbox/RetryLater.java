@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Throw this from a handler when its receiver asks it to wait, as with an HTTP 429. The handler's transaction rolls
  * back, and the call does not count as an attempt. <b>The whole queue waits</b>, on every node, for at least 100 ms.
- * Then the queue's other lanes go first. It has the same effect as the cause of another exception.
+ * Then the queue's other events go first, where the order allows. It also works when another exception wraps it.
  */
 public class RetryLater extends RuntimeException {
     private static final long serialVersionUID = 1;
