@@ -53,7 +53,7 @@ public final class Publisher {
         }
 
         /**
-         * Whether this is the same {@code fire}. If an object is fired twice, a handler comes up again, or the metadata
+         * Whether this is the same call of the caller. If an object is fired twice, a handler comes up again, or the metadata
          * differs.
          */
         private boolean continuesWith(String handler, Object other, EventMetadata otherMetadata) {
@@ -87,7 +87,7 @@ public final class Publisher {
         this.events = events;
     }
 
-    /** Stores an event for one handler. CDI calls this during {@code fire}, once for each handler. */
+    /** Stores an event for one handler. CDI calls this while the event is fired, once for each handler. */
     public void observe(String handler, EventContext<?> fired) {
         Object event = fired.getEvent();
         Accepted given = takeOptions(fired);
