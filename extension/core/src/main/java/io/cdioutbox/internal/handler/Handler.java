@@ -24,6 +24,11 @@ public record Handler(
         Duration timeout,
         HandlerInvoker invoker) {
 
+    /** Whether the rows of several calls may be deleted in one statement, after those calls have returned. */
+    public boolean sharesAcknowledgements() {
+        return !transactional && !takesBatches;
+    }
+
     public Handler with(HandlerInvoker other) {
         return new Handler(
                 name,

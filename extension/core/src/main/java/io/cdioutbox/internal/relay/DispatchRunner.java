@@ -16,38 +16,18 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Carries out {@code Outbox.dispatch}: has the due events of some queues delivered now. Any thread may call it. */
-final class DispatchRunner {
+record DispatchRunner(
+        boolean worker,
+        Time time,
+        LeaseGuard guard,
+        QueueMigrations migrations,
+        Scheduler scheduler,
+        Outage outage,
+        Poll poll,
+        Heartbeat heartbeat) {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
     private static final Duration WAIT_FOR_SHARDS = Duration.ofSeconds(2);
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
-
-    private final boolean worker;
-    private final Time time;
-    private final LeaseGuard guard;
-    private final QueueMigrations migrations;
-    private final Scheduler scheduler;
-    private final Outage outage;
-    private final Poll poll;
-    private final Heartbeat heartbeat;
-
-    DispatchRunner(
-            boolean worker,
-            Time time,
-            LeaseGuard guard,
-            QueueMigrations migrations,
-            Scheduler scheduler,
-            Outage outage,
-            Poll poll,
-            Heartbeat heartbeat) {
-        this.worker = worker;
-        this.time = time;
-        this.guard = guard;
-        this.migrations = migrations;
-        this.scheduler = scheduler;
-        this.outage = outage;
-        this.poll = poll;
-        this.heartbeat = heartbeat;
-    }
 
     List<DispatchResult> run(Collection<String> queues) throws InterruptedException {
         var tally = new DispatchTally(queues, time.millis());

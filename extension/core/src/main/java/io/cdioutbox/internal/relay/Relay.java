@@ -154,7 +154,7 @@ public final class Relay {
         scheduler.start();
     }
 
-    /** Has one worker of the cluster at a time run {@code work}, first after {@code delay} and then at each interval. */
+    /** Runs {@code work} on one worker of the cluster at a time: after {@code delay}, and then at each interval. */
     public void repeat(Duration delay, Duration interval, Runnable work) {
         scheduler.add(new PeriodicTask(null, interval, true, work), delay);
     }

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** The store as {@code fire} needs it. Each method runs in the firing transaction, and throws {@link StoreException}. */
+/**
+ * The store as {@code fire} needs it. Each method runs in the firing transaction, and throws {@link StoreException}.
+ */
 public interface EventWriter {
 
     /**

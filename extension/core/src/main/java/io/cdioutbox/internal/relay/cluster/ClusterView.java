@@ -65,7 +65,7 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
         if (candidates.size() <= 1 || !candidates.contains(node)) {
             return candidates.contains(node) ? Shards.ALL : Shards.NONE;
         }
-        // Rendezvous hashing migrations few shards when a node comes or goes. The cap keeps the shares even.
+        // Rendezvous hashing moves few shards when a node comes or goes. The cap keeps the shares even.
         int cap = (Shards.COUNT + candidates.size() - 1) / candidates.size();
         int[] loads = new int[candidates.size()];
         Shards share = Shards.NONE;

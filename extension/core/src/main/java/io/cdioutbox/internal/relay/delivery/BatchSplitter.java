@@ -12,26 +12,16 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Finds the events that made a batch fail, and delivers the others. One worker uses it, for one job. */
-final class BatchSplitter {
-    private final Job job;
-    private final Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt;
-    private final BiConsumer<Row, HandlerInvoker.Failed> postpone;
-
-    /**
-     * Rows get their outcomes from the two callbacks.
-     *
-     * @param attempt calls the handler and returns its failure. It gives the rows their outcome, unless a batch failed.
-     * @param postpone postpones a row that has failed only as part of a batch
-     */
-    BatchSplitter(
-            Job job,
-            Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt,
-            BiConsumer<Row, HandlerInvoker.Failed> postpone) {
-        this.job = job;
-        this.attempt = attempt;
-        this.postpone = postpone;
-    }
+/**
+ * Finds the events that made a batch fail, and delivers the others. One worker uses it, for one job.
+ *
+ * @param attempt calls the handler and returns its failure. It gives the rows their outcome, unless a batch failed.
+ * @param postpone postpones a row that has failed only as part of a batch
+ */
+record BatchSplitter(
+        Job job,
+        Function<List<Row>, Optional<HandlerInvoker.Failed>> attempt,
+        BiConsumer<Row, HandlerInvoker.Failed> postpone) {
 
     /**
      * Tries up to three events alone. If they all fail, the receiver is assumed to be down, and the others back off

@@ -76,7 +76,7 @@ public final class Job {
     }
 
     public boolean sharesAcknowledgement() {
-        return !handler.transactional() && !handler.takesBatches() && !recordsStart;
+        return handler.sharesAcknowledgements() && !recordsStart;
     }
 
     public boolean retriesCrash() {
@@ -105,7 +105,8 @@ public final class Job {
 
     /** A row has no outcome if the worker was cut off, by a failure of the store or by an {@link Error}. */
     private void settleTheRest() {
-        if (delivered.size() + stops.size() < rows.size()) {
+        boolean singleRowStopped = rows.size() == 1 && !stops.isEmpty();
+        if (delivered.size() < rows.size() && !singleRowStopped) {
             Set<Long> done = delivered.stream().map(Row::id).collect(toSet());
             settle(rows.stream().filter(row -> !done.contains(row.id())).toList(), new Outcome.StoreFailed());
         }

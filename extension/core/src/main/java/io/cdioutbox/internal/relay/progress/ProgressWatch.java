@@ -100,7 +100,7 @@ public final class ProgressWatch {
         lockFailedAt = checkedAt - threshold.toNanos();
     }
 
-    /** Starts the checks. It counts from now, since the time that the application took to start is no longer a stall. */
+    /** Starts the checks. Time counts from now, so a slow start of the application is not reported once it is over. */
     public void start() {
         checkedAt = time.nanos();
         scheduler.add(new PeriodicTask("The check of progress", interval, false, this::check), ONE_SECOND);

@@ -56,7 +56,6 @@ final class QueueState {
     private final HandlerRegistry handlers;
     private final Time time;
     private final ReadPlan plan;
-
     private final YieldingEvents yielding = new YieldingEvents();
 
     /** Shared with the jobs that have started since the last {@link #cancelWork}. */
@@ -80,7 +79,7 @@ final class QueueState {
         this.time = time;
         concurrency = own.stream().mapToInt(Handler::concurrency).min().orElse(1);
         int sharedLimit = own.stream()
-                .filter(handler -> !handler.transactional() && !handler.takesBatches())
+                .filter(Handler::sharesAcknowledgements)
                 .mapToInt(Handler::batchSize)
                 .min()
                 .orElse(1);
@@ -226,7 +225,7 @@ final class QueueState {
         }
         Row head = lane.head();
         Handler handler = requireNonNull(handlers.of(head));
-        if (!handler.transactional() && !handler.takesBatches() && !acknowledgements.hasRoom()) {
+        if (handler.sharesAcknowledgements() && !acknowledgements.hasRoom()) {
             return null;
         }
         int limit = handler.takesBatches() && !runsAlone(head)

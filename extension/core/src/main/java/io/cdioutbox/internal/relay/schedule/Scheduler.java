@@ -77,7 +77,7 @@ public final class Scheduler {
         return result.get(0);
     }
 
-    /** Runs a query that changes nothing. Other callbacks may call this, and the methods that only use it. */
+    /** Runs a query that changes nothing. It starts no task, so another callback may call it. */
     public <T> T read(Function<WorkPlanner, T> query) {
         lock.lock();
         try {
@@ -141,7 +141,7 @@ public final class Scheduler {
         });
     }
 
-    /** Describes each wait that has lasted this long, as the subject of a sentence. Of jobs, only these queues' count. */
+    /** Describes each wait that has lasted this long, as the subject of a sentence. Jobs count only in these queues. */
     public Set<String> overdue(Duration limit, Predicate<String> queues) {
         return read(planner -> {
             long now = time.nanos();
@@ -190,9 +190,7 @@ public final class Scheduler {
         }
     }
 
-    /**
-     * Waits until the condition holds, and returns false on a timeout. It ticks meanwhile, in case nobody else does.
-     */
+    /** Waits until the condition holds, or returns false on a timeout. It ticks meanwhile, in case nobody else does. */
     public boolean await(Predicate<WorkPlanner> condition, Duration limit) throws InterruptedException {
         long deadline = time.nanos() + limit.toNanos();
         while (true) {
@@ -256,6 +254,7 @@ public final class Scheduler {
         var tasks = new ArrayList<Task>(2);
         lock.lock();
         try {
+            // The flag stays set if anything below throws.
             boolean intact = !halfChanged;
             halfChanged = true;
             change.accept(planner);
