@@ -6,9 +6,12 @@ import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.NewRow;
 import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -18,23 +21,27 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** The statements of a transaction that fires. */
+/** The statements of a transaction that fires events. */
 final class JdbcEventWriter implements EventWriter {
-    private static final Sql INSERT = DeliveryTable.TABLE.insert(1);
+    private static final Sql INSERT = EventTables.DELIVERY.insert(1);
 
-    private final Supplier<Jdbc> prepared;
+    private final Jdbc jdbc;
     private final LongSupplier clock;
 
-    private record IdRow(ByteBuffer hash, long firedAt) {}
+    private record IdRow(ByteBuffer hash, long firedAt) {
 
-    JdbcEventWriter(Supplier<Jdbc> prepared, LongSupplier clock) {
-        this.prepared = prepared;
+        static IdRow read(ResultSet row) throws SQLException {
+            return new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2));
+        }
+    }
+
+    JdbcEventWriter(Jdbc jdbc, LongSupplier clock) {
+        this.jdbc = jdbc;
         this.clock = clock;
     }
 
     @Override
     public BooleanSupplier join() {
-        Jdbc jdbc = prepared.get();
         if (jdbc.dialect().restartsTransactions()) {
             return mark();
         }
@@ -42,47 +49,45 @@ final class JdbcEventWriter implements EventWriter {
         return () -> true;
     }
 
-    /** The mark is a row. A savepoint would go with any earlier one that the application releases. */
+    /** The mark is a row. A savepoint would be lost when the application releases an earlier one. */
     @Override
     public BooleanSupplier mark() {
-        Jdbc jdbc = prepared.get();
-        byte[] mark = EventIdTable.unique();
-        watched(() -> EventIdTable.claim(jdbc, mark, clock.getAsLong()));
-        return () -> watched(() -> EventIdTable.forget(jdbc, mark));
+        BooleanSupplier mark = watched(() -> EventIdTable.mark(jdbc, clock.getAsLong()));
+        return () -> watched(mark::getAsBoolean);
     }
 
     @Override
     public long insert(NewRow row) {
-        return watched(() -> prepared.get().insert(INSERT, DeliveryTable.values(row)));
+        return watched(() -> jdbc.insert(INSERT, DeliveryTable.values(row)));
     }
 
     @Override
     public void insertAll(List<NewRow> rows) {
-        Jdbc jdbc = prepared.get();
-        for (List<NewRow> chunk : ListSplitter.bySize(rows, row -> row.body().size())) {
+        for (List<NewRow> chunk :
+                ListSplitter.splitBySize(rows, row -> row.body().size())) {
             watched(() -> {
-                DeliveryTable.TABLE.insertAll(jdbc, chunk, DeliveryTable::values);
+                jdbc.insertAll(EventTables.DELIVERY, chunk, DeliveryTable::values);
                 return true;
             });
         }
     }
 
     /**
-     * Claims the id under the former names as well: only an insert waits for a node that still fires under one of
-     * them, and sees past this transaction's snapshot. The names are sorted, so that two claims cannot deadlock.
-     * That wait lasts as long as the other transaction does, so it is not {@link #watched}.
+     * Claims the id under the type's former names too. Only an insert waits for a node that still fires under one of
+     * them, and only an insert sees rows newer than this transaction's snapshot. The names are sorted, so that two
+     * claims cannot deadlock. The wait lasts as long as the other transaction, so it is not {@link #watched}.
      */
     @Override
     public boolean claimEventId(Claim claim) {
         for (String name : claim.typeNames().stream().distinct().sorted().toList()) {
-            if (!EventIdTable.claim(prepared.get(), EventIdTable.hash(name, claim.eventId()), claim.time())) {
+            if (!EventIdTable.claim(jdbc, EventIdTable.hash(name, claim.eventId()), claim.time())) {
                 return false;
             }
         }
         return true;
     }
 
-    /** No savepoint can part the rows of one claim, so one of them speaks for all. */
+    /** A rollback to a savepoint undoes all rows of a claim or none, so it is enough to look for one. */
     @Override
     public Set<Claim> undone(Collection<Claim> claims) {
         Map<IdRow, Claim> missing = new HashMap<>();
@@ -90,22 +95,19 @@ final class JdbcEventWriter implements EventWriter {
             byte[] hash = EventIdTable.hash(claim.typeNames().get(0), claim.eventId());
             missing.put(new IdRow(ByteBuffer.wrap(hash), claim.time()), claim);
         }
-        for (List<IdRow> chunk : ListSplitter.of(List.copyOf(missing.keySet()))) {
+        for (List<IdRow> chunk : ListSplitter.split(List.copyOf(missing.keySet()))) {
             Clause where = Clause.in(
                     "id_hash", chunk.stream().map(row -> row.hash().array()).toList());
             Sql sql = Sql.indexed("SELECT id_hash, fired_at FROM outbox_event_id WHERE " + where.text());
-            watched(() -> prepared.get()
-                            .query(
-                                    sql,
-                                    row -> new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2)),
-                                    where.values()))
-                    .forEach(missing::remove);
+            watched(() -> jdbc.query(sql, IdRow::read, where.values())).forEach(missing::remove);
         }
         return Set.copyOf(missing.values());
     }
 
-    /** What a handler has fired is written during the commit, when its timeout no longer applies. */
+    /**
+     * Limits the wait. Events that a handler fired are written during the commit, when its timeout no longer applies.
+     */
     private <T> T watched(Supplier<T> statements) {
-        return prepared.get().transactions().ownSeparately(statements);
+        return jdbc.transactions().watchSeparately(statements);
     }
 }

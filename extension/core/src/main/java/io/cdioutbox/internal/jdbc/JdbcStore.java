@@ -5,7 +5,6 @@ import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
-import io.cdioutbox.internal.jdbc.admin.HistorySelection;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.jdbc.sql.Clause;
@@ -16,8 +15,10 @@ import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
-import io.cdioutbox.internal.jdbc.table.RowTransfer;
+import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.SummaryQuery;
 import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
@@ -34,11 +35,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The statements of the relay. */
+/** The statements with which the relay reads, acknowledges and postpones events. */
 final class JdbcStore implements Store {
     private static final String OF_QUEUE = " FROM outbox_delivery {BY_LANE} WHERE queue = ? AND ";
     private static final String UNORDERED = DeliveryTable.SELECT + OF_QUEUE + "lane = " + Lanes.UNORDERED;
@@ -55,28 +55,27 @@ final class JdbcStore implements Store {
     private static final String POSTPONE = """
             UPDATE outbox_delivery {BY_KEY} SET attempts = attempts + 1, revision = revision + 1, started_by = NULL,
                 lane = ?, due_at = ?, last_exception = ?, last_trace = ?""";
-    private static final Sql CENSUS = Sql.scanning(
+    private static final Sql PLACEMENTS = Sql.scanning(
             "SELECT handler, queue, SIGN(home_lane) FROM outbox_delivery GROUP BY handler, queue, SIGN(home_lane)");
 
-    private final Supplier<Jdbc> prepared;
+    private final Jdbc jdbc;
     private final LongSupplier clock;
     private final boolean keepsHistory;
 
-    JdbcStore(Supplier<Jdbc> prepared, LongSupplier clock, boolean keepsHistory) {
-        this.prepared = prepared;
+    JdbcStore(Jdbc jdbc, LongSupplier clock, boolean keepsHistory) {
+        this.jdbc = jdbc;
         this.clock = clock;
         this.keepsHistory = keepsHistory;
     }
 
     @Override
     public Summary summary() {
-        Jdbc jdbc = prepared.get();
         try {
-            jdbc.dialect().noteServer(jdbc);
-            return SummaryQuery.take(jdbc);
+            jdbc.dialect().recordServer(jdbc);
+            return SummaryQuery.run(jdbc);
         } catch (StoreException e) {
-            if (e.kind() == StoreException.Kind.MISCONFIGURED && jdbc.followRoute()) {
-                return SummaryQuery.take(jdbc);
+            if (e.kind() == StoreException.Kind.MISCONFIGURED && jdbc.refreshWorkerDatabase()) {
+                return SummaryQuery.run(jdbc);
             }
             throw e;
         }
@@ -85,58 +84,58 @@ final class JdbcStore implements Store {
     @Override
     public List<Row> readUnordered(String queue, long firstId, Shards shards, Set<String> skippedHandlers, int limit) {
         if (shards.equals(Shards.ALL) && skippedHandlers.isEmpty()) {
-            return prepared.get().query(READ_UNORDERED, DeliveryTable::readRow, queue, firstId, limit);
+            return jdbc.query(READ_UNORDERED, DeliveryTable::readRow, queue, firstId, limit);
         }
         Clause wanted = Clause.of("id >= ?", firstId);
         if (!shards.equals(Shards.ALL)) {
-            wanted = wanted.and(Clause.of("{IN_SHARDS}", digits(shards)));
+            wanted = wanted.and(Clause.of("{IN_SHARDS}", shardMask(shards)));
         }
         if (!skippedHandlers.isEmpty()) {
             wanted = wanted.and(Clause.in("handler", skippedHandlers).negated());
         }
         Sql sql = Sql.indexed(UNORDERED + " AND " + wanted.text() + FIRST_ROWS);
-        return prepared.get().query(sql, DeliveryTable::readRow, queue, wanted.values(), limit);
+        return jdbc.query(sql, DeliveryTable::readRow, queue, wanted.values(), limit);
     }
 
     @Override
     public List<Row> readRange(String queue, long firstLane, long lastLane, int limit) {
-        return prepared.get().query(READ_RANGE, DeliveryTable::readRow, queue, firstLane, lastLane, limit);
+        return jdbc.query(READ_RANGE, DeliveryTable::readRow, queue, firstLane, lastLane, limit);
     }
 
     @Override
     public List<Row> readLanes(String queue, List<Long> lanes, int limit) {
-        Jdbc jdbc = prepared.get();
         var rows = new ArrayList<Row>();
-        for (List<Long> chunk : ListSplitter.of(lanes)) {
-            if (rows.size() < limit) {
-                rows.addAll(jdbc.dialect().readLanes(jdbc, queue, chunk, limit - rows.size()));
-            }
+        int step = jdbc.dialect().lanesPerQuery();
+        for (int i = 0; i < lanes.size() && rows.size() < limit; i += step) {
+            List<Long> chunk = lanes.subList(i, Math.min(i + step, lanes.size()));
+            Clause from = jdbc.dialect().fromLanes(queue, chunk, limit - rows.size());
+            Sql sql = Sql.indexed(DeliveryTable.SELECT + from.text());
+            rows.addAll(jdbc.query(sql, DeliveryTable::readRow, from.values()));
         }
         return rows;
     }
 
     @Override
     public Optional<Body> body(Row row) {
-        return DeliveryTable.body(prepared.get(), RowKey.of(row));
+        return DeliveryTable.body(jdbc, RowKey.of(row));
     }
 
     @Override
     public BooleanSupplier markTransaction() {
-        Jdbc jdbc = prepared.get();
-        return jdbc.transactions().own(() -> jdbc.dialect().markTransaction(jdbc));
+        return jdbc.transactions()
+                .watch(() -> jdbc.dialect().markWithoutRow(jdbc).orElseGet(() -> EventIdTable.mark(jdbc, 0)));
     }
 
     @Override
     public boolean acknowledge(List<Row> rows) {
         if (keepsHistory) {
-            Jdbc jdbc = prepared.get();
-            RowTransfer move = HistorySelection.acknowledgement(clock.getAsLong());
-            return changeWhere(rows, where -> jdbc.dialect().move(jdbc, move, where));
+            Clause own = Clause.of("?, attempts + 1, last_exception, last_trace", clock.getAsLong());
+            Clause copy = EventTables.copyInto(EventTables.HISTORY, own);
+            return changeWhere(rows, where -> jdbc.dialect().move(jdbc, EventTables.DELIVERY.name(), copy, where));
         }
         if (rows.size() != 1) {
             return change(Clause.of(DeliveryTable.DELETE), rows);
         }
-        Jdbc jdbc = prepared.get();
         RowKey row = RowKey.of(rows.get(0));
         return jdbc.update(ACKNOWLEDGE, jdbc.dialect().key(row), row.revision()) == 1;
     }
@@ -154,7 +153,6 @@ final class JdbcStore implements Store {
 
     @Override
     public boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
-        Jdbc jdbc = prepared.get();
         Body body = Optional.ofNullable(row.body()).or(() -> body(row)).orElse(null);
         if (body == null) {
             return false;
@@ -164,8 +162,8 @@ final class JdbcStore implements Store {
         return jdbc.atomically(() -> {
             boolean deleted = change(Clause.of(DeliveryTable.DELETE), List.of(row));
             if (deleted) {
-                jdbc.update(DeadLetterRow.TABLE.insert(1), letter.values(body));
-                jdbc.dialect().limitIdleTime(jdbc, Jdbc.FOR_OBSERVERS);
+                jdbc.update(EventTables.DEAD_LETTER.insert(1), letter.values(body));
+                jdbc.dialect().limitIdleTime(jdbc, Jdbc.OBSERVER_IDLE_TIME);
             }
             return deleted;
         });
@@ -173,25 +171,24 @@ final class JdbcStore implements Store {
 
     @Override
     public Promotion promote(String queue, long now, int limit) {
-        Jdbc jdbc = prepared.get();
         long nextDue = nextDue(queue);
         if (nextDue > now) {
             return new Promotion(0, nextDue);
         }
         List<WaitingRow> due = jdbc.query(READ_PARKED, WaitingRow::read, queue, Lanes.parkedUntil(now), limit);
         List<WaitingRow> moved =
-                DeliveryTable.move(jdbc, due, DeliveryTable.TABLE, DeliveryTable::promoted, (row, body) -> {});
+                RowWithBody.moveInChunks(due, WaitingRow::event, row -> DeliveryTable.body(jdbc, row), this::promote);
         return new Promotion(moved.size(), nextDue(queue));
     }
 
     @Override
     public void hold(String queue, long until) {
-        QueueHoldTable.hold(prepared.get(), queue, Math.min(until, Summary.PAUSED - 1));
+        QueueHoldTable.hold(jdbc, queue, Math.min(until, Summary.PAUSED - 1));
     }
 
     @Override
     public Set<HandlerPlacement> placements() {
-        return Set.copyOf(prepared.get().query(CENSUS, row -> {
+        return Set.copyOf(jdbc.query(PLACEMENTS, row -> {
             int sign = row.getInt(3);
             Ordering ordering = sign < 0 ? Ordering.NONE : sign == 0 ? Ordering.FIFO : Ordering.PER_KEY;
             return new HandlerPlacement(StoredText.read(row, 1), StoredText.read(row, 2), ordering);
@@ -202,36 +199,37 @@ final class JdbcStore implements Store {
     public boolean hasEarlier(String queue, long lane, Set<String> handlers, long id) {
         Clause earlier = Clause.of("lane = ? AND id < ?", lane, id).and(Clause.in("handler", handlers));
         Sql sql = Sql.indexed("SELECT id" + OF_QUEUE + earlier.text() + FIRST_ROWS);
-        return !prepared.get().numbers(sql, queue, earlier.values(), 1).isEmpty();
+        return !jdbc.numbers(sql, queue, earlier.values(), 1).isEmpty();
+    }
+
+    private List<RowWithBody<WaitingRow>> promote(List<RowWithBody<WaitingRow>> chunk) {
+        return jdbc.atomically(() -> DeliveryTable.move(jdbc, chunk, EventTables.DELIVERY, DeliveryTable::promoted));
     }
 
     private long nextDue(String queue) {
-        List<Long> lanes = prepared.get().numbers(FIRST_PARKED, queue, Lanes.parkedUntil(Long.MAX_VALUE), 1);
+        List<Long> lanes = jdbc.numbers(FIRST_PARKED, queue, Lanes.parkedUntil(Long.MAX_VALUE), 1);
         return lanes.isEmpty() ? Long.MAX_VALUE : lanes.get(0) - Lanes.parkedUntil(0);
     }
 
     private boolean change(Clause change, List<Row> rows) {
-        return changeWhere(rows, where -> prepared.get().change(change, where));
+        return changeWhere(rows, where -> jdbc.change(change, where));
     }
 
     private boolean changeWhere(List<Row> rows, ToIntFunction<Clause> change) {
-        Jdbc jdbc = prepared.get();
         Dialect dialect = jdbc.dialect();
-        List<RowKey> addresses = rows.stream().map(RowKey::of).toList();
+        List<RowKey> keys = rows.stream().map(RowKey::of).toList();
         if (rows.size() <= dialect.rowsPerStatement()) {
-            return rows.isEmpty() || change.applyAsInt(dialect.unchanged(addresses)) == rows.size();
+            return rows.isEmpty() || change.applyAsInt(dialect.unchanged(keys)) == rows.size();
         }
-        int changed = jdbc.atomically(() -> ListSplitter.of(addresses).stream()
-                .mapToInt(chunk -> change.applyAsInt(dialect.unchanged(chunk)))
-                .sum());
-        return changed == rows.size();
+        ToIntFunction<List<RowKey>> changeChunk = chunk -> change.applyAsInt(dialect.unchanged(chunk));
+        return jdbc.atomically(() -> ListSplitter.sumOverChunks(keys, changeChunk)) == rows.size();
     }
 
-    private static String digits(Shards shards) {
-        var digits = new StringBuilder(Shards.COUNT);
+    private static String shardMask(Shards shards) {
+        var mask = new StringBuilder(Shards.COUNT);
         for (int shard = 0; shard < Shards.COUNT; shard++) {
-            digits.append(shards.has(shard) ? '1' : '0');
+            mask.append(shards.has(shard) ? '1' : '0');
         }
-        return digits.toString();
+        return mask.toString();
     }
 }

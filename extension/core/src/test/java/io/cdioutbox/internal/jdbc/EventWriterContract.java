@@ -116,7 +116,7 @@ abstract class EventWriterContract {
     }
 
     @Test
-    void tellsWhichClaimsASavepointHasUndone() {
+    void reportsWhichClaimsASavepointHasUndone() {
         List<Claim> kept = many(300, i -> new Claim(List.of("Type", "Former"), "id" + i, NOW));
         var undone = List.of(new Claim(List.of("Type"), "once", NOW), new Claim(List.of("Type"), "twice", NOW));
         var again = new Claim(List.of("Type"), "twice", NOW + 1);

@@ -41,7 +41,7 @@ abstract class ListingContract {
     }
 
     @Test
-    void tellsEachEventsStateAlikeInListsFiltersAndStatistics() {
+    void reportsEachEventsStateAlikeInListsFiltersAndStatistics() {
         node.fire(row(1, "RETRYING"), row(2, "dead"));
         node.store.postpone(node.ordered().get(0), FAILURE, NOW + 7);
         node.store.deadLetter(node.ordered().get(1), FAILURE, Reason.HANDLER_FAILED);
@@ -64,7 +64,7 @@ abstract class ListingContract {
     }
 
     @Test
-    void tellsAHoldUntilItIsOverAndAPauseAsNoHold() {
+    void reportsAHoldUntilItIsOverAndAPauseAsNoHold() {
         node.store.hold("held", NOW + 9);
         node.store.hold("over", NOW);
         node.store.hold("paused", NOW + 9);
@@ -171,7 +171,7 @@ abstract class ListingContract {
     }
 
     @Test
-    void tellsCausesApartByTheirMessagesButNotByIdsOrNumbers() {
+    void reportsCausesApartByTheirMessagesButNotByIdsOrNumbers() {
         die(List.of(
                 "Order 7 of 12.50 failed",
                 "Order 0198c0de-7a11-7bad-beef-deadbeefcafe of -3 failed",

@@ -20,14 +20,15 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
-import io.cdioutbox.internal.jdbc.admin.BulkUpdate;
-import io.cdioutbox.internal.jdbc.admin.WaitingSelection;
+import io.cdioutbox.internal.jdbc.admin.BulkUpdates;
 import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.RowKey;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.Test;
@@ -80,22 +81,22 @@ abstract class OperatorContract {
     }
 
     @Test
-    void setAsideWinsOverARunningAttemptAndAnnouncesItInItsTransaction() {
+    void setAsideWinsOverARunningAttemptAndReportsItInItsTransaction() {
         node.fire(row(QUEUE, HANDLER, 5, NOW, new Body("key", "running")), row(5, "next"));
         Row running = node.ordered().get(0);
         String id = running.envelope().deliveryId();
-        var announced = new ArrayList<DeadLettered>();
+        var reported = new ArrayList<DeadLettered>();
 
         assertThatThrownBy(() -> node.waiting(Filter.all().id(id), letter -> {
                             throw new IllegalStateException("observer");
                         })
                         .setAside())
                 .hasMessage("observer");
-        assertThat(node.waiting(Filter.all().id(id), announced::add).setAside()).isEqualTo(1);
+        assertThat(node.waiting(Filter.all().id(id), reported::add).setAside()).isEqualTo(1);
 
         assertThat(node.store.acknowledge(List.of(running))).isFalse();
         assertThat(payloads(node.ordered())).containsExactly("next");
-        assertThat(announced)
+        assertThat(reported)
                 .containsExactly(new DeadLettered(id, QUEUE, HANDLER, "OrderPlaced", "key", 0, Reason.SET_ASIDE, null));
         assertThat(node.dead(Filter.all()).list())
                 .extracting(DeadLetter::attempts, DeadLetter::lastFailure)
@@ -118,18 +119,18 @@ abstract class OperatorContract {
     }
 
     @Test
-    void aSweepTellsOfTheRowsThatItCouldNotCatch() {
+    void aBulkUpdateReportsTheRowsThatKeptMoving() {
         node.fire(row(1, "restless"), row(2, "calm"));
         String restless = node.ordered().get(0).envelope().deliveryId();
-        var sweep =
-                new BulkUpdate(((WaitingSelection) node.waiting(Filter.all())).prepared.get(), Clause.TRUE, rows -> {
-                    node.store.postpone(node.ordered().get(0), FAILURE, NOW);
-                    return rows.stream()
-                            .filter(row -> !row.deliveryId().equals(restless))
-                            .toList();
-                });
+        Function<List<RowKey>, List<RowKey>> change = rows -> {
+            node.store.postpone(node.ordered().get(0), FAILURE, NOW);
+            return rows.stream()
+                    .filter(row -> !row.deliveryId().equals(restless))
+                    .toList();
+        };
 
-        assertThatThrownBy(sweep::run).hasMessageContaining("1 were changed, and 1 moved");
+        assertThatThrownBy(() -> BulkUpdates.run(node.waiting(Filter.all()), change))
+                .hasMessageContaining("1 were changed, and 1 moved");
     }
 
     @Test

@@ -13,7 +13,7 @@ import io.agroal.api.AgroalDataSource;
 import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
-import io.cdioutbox.internal.jdbc.admin.BulkUpdate;
+import io.cdioutbox.internal.jdbc.admin.BulkUpdates;
 import io.cdioutbox.internal.jdbc.dialect.DialectsTest;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.store.Row;
@@ -206,7 +206,7 @@ class PostgresTest extends ServerContract {
 
     @Test
     void setsAsideAndReplaysMoreThanItHoldsInMemory() {
-        int count = BulkUpdate.PART + 10;
+        int count = BulkUpdates.PART + 10;
         node.fire(many(count, i -> row(FIFO, "")));
 
         assertThat(node.waiting(Filter.all()).setAside()).isEqualTo(count);
@@ -214,14 +214,14 @@ class PostgresTest extends ServerContract {
     }
 
     @Test
-    void changesAHundredThousandRowsAndTellsOfEachPart() {
+    void changesAHundredThousandRowsAndReportsEachPart() {
         int count = 100_000;
         node.fire(many(count, i -> row(i, "")));
-        var told = new ArrayList<Long>();
+        var counts = new ArrayList<Long>();
 
-        assertThat(node.waiting(Filter.all()).setAside(told::add)).isEqualTo(count);
+        assertThat(node.waiting(Filter.all()).setAside(counts::add)).isEqualTo(count);
 
-        assertThat(told).isSorted().endsWith((long) count).hasSizeGreaterThan(count / Clause.MAX_LIST);
+        assertThat(counts).isSorted().endsWith((long) count).hasSizeGreaterThan(count / Clause.MAX_LIST);
         assertThat(node.waiting(Filter.all()).count()).isZero();
         assertThat(node.dead(Filter.all()).count()).isEqualTo(count);
     }

@@ -18,7 +18,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Rows for tests, told apart by their payloads. */
+/** Rows for tests, which differ in their payloads. */
 final class Rows {
     static final long NOW = 1_800_000_000_000L;
     static final String QUEUE = "orders";
@@ -55,10 +55,10 @@ final class Rows {
         return catchThrowableOfType(StoreException.class, failing::run).kind();
     }
 
-    /** What a log would show of a fault. */
-    static String printed(Throwable fault) {
+    /** What a log would show of an exception. */
+    static String printed(Throwable thrown) {
         var text = new StringWriter();
-        fault.printStackTrace(new PrintWriter(text));
+        thrown.printStackTrace(new PrintWriter(text));
         return text.toString();
     }
 

@@ -47,7 +47,7 @@ abstract class SchemaContract {
     }
 
     @Test
-    void healsAMigrationThatACrashCutShort() {
+    void finishesAMigrationThatACrashCutShort() {
         try (var fresh = new Node(node.address, Node.options(Node.newPrefix(), true), 1)) {
             var crashed = new AtomicBoolean();
             DataSource dying = watched(fresh.pool, sql -> {
@@ -108,7 +108,7 @@ abstract class SchemaContract {
     }
 
     @Test
-    void reportsAMissingTableAsAFaultOfTheSetUpNotAsContention() {
+    void reportsAMissingTableAsMisconfigurationNotAsContention() {
         try (Node broken = Node.start(node.address, 1)) {
             broken.dropTables();
 
@@ -125,9 +125,9 @@ abstract class SchemaContract {
     }
 
     static String refusal(DataSource source, Database.Options options) {
-        StoreException fault = catchThrowableOfType(StoreException.class, () -> prepare(source, options));
-        assertThat(fault.kind()).isEqualTo(Kind.MISCONFIGURED);
-        return fault.getMessage();
+        StoreException thrown = catchThrowableOfType(StoreException.class, () -> prepare(source, options));
+        assertThat(thrown.kind()).isEqualTo(Kind.MISCONFIGURED);
+        return thrown.getMessage();
     }
 
     /** Shows each statement to the watcher before it is prepared. */

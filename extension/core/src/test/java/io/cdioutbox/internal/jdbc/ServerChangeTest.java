@@ -27,17 +27,17 @@ class ServerChangeTest {
     private static final ThreadLocal<DataSource> ROUTE = new ThreadLocal<>();
 
     @Test
-    void refusesARouteToACloneButNoneToAPromotedHome() {
+    void refusesARouteToACloneButNoneToAPromotedStandby() {
         try (var postgres = new ReplicatedPostgres()) {
             TestDatabase address = postgres.create();
-            try (Node home = Node.start(address, 1);
+            try (Node primary = Node.start(address, 1);
                     AgroalDataSource clone = Node.pool(address.at(postgres.startLaggingStandby()), 1, true)) {
                 Database routed = SchemaContract.prepare(
                         SchemaContract.proxy(
                                 DataSource.class,
                                 (self, method, none) ->
-                                        (ROUTE.get() == null ? home.pool : ROUTE.get()).getConnection()),
-                        Node.options(home.prefix, true));
+                                        (ROUTE.get() == null ? primary.pool : ROUTE.get()).getConnection()),
+                        Node.options(primary.prefix, true));
                 routed.watchedTransactions(task -> new Thread(task).start());
                 Runnable fire = () -> JTA.run(() -> routed.writer().insert(row(FIFO, "routed")));
 
@@ -45,9 +45,9 @@ class ServerChangeTest {
                 assertThatThrownBy(fire::run).hasMessageContaining("another database");
 
                 postgres.promoteStandby().close();
-                home.pool.flush(AgroalDataSource.FlushMode.ALL);
+                primary.pool.flush(AgroalDataSource.FlushMode.ALL);
                 fire.run();
-                assertThat(payloads(home.ordered())).containsExactly("routed");
+                assertThat(payloads(primary.ordered())).containsExactly("routed");
             } finally {
                 ROUTE.remove();
             }

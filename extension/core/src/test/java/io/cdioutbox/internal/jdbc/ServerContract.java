@@ -98,9 +98,9 @@ abstract class ServerContract extends DatabaseContract {
 
             for (Runnable fire : List.<Runnable>of(
                     () -> strict.database.writer().insert(secret), () -> strict.fire(secret, secret))) {
-                StoreException fault = catchThrowableOfType(StoreException.class, fire::run);
-                assertThat(fault.kind()).isEqualTo(Kind.REFUSED);
-                assertThat(Rows.printed(fault)).contains("SQLState").doesNotContain("secret");
+                StoreException thrown = catchThrowableOfType(StoreException.class, fire::run);
+                assertThat(thrown.kind()).isEqualTo(Kind.REFUSED);
+                assertThat(Rows.printed(thrown)).contains("SQLState").doesNotContain("secret");
             }
         }
     }

@@ -19,7 +19,6 @@ import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
 import io.cdioutbox.internal.jdbc.connection.TimeLimit;
-import io.cdioutbox.internal.jdbc.schema.SchemaResolver;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.spi.LeaseProvider.Lease;
@@ -94,16 +93,16 @@ class SetUpTest {
         address.execute("CREATE SCHEMA acme");
         String docs = Files.readString(Path.of("../../docs/databases.md"));
         String rescue = docs.substring(docs.indexOf("WITH moved")).split(";", 2)[0];
-        try (var home = new Node(address, Node.options("outbox_", true), 1);
+        try (var primary = new Node(address, Node.options("outbox_", true), 1);
                 var tenant = new Node(address, Node.options("acme.outbox_", true), 1)) {
-            home.database.prepare();
+            primary.database.prepare();
             tenant.database.prepare();
-            home.fire(row(FIFO, "a"));
+            primary.fire(row(FIFO, "a"));
             tenant.fire(row(FIFO, "b"), row(FIFO, "c"));
 
             address.execute(rescue);
 
-            assertThat(payloads(home.ordered())).containsExactly("a", "b", "c");
+            assertThat(payloads(primary.ordered())).containsExactly("a", "b", "c");
         }
     }
 
@@ -125,20 +124,20 @@ class SetUpTest {
     @Test
     void followsARouteWithinItsDatabaseAndRefusesOneToAnother() {
         TestDatabase address = POSTGRES.create();
-        try (Node home = Node.start(address, 1);
-                var elsewhere = new Node(POSTGRES.create(), Node.options(home.prefix, true), 1);
+        try (Node primary = Node.start(address, 1);
+                var elsewhere = new Node(POSTGRES.create(), Node.options(primary.prefix, true), 1);
                 AgroalDataSource beside = Node.pool(with(address, "?currentSchema=acme"), 1, true)) {
             elsewhere.database.prepare();
-            var route = new AtomicReference<DataSource>(home.pool);
+            var route = new AtomicReference<DataSource>(primary.pool);
             Database routed = SchemaContract.prepare(
                     SchemaContract.proxy(DataSource.class, (self, method, none) -> route.get()
                             .getConnection()),
-                    Node.options(home.prefix, true));
+                    Node.options(primary.prefix, true));
             Runnable fire = () -> JTA.run(() -> routed.writer().insert(row(FIFO, "routed")));
 
             route.set(beside);
             fire.run();
-            assertThat(payloads(home.ordered())).containsExactly("routed");
+            assertThat(payloads(primary.ordered())).containsExactly("routed");
 
             route.set(elsewhere.pool);
             assertThatThrownBy(fire::run).hasMessageContaining("another database");
@@ -154,12 +153,12 @@ class SetUpTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"LATIN1", "WIN1252", "EUC_JP"})
-    void keepsAnyTextInADatabaseOfALesserEncoding(String encoding) {
+    void keepsAnyTextInADatabaseWithoutUnicode(String encoding) {
         assertKeepsText(encodedIn(encoding));
     }
 
     @Test
-    void keepsAnyTextThroughADriverOfALesserEncoding() {
+    void keepsAnyTextThroughADriverWithoutUnicode() {
         TestDatabase address = with(MARIADB.create(), "&characterEncoding=ISO-8859-1");
         assertKeepsText(new TestDatabase(address.url().replace("mariadb", "mysql"), address.user(), ""));
     }
@@ -181,7 +180,7 @@ class SetUpTest {
 
     @ParameterizedTest
     @CsvSource({"PostgreSQL 15.2-YB-2.25.0.0-b0, YugabyteDB", "CockroachDB CCL v24.1.0, CockroachDB"})
-    void refusesANamesakeOfPostgres(String version, String name) {
+    void refusesADatabaseThatOnlyCallsItselfPostgres(String version, String name) {
         TestDatabase database = POSTGRES.create();
         database.execute("CREATE FUNCTION version() RETURNS text LANGUAGE sql AS $$ SELECT '" + version + "' $$");
         try (AgroalDataSource pool = Node.pool(with(database, "?currentSchema=public,pg_catalog"), 1, true)) {
@@ -235,7 +234,7 @@ class SetUpTest {
 
     private static List<String> warningsAtStart(Node node) {
         var warnings = new ArrayList<String>();
-        Logger log = Logger.getLogger(SchemaResolver.class.getName());
+        Logger log = Logger.getLogger(Database.class.getPackageName() + ".schema.SchemaResolver");
         log.setFilter(line -> !warnings.add(line.getMessage()));
         try {
             node.peer(1).close();

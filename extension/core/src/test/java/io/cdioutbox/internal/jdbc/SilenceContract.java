@@ -28,10 +28,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAResource;
 
-/** What the store does when a connection carries nothing more, and is not reset. Each case has to outwait the limit. */
+/** What the store does when a connection stops answering and is not reset. Each case waits for the timeout. */
 final class SilenceContract {
     private static final Duration LEASE = Duration.ofSeconds(1);
-    private static final Duration LIMIT = Dialect.longestSilence(LEASE);
+    private static final Duration LIMIT = Dialect.networkTimeout(LEASE);
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     private final DatabaseServer server;
@@ -71,7 +71,7 @@ final class SilenceContract {
         cases.put("follow-up", this::givesUpAFollowUp);
         cases.put("commit after a follow-up", this::stillWatchesTheCommit);
         if (isMySql()) {
-            cases.put("lock wait", this::outwaitsALock);
+            cases.put("lock wait", this::waitsLongerForALock);
             // PostgreSQL itself ends a transaction that is idle for a lease.
             cases.put("slow resource", this::waitsForAnotherResource);
         }
@@ -202,7 +202,7 @@ final class SilenceContract {
         assertThat(node.ordered()).isEmpty();
     }
 
-    private void outwaitsALock(Setup setup) {
+    private void waitsLongerForALock(Setup setup) {
         Node holder = setup.node();
         List<Row> rows = holder.ordered();
         String url = database.url() + "&sessionVariables=innodb_lock_wait_timeout=" + (LIMIT.toSeconds() + 1);

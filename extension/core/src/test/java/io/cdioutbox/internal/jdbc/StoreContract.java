@@ -53,7 +53,7 @@ abstract class StoreContract {
     }
 
     @Test
-    void surveysTheQueuesThatHaveRowsOrHoldsAndTheTimeInUtc() {
+    void summarizesTheQueuesThatHaveRowsOrHoldsAndTheTimeInUtc() {
         assertThat(store.summary().occupied()).isEmpty();
         List<String> queues = List.of("a", "A", "a ", "a\t", "\u00e1", "ab", "\ud83d\ude00");
         queues.forEach(queue -> node.fire(many(3, i -> row(queue, HANDLER, i - 1, NOW, new Body(null, "")))));
@@ -67,11 +67,12 @@ abstract class StoreContract {
         node.database.pause("d");
         node.database.resume("d");
 
-        Store.Summary survey = store.summary();
+        Store.Summary summary = store.summary();
 
-        assertThat(survey.occupied()).containsAll(queues).contains(QUEUE).hasSize(queues.size() + 1);
-        assertThat(survey.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", Store.Summary.PAUSED));
-        assertThat(Math.abs(survey.databaseTime() - System.currentTimeMillis())).isLessThan(600_000);
+        assertThat(summary.occupied()).containsAll(queues).contains(QUEUE).hasSize(queues.size() + 1);
+        assertThat(summary.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", Store.Summary.PAUSED));
+        assertThat(Math.abs(summary.databaseTime() - System.currentTimeMillis()))
+                .isLessThan(600_000);
     }
 
     @Test
@@ -217,7 +218,7 @@ abstract class StoreContract {
     }
 
     @Test
-    void buriesARowWithItsLastAttemptOnlyWithItsTransaction() {
+    void deadLettersARowWithItsLastAttemptOnlyWithItsTransaction() {
         node.fire(row(QUEUE, HANDLER, 7, NOW - 1, new Body(HOSTILE, HOSTILE)));
         Row row = node.ordered().get(0);
 
@@ -233,7 +234,7 @@ abstract class StoreContract {
     }
 
     @Test
-    void takesACensusThatIncludesParkedRows() {
+    void findsThePlacementsOfParkedRowsToo() {
         node.fire(row(UNORDERED, ""), row(1, ""), row(Long.MAX_VALUE, ""), delayed(FIFO, "", NOW));
 
         assertThat(store.placements())
@@ -262,11 +263,11 @@ abstract class StoreContract {
         try (Node peer = node.peer(1)) {
             JTA.rolledBack(() -> {
                 store.acknowledge(rows);
-                StoreException fault = elsewhere(
+                StoreException thrown = elsewhere(
                                 () -> catchThrowableOfType(StoreException.class, () -> peer.store.acknowledge(rows)))
                         .join();
-                assertThat(fault.kind()).isEqualTo(Kind.CONTENDED);
-                assertThat(Rows.printed(fault)).doesNotContain("secret");
+                assertThat(thrown.kind()).isEqualTo(Kind.CONTENDED);
+                assertThat(Rows.printed(thrown)).doesNotContain("secret");
             });
         }
     }

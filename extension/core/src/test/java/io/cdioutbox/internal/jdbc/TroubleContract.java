@@ -82,17 +82,17 @@ abstract class TroubleContract {
     }
 
     @Test
-    void tellsTheProgressOfAChangeAndEndsItWhenThatThrows() {
+    void reportsTheProgressOfAChangeAndEndsItWhenThatThrows() {
         node.fire(many(Clause.MAX_LIST + 1, i -> row(i, "")));
-        var told = new ArrayList<Long>();
+        var counts = new ArrayList<Long>();
 
-        node.waiting(Filter.all()).setAside(told::add);
+        node.waiting(Filter.all()).setAside(counts::add);
         assertThatThrownBy(() -> node.dead(Filter.all()).discard(count -> {
                     throw new CancellationException();
                 }))
                 .isInstanceOf(CancellationException.class);
 
-        assertThat(told).containsExactly((long) Clause.MAX_LIST, Clause.MAX_LIST + 1L);
+        assertThat(counts).containsExactly((long) Clause.MAX_LIST, Clause.MAX_LIST + 1L);
         assertThat(node.dead(Filter.all()).count()).isOne();
     }
 }

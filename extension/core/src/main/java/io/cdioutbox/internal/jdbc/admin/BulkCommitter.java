@@ -6,22 +6,22 @@ import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
-/** Commits an operator's change in parts, counts them, and tells the caller of each. One thread uses it, once. */
-public final class BulkCommitter {
+/** Commits an operator's change in parts, counts the rows, and reports the progress. One thread uses it, once. */
+final class BulkCommitter {
     private final Jdbc jdbc;
     private final Runnable changed;
     private final LongConsumer progress;
     private long count;
 
-    public BulkCommitter(Jdbc jdbc, Runnable changed, LongConsumer progress) {
+    BulkCommitter(Jdbc jdbc, Runnable changed, LongConsumer progress) {
         this.jdbc = jdbc;
         this.changed = changed;
         this.progress = progress;
     }
 
-    /** Runs a part, which returns the rows that it changed. It must begin with a write, as SQLite needs. */
-    public <T> List<T> commit(Supplier<List<T>> part) {
-        List<T> done = jdbc.atomically(Jdbc.FOR_OBSERVERS, () -> {
+    /** Runs a part, which returns the rows that it changed. SQLite needs the part to begin with a write. */
+    <T> List<T> commit(Supplier<List<T>> part) {
+        List<T> done = jdbc.atomically(Jdbc.OBSERVER_IDLE_TIME, () -> {
             List<T> rows = part.get();
             if (!rows.isEmpty() && progress instanceof Outbox.Progress inTransaction) {
                 inTransaction.beforeCommit(rows.size());
@@ -36,7 +36,7 @@ public final class BulkCommitter {
         return done;
     }
 
-    public long count() {
+    long count() {
         return count;
     }
 }

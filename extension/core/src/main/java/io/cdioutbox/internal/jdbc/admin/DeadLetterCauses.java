@@ -18,26 +18,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Groups dead letters by their cause. */
-public final class DeadLetterCauses {
+final class DeadLetterCauses {
     /** Messages may all differ, and a million traces would not fit in memory. */
-    private static final int MAX_WHOLE_TRACES = 1000;
+    private static final int MAX_FULL_TRACES = 1000;
 
-    /** The name of a cause's class, which is no id whatever digits it has, or else a word with a digit. */
+    /** Matches the class name of a cause, which is kept even if it has digits, or else a word with a digit: an id. */
     private static final Pattern CLASS_OR_ID =
             Pattern.compile("(?m)(^Caused by: \\S++)|(?<![\\w-])(?=[A-Za-z_-]*+\\d)[\\w-]++");
 
-    /** What follows the first part of an amount, a time or an address. */
+    /** Matches the further parts of an amount, a time or an address, so that all of it counts as one id. */
     private static final Pattern FURTHER_PART = Pattern.compile("(?<=\\x00)[.,:/+]\\x00");
 
     private DeadLetterCauses() {}
 
-    public static List<DeadLetter.Cause> of(Stream<DeadLetterRow> letters) {
+    static List<DeadLetter.Cause> of(Stream<DeadLetterRow> letters) {
         var groups = new LinkedHashMap<Key, Group>();
         letters.forEach(letter -> {
             String messages = messages(letter);
             groups.computeIfAbsent(
                             Key.of(letter, messages),
-                            key -> new Group(key, letter, messages, groups.size() < MAX_WHOLE_TRACES))
+                            key -> new Group(key, letter, messages, groups.size() < MAX_FULL_TRACES))
                     .add(letter, messages);
         });
         return groups.values().stream()
@@ -46,11 +46,11 @@ public final class DeadLetterCauses {
                 .toList();
     }
 
-    public static String idOf(DeadLetterRow letter) {
+    static String idOf(DeadLetterRow letter) {
         return Key.of(letter, messages(letter)).id();
     }
 
-    /** What was set aside has that for its cause, whatever it threw before. */
+    /** For an event that an operator set aside, that is the cause, whatever its handler threw before. */
     private static @Nullable Failure failure(DeadLetterRow letter) {
         return letter.reason() == DeadLetter.Reason.SET_ASIDE ? null : letter.failure();
     }
@@ -84,7 +84,7 @@ public final class DeadLetterCauses {
             return new Key(envelope.queue(), envelope.handler(), letter.reason(), exception, withoutIds(messages));
         }
 
-        /** A hash, since a message may quote its event, and the id travels in addresses and audit trails. */
+        /** A hash, since a message may quote its event, and the id appears in URLs and audit logs. */
         String id() {
             String text = String.join("\0", queue, handler, reason.name(), exception, pattern);
             return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();

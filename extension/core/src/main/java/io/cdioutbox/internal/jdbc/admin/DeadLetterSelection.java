@@ -11,6 +11,7 @@ import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.store.NewRow;
 import java.time.Instant;
@@ -19,7 +20,6 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,49 +36,46 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
     private final @Nullable String cause;
     private final Runnable changed;
 
-    public DeadLetterSelection(Supplier<Jdbc> prepared, Filter filter, Runnable changed) {
-        super(prepared, DeadLetterRow.TABLE, DeadLetterRow.SELECT, List.of("delivery_id"));
-        FilterSql.refuse(filter, Filter.Condition.STATE, "Dead letters");
+    public DeadLetterSelection(Jdbc jdbc, Filter filter, Runnable changed) {
+        super(jdbc, EventTables.DEAD_LETTER, DeadLetterRow.SELECT, List.of("delivery_id"));
+        FilterSql.refuse(filter, "Dead letters", Filter.Condition.STATE);
         this.matching = FilterSql.of(filter);
         this.cause = (String) filter.conditions().get(Filter.Condition.CAUSE);
         this.changed = changed;
     }
 
     @Override
-    public View<DeadLetter> view() {
+    View<DeadLetter> view() {
         return new View<>(matching, result -> {
             DeadLetterRow row = DeadLetterRow.read(result);
-            return new Entry<>(row.event(), row.attempts(), () -> bodyOf(row.event())
-                    .map(body -> new DeadLetter(
-                            row.event().toStoredEvent(body),
-                            row.reason(),
-                            row.attempts(),
-                            Instant.ofEpochMilli(row.deadAt()),
-                            row.failure())));
+            EventColumns event = row.event();
+            Instant deadAt = Instant.ofEpochMilli(row.deadAt());
+            return entry(
+                    event,
+                    row.attempts(),
+                    body -> new DeadLetter(
+                            event.toStoredEvent(body), row.reason(), row.attempts(), deadAt, row.failure()));
         });
     }
 
     @Override
     public long count() {
-        return cause == null
-                ? super.count()
-                : scan(matching).filter(this::hasCause).count();
+        return cause == null ? super.count() : scan(matching).count();
     }
 
     @Override
-    public Clause narrowed(Clause where, Page.Sort sort, int limit) {
+    Clause narrowed(Clause where, Page.Sort sort, int limit) {
         if (cause == null) {
             return where;
         }
         var first = new TreeSet<>(PageCursor.order(sort));
-        scan(where).filter(this::hasCause).forEach(row -> {
-            first.add(
-                    new PageCursor(sort, row.attempts(), row.event().envelope().firedAt(), row.deliveryId()));
+        scan(where).forEach(row -> {
+            first.add(PageCursor.at(sort, row.attempts(), row.event()));
             if (first.size() > limit) {
                 first.pollLast();
             }
         });
-        return ListSplitter.of(first.stream().map(PageCursor::deliveryId).toList()).stream()
+        return ListSplitter.split(first.stream().map(PageCursor::deliveryId).toList()).stream()
                 .map(ids -> Clause.in("delivery_id", ids))
                 .reduce((some, more) ->
                         Clause.of("(" + some.text() + " OR " + more.text() + ")", some.values(), more.values()))
@@ -87,9 +84,13 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
 
     @Override
     public long replay(LongConsumer progress) {
-        return inOrder(progress, (rows, bulk) -> ListSplitter.bySize(
-                        rows, row -> row.event().size())
-                .forEach(chunk -> replay(chunk, bulk)));
+        return inOrder(
+                progress,
+                (rows, bulk) -> RowWithBody.moveInChunks(
+                        rows,
+                        DeadLetterRow::event,
+                        row -> bodyOf(row.event()),
+                        chunk -> bulk.commit(() -> replay(chunk))));
     }
 
     @Override
@@ -99,57 +100,61 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
 
     @Override
     public List<DeadLetter.Cause> causes() {
-        return DeadLetterCauses.of(scan(matching).filter(this::hasCause));
+        return DeadLetterCauses.of(scan(matching));
     }
 
     private boolean hasCause(DeadLetterRow row) {
         return cause == null || cause.equals(DeadLetterCauses.idOf(row));
     }
 
-    /** The letters without their payloads, a few at a time. No SQL that all databases share could tell their causes. */
+    /**
+     * Streams the rows that have the selected cause, without their payloads. No portable SQL could work out a cause.
+     */
     private Stream<DeadLetterRow> scan(Clause where) {
         Function<Clause, List<DeadLetterRow>> read = rest -> {
             Sql sql = Sql.scanning(SCAN + rest.text() + " ORDER BY {ID_ORDER} {LIMIT}");
-            return prepared.get().query(sql, DeadLetterRow::read, rest.values(), SCANNED_AT_ONCE);
+            return jdbc.query(sql, DeadLetterRow::read, rest.values(), SCANNED_AT_ONCE);
         };
         UnaryOperator<List<DeadLetterRow>> next = rows -> rows.size() < SCANNED_AT_ONCE
                 ? List.of()
                 : read.apply(where.and(
                         Clause.of("delivery_id > ?", rows.get(rows.size() - 1).deliveryId())));
-        return Stream.iterate(read.apply(where), rows -> !rows.isEmpty(), next).flatMap(List::stream);
+        return Stream.iterate(read.apply(where), rows -> !rows.isEmpty(), next)
+                .flatMap(List::stream)
+                .filter(this::hasCause);
     }
 
-    private void replay(List<DeadLetterRow> chunk, BulkCommitter bulk) {
-        List<RowWithBody<DeadLetterRow>> wholes = RowWithBody.fetch(chunk, row -> bodyOf(row.event()));
-        bulk.commit(() -> {
-            List<RowWithBody<DeadLetterRow>> deleted = delete(wholes, RowWithBody::row);
-            DeliveryTable.TABLE.insertAll(prepared.get(), deleted, DeadLetterSelection::revived);
-            return deleted;
-        });
+    private List<RowWithBody<DeadLetterRow>> replay(List<RowWithBody<DeadLetterRow>> chunk) {
+        List<RowWithBody<DeadLetterRow>> deleted = delete(chunk, RowWithBody::row);
+        jdbc.insertAll(EventTables.DELIVERY, deleted, DeadLetterSelection::asNewRow);
+        return deleted;
     }
 
-    private static List<?> revived(RowWithBody<DeadLetterRow> letter) {
+    private static List<?> asNewRow(RowWithBody<DeadLetterRow> letter) {
         return DeliveryTable.values(new NewRow(letter.row().event().envelope(), letter.body(), 0));
     }
 
     /** Returns the rows that were still there. */
     private <T> List<T> delete(List<T> rows, Function<T, DeadLetterRow> letter) {
-        Jdbc jdbc = prepared.get();
         Function<List<T>, Clause> where = some -> same(some.stream().map(letter).toList());
-        return jdbc.dialect()
-                .changeEach(jdbc, DELETE, rows, where, row -> letter.apply(row).deliveryId());
+        return jdbc.dialect().changeEach(jdbc, DELETE, rows, where, letter.andThen(DeadLetterRow::deliveryId));
     }
 
-    /** The id tells a letter from the same one, replayed and dead again. The sum keeps the planner off its index. */
+    /**
+     * The id distinguishes a dead letter from the same event after it was replayed and failed again. The "+ 0" keeps
+     * the planner from using the index on id.
+     */
     private static Clause same(List<DeadLetterRow> rows) {
         List<String> deliveryIds = rows.stream().map(DeadLetterRow::deliveryId).toList();
         return Clause.in("delivery_id", deliveryIds)
                 .and(Clause.in("id + 0", rows.stream().map(DeadLetterRow::id).toList()));
     }
 
-    /** Goes through the letters in the order of their lanes. One that dies again has a higher id, and is left. */
+    /**
+     * Visits the dead letters in the order of their lanes. One that fails again gets a higher id, and is not visited
+     * twice.
+     */
     private long inOrder(LongConsumer progress, BiConsumer<List<DeadLetterRow>, BulkCommitter> change) {
-        Jdbc jdbc = prepared.get();
         Sql next = Sql.indexed(DeadLetterRow.SELECT + " FROM outbox_dead_letter WHERE id >= ? AND id <= ? AND "
                 + matching.text() + " ORDER BY id {LIMIT}");
         long lastId = jdbc.numbers(LAST_ID).get(0);
@@ -164,7 +169,7 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
             if (!selected.isEmpty()) {
                 change.accept(selected, bulk);
             }
-            // Letters may share an id, so the last one is looked at again.
+            // Dead letters may share an id, so the next query starts at the last id again.
             firstId = Math.max(firstId + 1, rows.get(rows.size() - 1).id());
         }
         return bulk.count();

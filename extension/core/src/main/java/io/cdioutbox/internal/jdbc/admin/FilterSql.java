@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A {@link Filter} in SQL, for any table of events. */
-public final class FilterSql {
+final class FilterSql {
 
     private FilterSql() {}
 
-    /** All conditions but the state, which depends on the moment, and the cause, which SQL cannot work out. */
-    public static Clause of(Filter filter) {
+    /** Translates all conditions but two: the state depends on the current time, and SQL cannot work out the cause. */
+    static Clause of(Filter filter) {
         Clause all = Clause.TRUE;
         for (Map.Entry<Filter.Condition, Object> condition : new TreeMap<>(filter.conditions()).entrySet()) {
             Object value = condition.getValue();
@@ -34,10 +34,13 @@ public final class FilterSql {
         return all;
     }
 
-    public static void refuse(Filter filter, Filter.Condition condition, String entries) {
-        if (filter.conditions().containsKey(condition)) {
-            String name = condition.name().toLowerCase(Locale.ROOT);
-            throw new IllegalArgumentException(entries + " have no " + name + ". Leave it out of the filter.");
+    /** Throws if the filter has one of the conditions, which do not apply to these {@code entries}. */
+    static void refuse(Filter filter, String entries, Filter.Condition... conditions) {
+        for (Filter.Condition condition : conditions) {
+            if (filter.conditions().containsKey(condition)) {
+                String name = condition.name().toLowerCase(Locale.ROOT);
+                throw new IllegalArgumentException(entries + " have no " + name + ". Leave it out of the filter.");
+            }
         }
     }
 

@@ -5,14 +5,25 @@ import static java.util.Comparator.comparingLong;
 
 import io.cdioutbox.Page;
 import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.store.Envelope;
 import java.util.Base64;
 import java.util.Comparator;
+import java.util.List;
 import java.util.zip.CRC32;
 
-/** A place in a sorted list, by values that a row keeps when it gets a new id. Its attempts only ever move it up. */
-public record PageCursor(Page.Sort sort, int attempts, long firedAt, String deliveryId) {
+/**
+ * A position in a sorted list, made of values that a row keeps when it gets a new id. Only the attempts can change, and
+ * that moves the row towards the start of the list.
+ */
+record PageCursor(Page.Sort sort, int attempts, long firedAt, String deliveryId) {
 
-    public static String orderBy(Page.Sort sort) {
+    static PageCursor at(Page.Sort sort, int attempts, EventColumns event) {
+        Envelope envelope = event.envelope();
+        return new PageCursor(sort, attempts, envelope.firedAt(), envelope.deliveryId());
+    }
+
+    static String orderBy(Page.Sort sort) {
         return switch (sort) {
             case OLDEST -> " ORDER BY fired_at, {ID_ORDER}";
             case NEWEST -> " ORDER BY fired_at DESC, {ID_ORDER} DESC";
@@ -21,7 +32,7 @@ public record PageCursor(Page.Sort sort, int attempts, long firedAt, String deli
     }
 
     /** The order of {@link #orderBy}. */
-    public static Comparator<PageCursor> order(Page.Sort sort) {
+    static Comparator<PageCursor> order(Page.Sort sort) {
         Comparator<PageCursor> oldest = comparingLong(PageCursor::firedAt).thenComparing(PageCursor::deliveryId);
         return switch (sort) {
             case OLDEST -> oldest;
@@ -30,7 +41,7 @@ public record PageCursor(Page.Sort sort, int attempts, long firedAt, String deli
         };
     }
 
-    public static PageCursor parse(String text, Page.Sort sort) {
+    static PageCursor parse(String text, Page.Sort sort) {
         try {
             String[] parts = new String(Base64.getUrlDecoder().decode(text), UTF_8).split(" ", 4);
             var cursor = new PageCursor(sort, Integer.parseInt(parts[1]), Long.parseLong(parts[2]), parts[3]);
@@ -43,30 +54,25 @@ public record PageCursor(Page.Sort sort, int attempts, long firedAt, String deli
         throw damaged();
     }
 
-    /** The condition for the rows after this place, with a bound at which an index can start. */
-    public Clause following() {
+    /** The condition for the rows after this position, with a bound at which an index scan can start. */
+    Clause following() {
         String later = "(fired_at >= ? AND (fired_at > ? OR delivery_id > ?))";
+        List<?> values = List.of(firedAt, firedAt, deliveryId);
         return switch (sort) {
-            case OLDEST -> Clause.of(later, firedAt, firedAt, deliveryId);
-            case NEWEST -> Clause.of(later.replace('>', '<'), firedAt, firedAt, deliveryId);
+            case OLDEST -> Clause.of(later, values);
+            case NEWEST -> Clause.of(later.replace('>', '<'), values);
             case MOST_ATTEMPTS ->
-                Clause.of(
-                        "(attempts < ? OR attempts = ? AND " + later + ")",
-                        attempts,
-                        attempts,
-                        firedAt,
-                        firedAt,
-                        deliveryId);
+                Clause.of("(attempts < ? OR attempts = ? AND " + later + ")", attempts, attempts, values);
         };
     }
 
-    public String text() {
-        String place = attempts + " " + firedAt + " " + deliveryId;
+    String text() {
+        String position = attempts + " " + firedAt + " " + deliveryId;
         var checksum = new CRC32();
-        checksum.update((sort.name() + place).getBytes(UTF_8));
+        checksum.update((sort.name() + position).getBytes(UTF_8));
         return Base64.getUrlEncoder()
                 .withoutPadding()
-                .encodeToString((checksum.getValue() + " " + place).getBytes(UTF_8));
+                .encodeToString((checksum.getValue() + " " + position).getBytes(UTF_8));
     }
 
     private static IllegalArgumentException damaged() {

@@ -7,6 +7,7 @@ import io.cdioutbox.Page;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.store.Body;
@@ -14,31 +15,32 @@ import io.cdioutbox.internal.store.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Counts and pages the events of one table. */
-public abstract class PagedSelection<T> implements Outbox.Selection<T> {
+abstract class PagedSelection<T> implements Outbox.Selection<T> {
     private static final long MAX_PAGE_CHARACTERS = 16 << 20;
 
-    public final Supplier<Jdbc> prepared;
+    final Jdbc jdbc;
     private final String table;
     private final String select;
     private final List<String> key;
 
     /** {@code key} names the columns of a unique index. */
-    public PagedSelection(Supplier<Jdbc> prepared, Table table, String select, List<String> key) {
-        this.prepared = prepared;
+    PagedSelection(Jdbc jdbc, Table table, String select, List<String> key) {
+        this.jdbc = jdbc;
         this.table = table.name();
         this.select = select;
         this.key = key;
     }
 
     /** The selection as it is at this moment. */
-    public abstract View<T> view();
+    abstract View<T> view();
 
-    /** Narrows a view by what SQL cannot test. The result need hold no more than the first {@code limit} rows. */
-    public Clause narrowed(Clause where, Page.Sort sort, int limit) {
+    /** Applies the conditions that SQL cannot test. The result needs to match only the first {@code limit} rows. */
+    Clause narrowed(Clause where, Page.Sort sort, int limit) {
         return where;
     }
 
@@ -46,7 +48,7 @@ public abstract class PagedSelection<T> implements Outbox.Selection<T> {
     public long count() {
         Clause where = view().where();
         Sql sql = Sql.scanning("SELECT COUNT(*) FROM " + table + " WHERE " + where.text());
-        return prepared.get().numbers(sql, where.values()).get(0);
+        return jdbc.numbers(sql, where.values()).get(0);
     }
 
     @Override
@@ -69,8 +71,7 @@ public abstract class PagedSelection<T> implements Outbox.Selection<T> {
                 ? view.where()
                 : view.where().and(PageCursor.parse(cursor, sort).following());
         Clause first = narrowed(where, sort, limit + 1);
-        List<Entry<T>> entries =
-                prepared.get().query(firstRows(columns, first, sort), view.reader(), first.values(), limit + 1);
+        List<Entry<T>> entries = jdbc.query(firstRows(columns, first, sort), view.reader(), first.values(), limit + 1);
 
         var items = new ArrayList<T>();
         int taken = 0;
@@ -78,28 +79,30 @@ public abstract class PagedSelection<T> implements Outbox.Selection<T> {
         for (Entry<T> entry : entries) {
             characters += entry.event().size();
             if (taken == limit || (taken > 0 && characters > MAX_PAGE_CHARACTERS)) {
-                return new Page<>(List.copyOf(items), entries.get(taken - 1).place(sort));
+                Entry<T> last = entries.get(taken - 1);
+                String next = PageCursor.at(sort, last.attempts(), last.event()).text();
+                return new Page<>(List.copyOf(items), next);
             }
-            entry.item().get().ifPresent(items::add);
+            entry.body().get().map(entry.item()).ifPresent(items::add);
             taken++;
         }
         return new Page<>(List.copyOf(items), null);
     }
 
-    /** Finds a body wherever its row is now. */
-    public final Optional<Body> bodyOf(EventColumns event) {
-        Sql sql = Sql.scanning(EventColumns.SELECT_BODY + " FROM " + table + " WHERE queue = ? AND delivery_id = ?");
-        Envelope envelope = event.envelope();
-        return Optional.ofNullable(event.body())
-                .or(() ->
-                        prepared
-                                .get()
-                                .query(sql, EventColumns::readBody, envelope.queue(), envelope.deliveryId())
-                                .stream()
-                                .findFirst());
+    final Entry<T> entry(EventColumns event, int attempts, Function<Body, T> item) {
+        return new Entry<>(event, attempts, () -> bodyOf(event), item);
     }
 
-    /** Few of these orders have an index, so only the narrow keys are sorted, and the rest is joined to the winners. */
+    /** Finds a body by its delivery id, which a row keeps when it moves. */
+    final Optional<Body> bodyOf(EventColumns event) {
+        Sql sql = Sql.scanning(EventColumns.SELECT_BODY + " FROM " + table + " WHERE queue = ? AND delivery_id = ?");
+        Envelope envelope = event.envelope();
+        return event.bodyOr(() -> jdbc.first(sql, EventColumns::readBody, envelope.queue(), envelope.deliveryId()));
+    }
+
+    /**
+     * Most sort orders have no index. So the query sorts only the key columns, and joins the first keys to their rows.
+     */
     private Sql firstRows(String columns, Clause where, Page.Sort sort) {
         String keys = key.stream().map(column -> column + " AS k_" + column).collect(joining(", "));
         String same = key.stream().map(column -> column + " = k_" + column).collect(joining(" AND "));
@@ -109,18 +112,12 @@ public abstract class PagedSelection<T> implements Outbox.Selection<T> {
     }
 
     /** The rows that belong to a selection, and how to read one. */
-    public record View<T>(Clause where, Jdbc.Reader<Entry<T>> reader) {}
+    record View<T>(Clause where, SqlRunner.RowReader<Entry<T>> reader) {}
 
     /**
      * A row of a page.
      *
-     * @param item fetches a large body, and gives nothing if the row has gone since
+     * @param body fetches a large body, and is empty if the row has been deleted since it was read
      */
-    public record Entry<T>(EventColumns event, int attempts, Supplier<Optional<T>> item) {
-
-        String place(Page.Sort sort) {
-            Envelope envelope = event.envelope();
-            return new PageCursor(sort, attempts, envelope.firedAt(), envelope.deliveryId()).text();
-        }
-    }
+    record Entry<T>(EventColumns event, int attempts, Supplier<Optional<Body>> body, Function<Body, T> item) {}
 }

@@ -15,9 +15,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The statistics of one queue, while they are added up. An orphan counts as neither retrying nor delayed. */
+/** Adds up the statistics of one queue. An orphan counts as neither retrying nor delayed. */
 public final class QueueStatistics {
-    // Only the head of a lane has attempts. A delayed event ages from the end of its delay.
+    // Only the first event of a lane can have failed attempts. The age of a delayed event counts from its due time.
     private static final Sql WAITING = Sql.scanning("""
             SELECT queue, handler, COUNT(*),
                 COUNT(CASE WHEN attempts > 0 THEN 1 END),

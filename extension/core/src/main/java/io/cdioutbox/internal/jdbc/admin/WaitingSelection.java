@@ -12,19 +12,19 @@ import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.WaitingEvent.State;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
-import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.RowKey;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
-import io.cdioutbox.internal.jdbc.table.EventColumns;
+import io.cdioutbox.internal.jdbc.table.EventTables;
+import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Lanes;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -34,52 +34,49 @@ import java.util.function.Supplier;
 
 /** An operator's selection from the delivery table. */
 public final class WaitingSelection extends PagedSelection<WaitingEvent> implements Outbox.Waiting {
-    // A parked row becomes due at the epoch, so that no node's clock can still find it early.
-    // The revision stays: a row whose wait has just run out may be running, and that attempt must stand.
+    // A parked row becomes due at the epoch, so that it is due by every node's clock. The revision is kept: a row whose
+    // backoff has just ended may be running, and that attempt must remain valid.
     private static final String RETRY_NOW = """
             UPDATE outbox_delivery {BY_KEY} SET due_at = 0, lane = CASE WHEN lane < ? THEN ? ELSE lane END""";
 
     private final Filter filter;
     private final LongSupplier clock;
     private final Supplier<Set<String>> liveHandlers;
-    private final BiConsumer<DeadLettered, String> inBuryingTransaction;
+    private final BiConsumer<DeadLettered, String> onDeadLetter;
     private final Runnable changed;
 
     public WaitingSelection(
-            Supplier<Jdbc> prepared,
+            Jdbc jdbc,
             LongSupplier clock,
             Filter filter,
             Supplier<Set<String>> liveHandlers,
-            BiConsumer<DeadLettered, String> inBuryingTransaction,
+            BiConsumer<DeadLettered, String> onDeadLetter,
             Runnable changed) {
-        super(prepared, DeliveryTable.TABLE, WaitingRow.SELECT, List.of("queue", "lane", "id"));
-        FilterSql.refuse(filter, Filter.Condition.REASON, "Waiting events");
-        FilterSql.refuse(filter, Filter.Condition.CAUSE, "Waiting events");
+        super(jdbc, EventTables.DELIVERY, WaitingRow.SELECT, List.of("queue", "lane", "id"));
+        FilterSql.refuse(filter, "Waiting events", Filter.Condition.REASON, Filter.Condition.CAUSE);
         this.filter = filter;
         this.clock = clock;
         this.liveHandlers = liveHandlers;
-        this.inBuryingTransaction = inBuryingTransaction;
+        this.onDeadLetter = onDeadLetter;
         this.changed = changed;
     }
 
     @Override
-    public View<WaitingEvent> view() {
-        var moment = new Moment(clock.getAsLong(), liveHandlers.get());
+    View<WaitingEvent> view() {
+        var rules = new StateRules(clock.getAsLong(), liveHandlers.get());
         Clause where = FilterSql.of(filter);
         if (filter.conditions().get(Filter.Condition.STATE) instanceof State state) {
-            where = where.and(moment.condition(state));
+            where = where.and(rules.condition(state));
         }
         return new View<>(where, result -> {
             WaitingRow row = WaitingRow.read(result);
-            return new Entry<>(row.event(), row.attempts(), () -> DeliveryTable.body(prepared.get(), row)
-                    .or(() -> bodyOf(row.event()))
-                    .map(body -> moment.describe(row, body)));
+            Supplier<Optional<Body>> body = () -> body(row).or(() -> bodyOf(row.event()));
+            return new Entry<>(row.event(), row.attempts(), body, found -> rules.describe(row, found));
         });
     }
 
     @Override
     public long retryNow(LongConsumer progress) {
-        Jdbc jdbc = prepared.get();
         Clause retry = Clause.of(RETRY_NOW, Lanes.UNORDERED, Lanes.parkedUntil(0));
         var bulk = new BulkCommitter(jdbc, changed, progress);
         Function<List<RowKey>, List<RowKey>> change =
@@ -91,7 +88,9 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
         return new BulkUpdate(jdbc, where, change).run();
     }
 
-    /** An event that is meant for next month must not go out because its queue is retried after an outage. */
+    /**
+     * Delayed events are retried only on request: one meant for next month must not run because its queue is retried.
+     */
     private boolean asksForDelayed() {
         return filter.conditions().containsKey(Filter.Condition.ID)
                 || filter.conditions().get(Filter.Condition.STATE) == State.DELAYED;
@@ -99,7 +98,6 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
 
     @Override
     public long setAside(LongConsumer progress) {
-        Jdbc jdbc = prepared.get();
         var bulk = new BulkCommitter(jdbc, changed, progress);
         return new BulkUpdate(jdbc, view().where(), rows -> setAside(rows, bulk)).run();
     }
@@ -109,50 +107,39 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
         return new BlockedLaneSelection(this);
     }
 
-    private List<RowKey> setAside(List<RowKey> addresses, BulkCommitter bulk) {
-        Jdbc jdbc = prepared.get();
-        Clause where = jdbc.dialect().unchanged(addresses);
-        Sql sql = jdbc.readsSnapshot()
-                ? DeliveryTable.pastSnapshot(WaitingRow.SELECT, where)
+    private List<RowKey> setAside(List<RowKey> keys, BulkCommitter bulk) {
+        Clause where = jdbc.dialect().unchanged(keys);
+        Sql sql = jdbc.readsFromSnapshot()
+                ? DeliveryTable.selectLatest(WaitingRow.SELECT, where)
                 : Sql.indexed(WaitingRow.SELECT + " FROM outbox_delivery WHERE " + where.text());
         List<WaitingRow> rows = jdbc.query(sql, WaitingRow::read, where.values());
-        rows.sort(comparingLong(row -> row.address().id()));
-        var moved = new ArrayList<RowKey>();
-        for (List<WaitingRow> chunk :
-                ListSplitter.bySize(rows, row -> row.event().size())) {
-            // Large bodies are fetched here, so that the transaction begins with a write.
-            List<WaitingRow> whole = chunk.stream()
-                    .flatMap(row -> DeliveryTable.body(jdbc, row).map(body -> withBody(row, body)).stream())
-                    .toList();
-            bulk.commit(() -> deadLetter(whole)).forEach(row -> moved.add(row.address()));
-        }
+        rows.sort(comparingLong(row -> row.key().id()));
+        List<WaitingRow> moved = RowWithBody.moveInChunks(
+                rows, WaitingRow::event, this::body, chunk -> bulk.commit(() -> deadLetter(chunk)));
+        return moved.stream().map(WaitingRow::key).toList();
+    }
+
+    private Optional<Body> body(WaitingRow row) {
+        return DeliveryTable.body(jdbc, row);
+    }
+
+    private List<RowWithBody<WaitingRow>> deadLetter(List<RowWithBody<WaitingRow>> rows) {
+        long now = clock.getAsLong();
+        var moved = DeliveryTable.move(jdbc, rows, EventTables.DEAD_LETTER, (row, body) -> values(row, body, now));
+        moved.forEach(letter -> reportDeadLetter(letter.row(), letter.body()));
         return moved;
     }
 
-    private List<WaitingRow> deadLetter(List<WaitingRow> rows) {
-        long now = clock.getAsLong();
-        return DeliveryTable.move(
-                prepared.get(),
-                rows,
-                DeadLetterRow.TABLE,
-                (row, body) -> deadRow(row, now).values(body),
-                this::announce);
+    private static List<?> values(WaitingRow row, Body body, long now) {
+        long id = row.key().id();
+        return new DeadLetterRow(row.event(), id, DeadLetter.Reason.SET_ASIDE, row.attempts(), now, row.failure())
+                .values(body);
     }
 
-    private static WaitingRow withBody(WaitingRow row, Body body) {
-        var event = new EventColumns(row.event().envelope(), row.event().size(), body);
-        return new WaitingRow(event, row.address(), row.attempts(), row.dueAt(), row.failure());
-    }
-
-    private static DeadLetterRow deadRow(WaitingRow row, long now) {
-        return new DeadLetterRow(
-                row.event(), row.address().id(), DeadLetter.Reason.SET_ASIDE, row.attempts(), now, row.failure());
-    }
-
-    private void announce(WaitingRow row, Body body) {
+    private void reportDeadLetter(WaitingRow row, Body body) {
         Envelope envelope = row.event().envelope();
         Failure failure = row.failure();
-        inBuryingTransaction.accept(
+        onDeadLetter.accept(
                 new DeadLettered(
                         envelope.deliveryId(),
                         envelope.queue(),
@@ -165,8 +152,8 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
                 envelope.context());
     }
 
-    /** What a row's state depends on, apart from the row. */
-    private record Moment(long now, Set<String> liveHandlers) {
+    /** Works out a row's state, in SQL and in Java, for one moment and one set of live handlers. */
+    private record StateRules(long now, Set<String> liveHandlers) {
 
         Clause condition(State state) {
             Clause live = Clause.in("handler", liveHandlers);

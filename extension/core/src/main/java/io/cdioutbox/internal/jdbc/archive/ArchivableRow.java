@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size the {@link Body#size()}
  * @param body null if it is larger than {@link Body#INLINE_SIZE}
- * @param endedAt when it was delivered or given up
+ * @param endedAt when it was delivered or dead-lettered
  * @param reason the name of a dead letter's reason, or null if it was delivered
  */
 public record ArchivableRow(

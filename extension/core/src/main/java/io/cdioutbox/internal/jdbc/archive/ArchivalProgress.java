@@ -2,10 +2,8 @@ package io.cdioutbox.internal.jdbc.archive;
 
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
-import java.util.List;
-import java.util.function.Supplier;
 
-/** The one row in which the nodes share how far archival has come, so that its schedule outlives each of them. */
+/** The row in which the nodes record how far archival has come, so that its schedule survives their restarts. */
 public final class ArchivalProgress {
     private static final Sql READ = Sql.plain("SELECT succeeded_at, caught_up_at FROM outbox_archival WHERE id = 1");
     private static final Sql BEGIN =
@@ -13,31 +11,29 @@ public final class ArchivalProgress {
     private static final Sql WRITE =
             Sql.locking("UPDATE outbox_archival {BY_KEY} SET succeeded_at = ?, caught_up_at = ? WHERE id = 1");
 
-    private final Supplier<Jdbc> prepared;
+    private final Jdbc jdbc;
 
-    public ArchivalProgress(Supplier<Jdbc> prepared) {
-        this.prepared = prepared;
+    public ArchivalProgress(Jdbc jdbc) {
+        this.jdbc = jdbc;
     }
 
-    /** The first call on a database counts as a success: archival is overdue from then on, should it never work. */
+    /** The first call on a database counts as a success, so that an archival that never works still becomes overdue. */
     public Times read(long now) {
-        Jdbc jdbc = prepared.get();
-        List<Times> stored = jdbc.query(READ, row -> new Times(row.getLong(1), row.getLong(2)));
-        if (!stored.isEmpty()) {
-            return stored.get(0);
-        }
-        jdbc.insertIfAbsent(BEGIN, now);
-        return new Times(now, 0);
+        return jdbc.first(READ, row -> new Times(row.getLong(1), row.getLong(2)))
+                .orElseGet(() -> {
+                    jdbc.insertIfAbsent(BEGIN, now);
+                    return new Times(now, 0);
+                });
     }
 
     public void write(Times times) {
-        prepared.get().update(WRITE, times.succeededAt(), times.caughtUpAt());
+        jdbc.update(WRITE, times.succeededAt(), times.caughtUpAt());
     }
 
     /**
      * Milliseconds since the epoch.
      *
-     * @param succeededAt when a run last ended well, or got through a batch of its backlog
+     * @param succeededAt when a run last succeeded, or finished one batch of many
      * @param caughtUpAt when the last run began that left nothing to do
      */
     public record Times(long succeededAt, long caughtUpAt) {}

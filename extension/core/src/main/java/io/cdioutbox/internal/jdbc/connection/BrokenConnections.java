@@ -7,18 +7,18 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** Takes a broken connection out of its pool. One that validates none would lend it again and again. */
-public final class BrokenConnections {
+/** Removes a broken connection from its pool. A pool that does not validate would hand it out again and again. */
+final class BrokenConnections {
     private static final System.Logger LOG = System.getLogger(BrokenConnections.class.getName());
     private static final String WILDFLY_HANDLE = "org.jboss.jca.adapters.jdbc.WrappedConnection";
 
     private BrokenConnections() {}
 
-    public static void evict(Connection pooled) {
+    static void evict(Connection pooled) {
         try {
             for (Class<?> type = pooled.getClass(); type != null; type = type.getSuperclass()) {
                 if (type.getName().equals(WILDFLY_HANDLE)) {
-                    // Its pool overlooks an abort, and takes anything but an SQLException for fatal.
+                    // WildFly's pool ignores an abort, but treats any exception other than an SQLException as fatal.
                     Method report = type.getDeclaredMethod("checkException", Throwable.class);
                     report.setAccessible(true);
                     report.invoke(pooled, new IOException("The connection to the database is broken"));

@@ -20,38 +20,39 @@ import java.util.concurrent.TimeoutException;
 import javax.sql.DataSource;
 
 /**
- * Lends each statement a connection to the right database, and sees that its wait has an end. Nothing tells a silent
- * connection from a slow query, so a query that runs out of time gets a second, long try on a connection that has just
- * answered. Any thread may call it.
+ * Gives each statement a connection to the right database, and limits its wait. A dead connection looks the same as a
+ * slow query. So a query that times out gets a second, long try on a connection that has just been validated.
+ * Any thread may call it.
  */
 @SuppressWarnings("try") // A time limit is only there to be closed.
-public final class Connections {
+final class Connections {
     private static final System.Logger LOG = System.getLogger(Connections.class.getName());
-    private static final Duration LONGEST = Duration.ofHours(1);
-    private static final int SLOWER_NEXT_TIME = 4;
+    private static final Duration LONGEST_TIMEOUT = Duration.ofHours(1);
+    private static final int SLOW_QUERY_MARGIN = 4;
     private static final int MAX_SLOW_QUERIES = 1000;
-    private static final int ROUTE_WAIT_SECONDS = 5;
+    private static final int REFRESH_WAIT_SECONDS = 5;
 
-    /** MySQL's default. With more, delivery would not be back within a minute of a silence. */
+    /** MySQL's default. With a longer wait, delivery would not resume within a minute after a connection dies. */
     private static final int LONGEST_LOCK_WAIT_SECONDS = 50;
 
     private final DataSource dataSource;
     private final Watchdog transactions;
-    private final WorkerDatabase home;
-    private final Duration patienceForLocks;
+    private final WorkerDatabase workerDatabase;
+    private final Duration lockingTimeout;
 
-    /** The queries whose latest run was slow, with how long the next may take. */
-    private final Map<Sql, Duration> slow = new ConcurrentHashMap<>();
+    /** The queries whose latest run was slow, with the timeout for their next run. */
+    private final Map<Sql, Duration> slowQueries = new ConcurrentHashMap<>();
 
-    public Connections(DataSource dataSource, Watchdog transactions, WorkerDatabase home, Duration lockWait) {
+    Connections(DataSource dataSource, Watchdog transactions, WorkerDatabase workerDatabase, Duration lockWait) {
         this.dataSource = dataSource;
         this.transactions = transactions;
-        this.home = home;
-        patienceForLocks = Duration.ofSeconds(Math.max(
-                transactions.limit().toSeconds(), Math.min(lockWait.toSeconds(), LONGEST_LOCK_WAIT_SECONDS) + 2));
+        this.workerDatabase = workerDatabase;
+        lockingTimeout = Duration.ofSeconds(Math.max(
+                transactions.networkTimeout().toSeconds(),
+                Math.min(lockWait.toSeconds(), LONGEST_LOCK_WAIT_SECONDS) + 2));
     }
 
-    public static Connection open(DataSource dataSource, Transactions transactions) {
+    static Connection open(DataSource dataSource, Transactions transactions) {
         try {
             return dataSource.getConnection();
         } catch (SQLException e) {
@@ -59,85 +60,87 @@ public final class Connections {
         }
     }
 
-    public Connection open() {
+    Connection open() {
         return open(dataSource, transactions);
     }
 
-    public Watchdog transactions() {
-        return transactions;
-    }
-
     /** Runs a statement that must not run twice. */
-    public <T> T once(Sql sql, Work<Connection, T> work) throws SQLException {
+    <T> T once(Sql sql, Work<Connection, T> work) throws SQLException {
         if (sql.access().takesLocks()) {
-            return run(patienceForLocks, work);
+            return run(lockingTimeout, work);
         }
         boolean mayBeSlow = sql.access() == Sql.Access.SCANNING || sql.access() == Sql.Access.MIGRATING;
-        return run(mayBeSlow ? LONGEST : transactions.limit(), work);
+        return run(mayBeSlow ? LONGEST_TIMEOUT : transactions.networkTimeout(), work);
     }
 
-    public <T> T query(Sql sql, Work<Connection, T> work) throws SQLException {
+    /** Runs a query, and repeats it after a timeout unless it takes locks or is in a transaction. */
+    <T> T query(Sql sql, Work<Connection, T> work) throws SQLException {
         if (sql.access().takesLocks() || transactions.isActive()) {
             return once(sql, work);
         }
-        Duration patience = slow.getOrDefault(sql, transactions.limit());
+        Duration timeout = slowQueries.getOrDefault(sql, transactions.networkTimeout());
         try {
-            return timed(sql, patience, work);
+            return timed(sql, timeout, work);
         } catch (SQLException e) {
-            if (!SqlErrors.isSilence(e)) {
+            if (!SqlErrors.isNetworkTimeout(e)) {
                 throw e;
             }
             LOG.log(WARNING, "A query of the outbox got no answer in time, and is repeated on another connection");
-            return timed(sql, LONGEST, work);
+            return timed(sql, LONGEST_TIMEOUT, work);
         }
     }
 
-    /** As {@link WorkerDatabase#moveTo}, for the database that the calling thread is given. */
-    public boolean followRoute() throws SQLException {
+    /** Calls {@link WorkerDatabase#adopt} with a connection of the calling thread. */
+    boolean refreshWorkerDatabase() throws SQLException {
         try (Connection connection = open();
-                TimeLimit unused = TimeLimit.on(connection, transactions.limit())) {
-            return home.moveTo(connection);
+                TimeLimit unused = TimeLimit.on(connection, transactions.networkTimeout())) {
+            return workerDatabase.adopt(connection);
         }
     }
 
-    /** The home may have been restarted or replaced. Only a thread without the caller's context is sure to be led there. */
-    private void followWorkersRoute(Executor workers) {
-        var following = new FutureTask<>(this::followRoute);
+    /**
+     * The database may have been restarted or replaced. Only a worker, which has no caller's tenant, is sure to reach
+     * it.
+     */
+    private void refreshOnWorker(Executor workers) {
+        var refresh = new FutureTask<>(this::refreshWorkerDatabase);
         try {
-            workers.execute(following);
-            following.get(ROUTE_WAIT_SECONDS, SECONDS);
+            workers.execute(refresh);
+            refresh.get(REFRESH_WAIT_SECONDS, SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException | RejectedExecutionException unanswered) {
-            // Then the home that was last known decides.
+            // The last known database then stays in force.
         }
     }
 
-    private <T> T timed(Sql sql, Duration patience, Work<Connection, T> work) throws SQLException {
-        return run(patience, connection -> {
+    private <T> T timed(Sql sql, Duration timeout, Work<Connection, T> work) throws SQLException {
+        return run(timeout, connection -> {
             long begun = System.nanoTime();
             T result = work.run(connection);
-            Duration next = Duration.ofNanos((System.nanoTime() - begun) * SLOWER_NEXT_TIME);
-            if (next.compareTo(transactions.limit()) <= 0) {
-                slow.remove(sql);
-            } else if (slow.size() < MAX_SLOW_QUERIES) {
-                slow.put(sql, next);
+            Duration next = Duration.ofNanos((System.nanoTime() - begun) * SLOW_QUERY_MARGIN);
+            if (next.compareTo(transactions.networkTimeout()) <= 0) {
+                slowQueries.remove(sql);
+            } else if (slowQueries.size() < MAX_SLOW_QUERIES) {
+                slowQueries.put(sql, next);
             }
             return result;
         });
     }
 
-    private <T> T run(Duration patience, Work<Connection, T> work) throws SQLException {
+    private <T> T run(Duration timeout, Work<Connection, T> work) throws SQLException {
         boolean inTransaction = transactions.isActive();
         try (Connection connection = open()) {
-            if (!inTransaction && patience.compareTo(transactions.limit()) > 0 && !patience.equals(patienceForLocks)) {
+            if (!inTransaction
+                    && timeout.compareTo(transactions.networkTimeout()) > 0
+                    && !timeout.equals(lockingTimeout)) {
                 requireAnswer(connection);
             }
             try (TimeLimit unused =
-                    inTransaction ? transactions.limit(connection, patience) : TimeLimit.on(connection, patience)) {
-                if (!home.isHome(connection)) {
-                    transactions.executor().ifPresent(this::followWorkersRoute);
-                    home.require(connection);
+                    inTransaction ? transactions.limit(connection, timeout) : TimeLimit.on(connection, timeout)) {
+                if (!workerDatabase.isTargetOf(connection)) {
+                    transactions.executor().ifPresent(this::refreshOnWorker);
+                    workerDatabase.require(connection);
                 }
                 return work.run(connection);
             } catch (SQLException e) {
@@ -150,13 +153,13 @@ public final class Connections {
     }
 
     private void requireAnswer(Connection connection) throws SQLException {
-        if (!connection.isValid((int) transactions.limit().toSeconds())) {
+        if (!connection.isValid((int) transactions.networkTimeout().toSeconds())) {
             BrokenConnections.evict(connection);
             throw new SQLException("The connection does not answer", "08006", new SocketTimeoutException());
         }
     }
 
-    public interface Work<R, T> {
+    interface Work<R, T> {
         T run(R resource) throws SQLException;
     }
 }

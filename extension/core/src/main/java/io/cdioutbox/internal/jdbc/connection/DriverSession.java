@@ -11,20 +11,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection as its driver knows it. Unlike the pool's handle, it can be closed from another thread and during a
- * commit. Only reflection reaches it, since a server keeps the driver to itself.
+ * The driver's own object behind a pooled connection. Unlike the pool's handle, it can be closed from another thread
+ * and during a commit. It is reached by reflection, since a server hides the driver's classes from applications.
  */
 public record DriverSession(Driver driver, Object link) {
 
-    /** Pools wrap connections, statements and results, but not a result's metadata. */
+    /** Finds the driver's class loader. Pools wrap connections, statements and results, but not a result's metadata. */
     public static ClassLoader driverOf(Connection pooled) throws SQLException {
         try (ResultSet any = pooled.getMetaData().getTableTypes()) {
             return any.getMetaData().getClass().getClassLoader();
         }
     }
 
-    /** The number by which the database knows the session. */
-    public long id() throws ReflectiveOperationException {
+    /** The id of the session in the database. */
+    long id() throws ReflectiveOperationException {
         Object id =
                 switch (driver) {
                     case POSTGRESQL -> call(link, "getBackendPID");
@@ -35,12 +35,12 @@ public record DriverSession(Driver driver, Object link) {
     }
 
     /** Closes the socket, so that the thread that waits on it gets an error. */
-    public void abort() throws ReflectiveOperationException, IOException {
+    void abort() throws ReflectiveOperationException, IOException {
         switch (driver) {
             case POSTGRESQL -> call(link, "abort");
             case MYSQL -> call(link, "forceClose");
             case MARIADB -> {
-                // Its own abort waits for the thread that is reading.
+                // MariaDB's own abort would wait for the thread that is reading.
                 Field socket = link.getClass().getDeclaredField("socket");
                 socket.setAccessible(true);
                 ((Socket) socket.get(link)).close();
@@ -52,8 +52,8 @@ public record DriverSession(Driver driver, Object link) {
         return target.getClass().getMethod(method).invoke(target);
     }
 
-    /** Each has a package, a type to unwrap, and a method of that which gives the link to the server. */
-    public enum Driver {
+    /** A driver's package, the type to unwrap, and the method of that type that returns its link to the server. */
+    enum Driver {
         POSTGRESQL("org.postgresql.", "org.postgresql.core.BaseConnection", "getQueryExecutor"),
         MYSQL("com.mysql.", "com.mysql.cj.MysqlConnection", "getSession"),
         MARIADB("org.mariadb.", "org.mariadb.jdbc.Connection", "getClient");
@@ -73,11 +73,11 @@ public record DriverSession(Driver driver, Object link) {
         }
     }
 
-    /** The way from a pool's connection to its session. */
-    public record Finder(Driver driver, Class<?> type, Method link) {
+    /** Finds the session behind a pooled connection. */
+    record Finder(Driver driver, Class<?> type, Method link) {
 
         /** Empty for an unknown driver, and for a pool that hides the driver's connection. */
-        public static Optional<Finder> of(Connection pooled) throws SQLException {
+        static Optional<Finder> of(Connection pooled) throws SQLException {
             ClassLoader loader = driverOf(pooled);
             for (Driver driver : Driver.values()) {
                 try {
@@ -86,8 +86,8 @@ public record DriverSession(Driver driver, Object link) {
                     if (pooled.isWrapperFor(type) && finder.find(pooled) != null) {
                         return Optional.of(finder);
                     }
-                } catch (ReflectiveOperationException | SQLException anotherDriver) {
-                    // The next one may fit.
+                } catch (ReflectiveOperationException | SQLException notThisDriver) {
+                    // Try the next driver.
                 }
             }
             return Optional.empty();

@@ -2,13 +2,13 @@ package io.cdioutbox.internal.jdbc.connection;
 
 import io.cdioutbox.internal.jdbc.connection.Connections.Work;
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
-import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlArray;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
-import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.SupportedCharacters;
+import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Transactions;
@@ -25,86 +25,94 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs statements, each on a connection that it takes and gives back, so that a pool of one is enough and the pool
- * alone decides about transactions. Parameters may be nested in collections, and texts go in as {@link StoredText}.
+ * Runs statements. Each takes a connection and gives it back, so a pool of one is enough, and the pool alone decides
+ * which transaction a statement joins. Text is written as {@link StoredText}. Any thread may call it.
+ *
+ * <p>A new instance fails every statement as unreachable until {@link #activate} is called. So the objects that use it
+ * can be created while the database is down.
  */
-public final class Jdbc {
+public final class Jdbc implements SqlRunner {
     /** The idle time for a transaction in which the application's observers run: its own timeout should come first. */
-    public static final Duration FOR_OBSERVERS = Transactions.TIMEOUT.plusSeconds(5);
+    public static final Duration OBSERVER_IDLE_TIME = Transactions.TIMEOUT.plusSeconds(5);
 
     private static final int MAX_RENDERED = 1000;
     private static final String[] GENERATED_ID = {"id"};
 
-    private final Connections connections;
     private final Watchdog transactions;
-    private final Dialect dialect;
-    private final TablePrefix prefix;
-    private final SupportedCharacters repertoire;
     private final Map<Sql, String> renderedAlone = new ConcurrentHashMap<>();
     private final Map<Sql, String> renderedInTransaction = new ConcurrentHashMap<>();
+    private volatile @Nullable Setup setup;
 
-    public Jdbc(Connections connections, Dialect dialect, TablePrefix prefix, SupportedCharacters repertoire) {
-        this.connections = connections;
-        this.transactions = connections.transactions();
-        this.dialect = dialect;
-        this.prefix = prefix;
-        this.repertoire = repertoire;
+    public Jdbc(Transactions transactions, Duration networkTimeout) {
+        this.transactions = new Watchdog(transactions, networkTimeout, this);
     }
 
-    public Jdbc with(TablePrefix other) {
-        return new Jdbc(connections, dialect, other, repertoire);
+    Jdbc(Watchdog transactions, Setup setup) {
+        this.transactions = transactions;
+        this.setup = setup;
     }
 
-    public Jdbc with(SupportedCharacters other) {
-        return new Jdbc(connections, dialect, prefix, other);
+    /** Makes this new instance work like one that has passed the checks at start. */
+    public void activate(Jdbc checked) {
+        setup = checked.setup();
+    }
+
+    public Jdbc with(TablePrefix prefix) {
+        return new Jdbc(transactions, new Setup(connections(), dialect(), prefix, setup().characters()));
+    }
+
+    public Jdbc with(SupportedCharacters characters) {
+        return new Jdbc(transactions, new Setup(connections(), dialect(), prefix(), characters));
     }
 
     public Dialect dialect() {
-        return dialect;
+        return setup().dialect();
     }
 
     public TablePrefix prefix() {
-        return prefix;
+        return setup().prefix();
     }
 
     public Watchdog transactions() {
         return transactions;
     }
 
-    /** Makes several statements one change, in the calling thread's transaction or else in a new one. */
+    @Override
     public <T> T atomically(Supplier<T> work) {
         return atomically(Duration.ZERO, work);
     }
 
-    /** As the other, for work that may leave a new transaction idle for so long. */
+    /** Like {@link #atomically(Supplier)}, for work that may leave a new transaction idle for the given time. */
     public <T> T atomically(Duration idle, Supplier<T> work) {
         if (transactions.isActive()) {
             return work.get();
         }
         return transactions.inAny(() -> {
-            dialect.limitIdleTime(this, idle);
+            dialect().limitIdleTime(this, idle);
             return work.get();
         });
     }
 
-    /** Whether the calling thread's queries may show rows that its changes no longer meet. */
-    public boolean readsSnapshot() {
-        return dialect.changesPastSnapshot() && transactions.isActive();
+    /** Whether the calling thread's queries may show old rows that its writes no longer find. */
+    public boolean readsFromSnapshot() {
+        return dialect().writesIgnoreSnapshot() && transactions.isActive();
     }
 
-    public <T> List<T> query(Sql sql, Reader<T> reader, @Nullable Object... values) {
+    @Override
+    public <T> List<T> query(Sql sql, RowReader<T> reader, @Nullable Object... values) {
         String text = render(sql);
         try {
-            return connections.query(sql, connection -> {
+            return connections().query(sql, connection -> {
                 if (sql.access() == Sql.Access.REPLANNED) {
                     try (Statement statement = connection.createStatement()) {
-                        // It gives up on a locked table before its connection does, and at no cost to an idle node.
+                        // On a locked table the query times out before its connection does. An idle node pays nothing.
                         statement.setQueryTimeout(
-                                (int) transactions.limit().minusSeconds(2).toSeconds());
+                                (int) transactions.networkTimeout().toSeconds() - 2);
                         return readAll(statement.executeQuery(text), reader);
                     }
                 }
@@ -118,32 +126,20 @@ public final class Jdbc {
         }
     }
 
-    /** The first column of each row. */
-    public List<Long> numbers(Sql sql, @Nullable Object... values) {
-        return query(sql, row -> row.getLong(1), values);
-    }
-
-    /** Returns the number of rows changed. */
+    @Override
     public int update(Sql sql, @Nullable Object... values) {
-        return run(
-                sql,
-                false,
-                statement -> execute(sql, statement, values)
-                        ? readAll(statement.getResultSet(), row -> true).size()
-                        : statement.getUpdateCount());
+        return run(sql, false, statement -> {
+            boolean returnsRows = execute(sql, statement, values);
+            return returnsRows ? readAll(statement.getResultSet(), row -> true).size() : statement.getUpdateCount();
+        });
     }
 
-    /** Runs an UPDATE or a DELETE of events, given up to its WHERE. */
-    public int change(Clause change, Clause where) {
-        return update(Sql.fenced(change.text() + " WHERE " + where.text()), change.values(), where.values());
-    }
-
-    /** Runs a statement whose row or table may be there already (see {@link SqlPlaceholder#IF_ABSENT}), and tells if not. */
+    /** Runs a statement whose row or table may exist already, and returns whether it inserted a row. */
     public boolean insertIfAbsent(Sql sql, @Nullable Object... values) {
         try {
             return update(sql, values) > 0;
         } catch (StoreException e) {
-            if (e.getCause() instanceof SQLException cause && dialect.isDuplicate(cause)) {
+            if (e.getCause() instanceof SQLException cause && dialect().isDuplicate(cause)) {
                 return false;
             }
             throw e;
@@ -159,6 +155,14 @@ public final class Jdbc {
         });
     }
 
+    /** Inserts a row for each item of a chunk, in order. The caller has a transaction. */
+    public <T> void insertAll(Table table, List<T> items, Function<T, List<?>> values) {
+        if (!items.isEmpty()) {
+            dialect().insertAll(this, table, items.stream().map(values).toList());
+        }
+    }
+
+    @Override
     public void batch(Sql sql, List<? extends List<?>> rows) {
         run(sql, false, statement -> {
             for (List<?> row : rows) {
@@ -169,7 +173,7 @@ public final class Jdbc {
         });
     }
 
-    /** Has a connection join the transaction, with no round trip. Liberty waits with that for a statement. */
+    /** Makes a connection join the transaction, with no round trip. Liberty enlists one only at its first statement. */
     public void enlistFor(Sql sql) {
         connected(sql, connection -> {
             connection.createStatement().close();
@@ -177,18 +181,32 @@ public final class Jdbc {
         });
     }
 
-    /** A connection for the caller to limit and to close. */
+    /** Returns a connection with no time limit, which the caller must close. */
     public Connection connect() {
-        return connections.open();
+        return connections().open();
     }
 
-    /** As {@link Connections#followRoute}. */
-    public boolean followRoute() {
+    /**
+     * Call it on a worker. Returns whether the data source now leads to another database, and if so accepts that one.
+     */
+    public boolean refreshWorkerDatabase() {
         try {
-            return connections.followRoute();
+            return connections().refreshWorkerDatabase();
         } catch (SQLException e) {
-            throw failed(Sql.plain(dialect.databaseIdentity()), e);
+            throw failed(Sql.plain(dialect().databaseIdentity()), e);
         }
+    }
+
+    private Setup setup() {
+        Setup ready = setup;
+        if (ready == null) {
+            throw new StoreException(StoreException.Kind.UNREACHABLE, "The outbox's tables are not ready yet", null);
+        }
+        return ready;
+    }
+
+    private Connections connections() {
+        return setup().connections();
     }
 
     private <T> T run(Sql sql, boolean generatesId, Work<PreparedStatement, T> work) {
@@ -203,7 +221,7 @@ public final class Jdbc {
 
     private <T> T connected(Sql sql, Work<Connection, T> work) {
         try {
-            return connections.once(sql, work);
+            return connections().once(sql, work);
         } catch (SQLException e) {
             throw failed(sql, e);
         }
@@ -211,7 +229,8 @@ public final class Jdbc {
 
     private StoreException failed(Sql sql, SQLException thrown) {
         SQLException e = SqlErrors.fromDriver(thrown);
-        return SqlErrors.failed(e, dialect.kindOf(e), prefix.applyTo(dialect.expand(sql)));
+        return SqlErrors.failed(
+                e, dialect().kindOf(e), prefix().applyTo(dialect().expand(sql)));
     }
 
     private String render(Sql sql) {
@@ -219,7 +238,7 @@ public final class Jdbc {
         Map<Sql, String> rendered = inTransaction ? renderedInTransaction : renderedAlone;
         String text = rendered.get(sql);
         if (text == null) {
-            text = prefix.applyTo(dialect.render(sql, inTransaction));
+            text = prefix().applyTo(dialect().render(sql, inTransaction));
             if (rendered.size() < MAX_RENDERED) {
                 rendered.put(sql, text);
             }
@@ -229,10 +248,10 @@ public final class Jdbc {
 
     private boolean execute(Sql sql, PreparedStatement statement, @Nullable Object[] values) throws SQLException {
         bind(statement, 1, Arrays.asList(values));
-        return dialect.execute(statement, sql.access());
+        return dialect().execute(statement, sql.access());
     }
 
-    private static <T> List<T> readAll(ResultSet rows, Reader<T> reader) throws SQLException {
+    private static <T> List<T> readAll(ResultSet rows, RowReader<T> reader) throws SQLException {
         try (rows) {
             var results = new ArrayList<T>();
             while (rows.next()) {
@@ -244,6 +263,7 @@ public final class Jdbc {
 
     /** Returns the index of the next parameter. */
     private int bind(PreparedStatement statement, int first, Collection<?> values) throws SQLException {
+        SupportedCharacters characters = setup().characters();
         int index = first;
         for (Object value : values) {
             if (value instanceof Long number) {
@@ -251,13 +271,13 @@ public final class Jdbc {
             } else if (value instanceof Integer number) {
                 statement.setInt(index++, number);
             } else if (value instanceof String text) {
-                statement.setString(index++, repertoire.encode(text));
+                statement.setString(index++, characters.encode(text));
             } else if (value == null) {
                 statement.setNull(index++, Types.VARCHAR);
             } else if (value instanceof byte[] bytes) {
                 statement.setBytes(index++, bytes);
             } else if (value instanceof SqlArray array) {
-                statement.setArray(index++, array.create(statement.getConnection(), repertoire));
+                statement.setArray(index++, array.create(statement.getConnection(), characters));
             } else {
                 index = bind(statement, index, (Collection<?>) value);
             }
@@ -265,8 +285,5 @@ public final class Jdbc {
         return index;
     }
 
-    /** Makes a value of the current row of a result. */
-    public interface Reader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
+    record Setup(Connections connections, Dialect dialect, TablePrefix prefix, SupportedCharacters characters) {}
 }

@@ -4,7 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 
-/** A limit on how long a borrowed connection may be silent. Closing it lifts the limit. */
+/** A limit on how long a borrowed connection waits for an answer. Closing it removes the limit. */
 public interface TimeLimit extends AutoCloseable {
     TimeLimit NONE = () -> {};
 
@@ -22,7 +22,7 @@ public interface TimeLimit extends AutoCloseable {
             try {
                 connection.setNetworkTimeout(Runnable::run, 0);
             } catch (SQLException e) {
-                // Not every pool resets a timeout.
+                // Not every pool resets the timeout, so the next user of the connection would inherit it.
                 BrokenConnections.evict(connection);
             }
         };

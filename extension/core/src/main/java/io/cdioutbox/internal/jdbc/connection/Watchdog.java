@@ -23,40 +23,40 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The transactions that the outbox begins, with an end to each wait of its own in them. A network timeout will not do
- * for a commit: the pool has the connection back before the timeout could be removed. So another thread aborts a
- * connection that is overdue. The database, which may never hear of that, is then told to free the session's locks.
+ * Begins the outbox's transactions, and limits each wait of the outbox in them. A network timeout does not work for a
+ * commit: the pool takes the connection back before the timeout could be removed. So another thread aborts a connection
+ * that is overdue. The database may never notice that, so it is then asked to end the session and free its locks.
  *
- * <p>What a handler does in its transaction is not watched. Any thread may call it.
+ * <p>A handler's own statements are not watched. Any thread may call it.
  */
 public final class Watchdog implements Transactions {
     private static final System.Logger LOG = System.getLogger(Watchdog.class.getName());
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
-    private static final Duration BETWEEN_SAMPLES = Duration.ofSeconds(1);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+    private static final Duration SAMPLE_INTERVAL = Duration.ofSeconds(1);
     private static final int TRIES_TO_END_SESSION = 3;
     private static final Set<String> CALLBACKS = Set.of("beforeCompletion", "afterCompletion");
 
     private final Transactions transactions;
-    private final Duration limit;
-    private final Supplier<Jdbc> prepared;
+    private final Duration networkTimeout;
+    private final Jdbc jdbc;
 
     @SuppressWarnings("ThreadLocalUsage") // It is empty between transactions.
     private final ThreadLocal<@Nullable Watch> current = new ThreadLocal<>();
 
     private final Set<Watch> armed = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean looking = new AtomicBoolean();
+    private final AtomicBoolean checking = new AtomicBoolean();
     private volatile @Nullable Executor executor;
     private volatile DriverSession.@Nullable Finder finder;
 
-    public Watchdog(Transactions transactions, Duration limit, Supplier<Jdbc> prepared) {
+    Watchdog(Transactions transactions, Duration networkTimeout, Jdbc jdbc) {
         this.transactions = transactions;
-        this.limit = limit;
-        this.prepared = prepared;
+        this.networkTimeout = networkTimeout;
+        this.jdbc = jdbc;
     }
 
-    /** For how long a connection may be silent. */
-    public Duration limit() {
-        return limit;
+    /** How long to wait for the database's answer. */
+    public Duration networkTimeout() {
+        return networkTimeout;
     }
 
     public void runOn(Executor executor) {
@@ -64,17 +64,17 @@ public final class Watchdog implements Transactions {
     }
 
     /** The outbox's own threads, once it has any. */
-    public Optional<Executor> executor() {
+    Optional<Executor> executor() {
         return Optional.ofNullable(executor);
     }
 
-    public void findSessionsWith(DriverSession.Finder finder) {
+    void findSessionsWith(DriverSession.Finder finder) {
         this.finder = finder;
     }
 
     @Override
     public <T> T inNew(Duration timeout, Supplier<T> work) {
-        return watched(watch -> transactions.inNew(timeout, () -> watch.lastly(work)));
+        return watched(watch -> transactions.inNew(timeout, () -> watch.runLast(work)));
     }
 
     @Override
@@ -82,8 +82,8 @@ public final class Watchdog implements Transactions {
         watched(watch -> {
             transactions.inNew(
                     timeout,
-                    () -> watchingRollback(watch, work),
-                    () -> watch.lastly(() -> {
+                    () -> runAndWatchRollback(watch, work),
+                    () -> watch.runLast(() -> {
                         last.run();
                         return true;
                     }));
@@ -101,17 +101,17 @@ public final class Watchdog implements Transactions {
         return transactions.isDoomed();
     }
 
-    /** Runs statements of the outbox's own amid a handler's. */
-    public <T> T own(Supplier<T> statements) {
+    /** Runs and watches statements of the outbox inside a handler's transaction. */
+    public <T> T watch(Supplier<T> statements) {
         Watch watch = current.get();
-        return watch == null ? statements.get() : watch.own(statements);
+        return watch == null ? statements.get() : watch.run(statements);
     }
 
     /**
-     * As {@link #own}, for statements that the application causes. They have a watch to themselves, since they may come
-     * during the commit, or on the connection of a transaction that a handler has begun inside the outbox's.
+     * Like {@link #watch}, for outbox statements that the application causes. They get a separate watch, since they may
+     * run during the commit, or on the connection of an inner transaction that a handler has begun.
      */
-    public <T> T ownSeparately(Supplier<T> statements) {
+    public <T> T watchSeparately(Supplier<T> statements) {
         Watch outer = current.get();
         if (outer == null) {
             return statements.get();
@@ -119,7 +119,7 @@ public final class Watchdog implements Transactions {
         var watch = new Watch();
         current.set(watch);
         try {
-            return watch.own(statements);
+            return watch.run(statements);
         } finally {
             current.set(outer);
             if (watch.aborted != null) {
@@ -128,16 +128,16 @@ public final class Watchdog implements Transactions {
         }
     }
 
-    /** Limits the wait for a statement in the calling thread's transaction, unless the wait is the application's. */
-    public TimeLimit limit(Connection connection, Duration patience) {
+    /** Limits the wait for a statement in the calling thread's transaction, if that statement is watched. */
+    TimeLimit limit(Connection connection, Duration timeout) {
         Watch watch = current.get();
-        if (watch == null || !watch.isOwn) {
+        if (watch == null || !watch.isWatching) {
             return TimeLimit.NONE;
         }
-        if (!watch.follow(connection)) {
-            return TimeLimit.on(connection, patience);
+        if (!watch.attach(connection)) {
+            return TimeLimit.on(connection, timeout);
         }
-        watch.arm(patience);
+        watch.arm(timeout);
         return watch::disarm;
     }
 
@@ -154,15 +154,15 @@ public final class Watchdog implements Transactions {
         }
     }
 
-    private void watchingRollback(Watch watch, Runnable work) {
+    private void runAndWatchRollback(Watch watch, Runnable work) {
         try {
             work.run();
         } catch (RuntimeException | Error e) {
             if (watch.session == null && canAbort() && !isDoomed() && !Causes.lostConnection(e)) {
-                try (Connection connection = prepared.get().connect()) {
-                    watch.follow(connection);
+                try (Connection connection = jdbc.connect()) {
+                    watch.attach(connection);
                 } catch (SQLException | StoreException noConnection) {
-                    // Then there is none to roll back either.
+                    // Without a connection there is no rollback to watch.
                 }
             }
             watch.armForEnd();
@@ -176,13 +176,12 @@ public final class Watchdog implements Transactions {
             return;
         }
         long id = aborted.id();
-        Jdbc jdbc = prepared.get();
         for (int tries = 1; ; tries++) {
             try {
-                jdbc.dialect().endSession(jdbc, id, Duration.ofNanos(System.nanoTime() - aborted.silentSince()));
+                jdbc.dialect().endSession(jdbc, id, Duration.ofNanos(System.nanoTime() - aborted.unansweredSince()));
                 return;
             } catch (StoreException e) {
-                // The pool may first lend the very connection that was closed.
+                // The pool may first hand out the same connection that was closed.
                 if (tries == TRIES_TO_END_SESSION) {
                     LOG.log(
                             WARNING,
@@ -198,22 +197,22 @@ public final class Watchdog implements Transactions {
         return executor != null && finder != null;
     }
 
-    /** It has a thread only while there is something to watch. */
-    private void keepLooking() {
-        if (!armed.isEmpty() && !looking.get() && looking.compareAndSet(false, true)) {
+    /** Starts the checking thread, which runs only while there is something to watch. */
+    private void ensureChecking() {
+        if (!armed.isEmpty() && !checking.get() && checking.compareAndSet(false, true)) {
             try {
-                requireNonNull(executor).execute(this::look);
+                requireNonNull(executor).execute(this::checkDeadlines);
             } catch (RuntimeException | Error e) {
-                looking.set(false);
+                checking.set(false);
                 throw e;
             }
         }
     }
 
-    private void look() {
+    private void checkDeadlines() {
         try {
             do {
-                LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+                LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
                 for (Watch watch : List.copyOf(armed)) {
                     if (watch.isOverdue() && armed.remove(watch)) {
                         requireNonNull(executor).execute(watch::examine);
@@ -221,73 +220,76 @@ public final class Watchdog implements Transactions {
                 }
             } while (!armed.isEmpty() && !Thread.currentThread().isInterrupted());
         } finally {
-            looking.set(false);
-            keepLooking();
+            checking.set(false);
+            ensureChecking();
         }
     }
 
-    private record Aborted(long id, long silentSince) {}
+    private record Aborted(long id, long unansweredSince) {}
 
     /** One transaction. Its thread changes it, and the watchdog's threads read the volatile fields. */
     private final class Watch {
         private final Thread thread = Thread.currentThread();
-        private boolean isOwn;
+        private boolean isWatching;
         private volatile @Nullable DriverSession session;
         private volatile long deadline;
-        private volatile boolean isUnderWay;
+        private volatile boolean isWaiting;
         private volatile long waitsSince;
         private volatile boolean isEnding;
         private volatile @Nullable Aborted aborted;
 
-        <T> T own(Supplier<T> statements) {
-            boolean before = isOwn;
-            isOwn = true;
+        <T> T run(Supplier<T> statements) {
+            boolean before = isWatching;
+            isWatching = true;
             try {
                 return statements.get();
             } finally {
-                isOwn = before;
+                isWatching = before;
             }
         }
 
-        /** Runs what comes last before the commit or the rollback, and then watches that. */
-        <T> T lastly(Supplier<T> statements) {
+        /** Runs the last statements before the commit or the rollback, and then watches the commit or the rollback. */
+        <T> T runLast(Supplier<T> statements) {
             try {
-                return own(statements);
+                return run(statements);
             } finally {
                 armForEnd();
             }
         }
 
-        /** Tells whether the transaction's connection can be aborted. */
-        boolean follow(Connection connection) {
+        /** Remembers the session of the transaction's connection, and returns whether it can be aborted. */
+        boolean attach(Connection connection) {
             if (session == null && canAbort()) {
                 session = requireNonNull(finder).find(connection);
             }
             return session != null;
         }
 
-        void arm(Duration patience) {
+        void arm(Duration timeout) {
             if (session != null) {
                 waitsSince = System.nanoTime();
-                isUnderWay = true;
-                lookAfter(patience);
+                isWaiting = true;
+                checkAfter(timeout);
             }
         }
 
-        /** A commit also waits for callbacks and other resources, so the thread is sampled: only the driver's time counts. */
+        /**
+         * A commit also waits for callbacks and other resources. So the thread's stack is sampled, and only time spent
+         * in the driver counts.
+         */
         void armForEnd() {
             isEnding = true;
-            arm(BETWEEN_SAMPLES);
+            arm(SAMPLE_INTERVAL);
         }
 
-        private void lookAfter(Duration delay) {
+        private void checkAfter(Duration delay) {
             deadline = System.nanoTime() + delay.toNanos();
             armed.add(this);
-            keepLooking();
+            ensureChecking();
         }
 
         void disarm() {
-            isUnderWay = false;
+            isWaiting = false;
             armed.remove(this);
         }
 
@@ -296,24 +298,27 @@ public final class Watchdog implements Transactions {
         }
 
         void examine() {
-            if (!isUnderWay || !isOverdue()) {
+            if (!isWaiting || !isOverdue()) {
                 return;
             }
             if (isEnding) {
                 if (!isEndingInDriver()) {
                     waitsSince = System.nanoTime();
                 }
-                if (System.nanoTime() - waitsSince < limit.toNanos()) {
-                    lookAfter(BETWEEN_SAMPLES);
+                if (System.nanoTime() - waitsSince < networkTimeout.toNanos()) {
+                    checkAfter(SAMPLE_INTERVAL);
                     return;
                 }
             }
-            if (isUnderWay) {
+            if (isWaiting) {
                 abort();
             }
         }
 
-        /** A callback's statements are the application's, and after completion the connection is long another's. */
+        /**
+         * Callbacks do not count: their statements are the application's, and by {@code afterCompletion} another thread
+         * may have the connection.
+         */
         private boolean isEndingInDriver() {
             StackTraceElement[] stack = thread.getStackTrace();
             return Stream.of(stack).anyMatch(requireNonNull(session).driver()::owns)
@@ -321,11 +326,11 @@ public final class Watchdog implements Transactions {
         }
 
         private void abort() {
-            LOG.log(WARNING, "A connection to the database fell silent in a transaction of the outbox, and is closed");
+            LOG.log(WARNING, "The database did not answer in a transaction of the outbox, so the connection is closed");
             try {
-                DriverSession silent = requireNonNull(session);
-                aborted = new Aborted(silent.id(), waitsSince);
-                silent.abort();
+                DriverSession overdue = requireNonNull(session);
+                aborted = new Aborted(overdue.id(), waitsSince);
+                overdue.abort();
             } catch (ReflectiveOperationException | IOException e) {
                 LOG.log(WARNING, () -> "The connection could not be closed:" + Causes.forLog(e));
             }

@@ -14,22 +14,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The database in which the workers look for events. A data source that routes by tenant may hand a caller another,
- * where a row would wait for ever. A connection's URL, which the driver knows, tells when to ask. Any thread may call it.
+ * The database in which the workers look for events. A data source that routes by tenant may give a caller another
+ * database, where a stored event would never be found. The driver knows a connection's URL, so only a new URL costs a
+ * query for the database's identity. Any thread may call it.
  */
-public final class WorkerDatabase {
+final class WorkerDatabase {
     private static final System.Logger LOG = System.getLogger(WorkerDatabase.class.getName());
 
     private final String identityQuery;
-    private volatile Home home;
+    private volatile Target target;
 
-    public WorkerDatabase(Dialect dialect, Connection connection) throws SQLException {
+    WorkerDatabase(Dialect dialect, Connection connection) throws SQLException {
         identityQuery = dialect.databaseIdentity();
-        home = homeOf(connection);
+        target = targetOf(connection);
     }
 
-    public void require(Connection connection) throws SQLException {
-        if (!isHome(connection)) {
+    void require(Connection connection) throws SQLException {
+        if (!isTargetOf(connection)) {
             throw SqlErrors.misconfigured("The outbox's data source gave this thread a connection to another database"
                     + " than it gives the outbox's workers, which would never find the event there. Keep the tenants"
                     + " in schemas of one database, or deploy the application once for each database.");
@@ -37,25 +38,25 @@ public final class WorkerDatabase {
     }
 
     /**
-     * Makes a worker's database the home, and tells if that is a change. After a failover or a restart a data source may lead
-     * everyone to a server with another identity.
+     * Adopts the database of a worker's connection, and returns whether that is a change. After a failover or a
+     * restart, a data source may lead every thread to a server with another identity.
      */
-    public boolean moveTo(Connection connection) throws SQLException {
-        Home known = home;
-        Home found = homeOf(connection);
+    boolean adopt(Connection connection) throws SQLException {
+        Target known = target;
+        Target found = targetOf(connection);
         boolean sameUrl = known.urls().containsAll(found.urls());
         if (known.identity() == null ? sameUrl : known.identity().equals(found.identity())) {
             return false;
         }
-        home = found;
+        target = found;
         if (!sameUrl) {
             LOG.log(WARNING, "The outbox's data source now leads its workers to another database server than before");
         }
         return true;
     }
 
-    public boolean isHome(Connection connection) throws SQLException {
-        Home known = home;
+    boolean isTargetOf(Connection connection) throws SQLException {
+        Target known = target;
         String url = urlOf(connection);
         if (known.urls().contains(url)) {
             return true;
@@ -67,16 +68,16 @@ public final class WorkerDatabase {
         return true;
     }
 
-    private Home homeOf(Connection connection) throws SQLException {
+    private Target targetOf(Connection connection) throws SQLException {
         Set<String> urls = ConcurrentHashMap.newKeySet();
         urls.add(urlOf(connection));
         try {
-            return new Home(identityOf(connection), urls);
+            return new Target(identityOf(connection), urls);
         } catch (SQLException e) {
             if (SqlErrors.standardKind(e) == StoreException.Kind.UNREACHABLE) {
                 throw e;
             }
-            return new Home(null, urls);
+            return new Target(null, urls);
         }
     }
 
@@ -91,6 +92,6 @@ public final class WorkerDatabase {
         }
     }
 
-    /** {@code identity} is null if the database does not tell it. A URL may hold a password. */
-    private record Home(@Nullable String identity, Set<String> urls) {}
+    /** {@code identity} is null if the database does not reveal it. Never log the URLs: one may hold a password. */
+    private record Target(@Nullable String identity, Set<String> urls) {}
 }

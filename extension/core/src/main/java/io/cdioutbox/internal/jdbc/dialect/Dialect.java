@@ -1,25 +1,19 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
-import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.RowKey;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.Table;
-import io.cdioutbox.internal.jdbc.table.DeliveryTable;
-import io.cdioutbox.internal.jdbc.table.EventIdTable;
-import io.cdioutbox.internal.jdbc.table.RowTransfer;
-import io.cdioutbox.internal.jdbc.table.SummaryQuery;
-import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,74 +24,86 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What differs between databases. The defaults are standard SQL, for a delivery table whose primary key is its id.
- * Lists of rows are of one queue, never empty, and no longer than {@link #rowsPerStatement}.
+ * What differs between databases. The defaults are standard SQL, for a delivery table whose primary key is its id. A
+ * list of rows is from one queue, and no longer than {@link #rowsPerStatement}. Each {@code Database} has its own
+ * instance.
  */
 public abstract class Dialect {
-    /** How long a statement waits for a row that another transaction holds. */
+    /** How long a statement waits for a row that another transaction has locked. */
     public static final int LOCK_WAIT_SECONDS = 5;
 
-    private static final Pattern PHRASE = Pattern.compile("\\{([A-Z_]+)}");
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{([A-Z_]+)}");
     private static final Sql CLAIM_EVENT_ID =
             Sql.plain("INSERT INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?) {IF_ABSENT}");
 
-    /** For how long a connection may be silent: three leases, within bounds, and longer than {@link #LOCK_WAIT_SECONDS}. */
-    public static Duration longestSilence(Duration leaseDuration) {
-        return Duration.ofSeconds(Math.max(
-                LOCK_WAIT_SECONDS + 3,
-                Math.min(30, leaseDuration.multipliedBy(3).toSeconds())));
+    private final String name;
+    private final String now;
+
+    /** {@code now} is the text of {@link SqlPlaceholder#NOW}. */
+    Dialect(String name, String now) {
+        this.name = name;
+        this.now = now;
     }
 
-    /** How long a statement that takes locks may wait for one, where that can exceed {@link #longestSilence}. */
+    /** How long to wait for the database's answer: three leases, at most 30 seconds, and longer than a lock wait. */
+    public static Duration networkTimeout(Duration leaseDuration) {
+        long threeLeases = leaseDuration.multipliedBy(3).toSeconds();
+        return Duration.ofSeconds(Math.max(LOCK_WAIT_SECONDS + 3, Math.min(30, threeLeases)));
+    }
+
+    static StoreException cannotKeepOrder(String database, String remedy) {
+        return SqlErrors.misconfigured("The outbox's database is " + database + ". Order needs one server that takes"
+                + " all writes, and whose ids rise across connections and restarts. Use " + remedy + ".");
+    }
+
+    /** The value of {@code outbox.dialect}, and the directory of the schema files. */
+    public final String name() {
+        return name;
+    }
+
+    /** A query for a text that is the same on two connections only if the same full names mean the same tables. */
+    public abstract String databaseIdentity();
+
+    /**
+     * A query for each schema that has a delivery table: its quoted name, and whether it is the default for that table.
+     */
+    public Optional<Sql> schemasWithTables() {
+        return Optional.empty();
+    }
+
+    /** The poll's summary as one statement, on a database that is sure to skip from queue to queue in the index. */
+    public Optional<Sql> summaryQuery() {
+        return Optional.empty();
+    }
+
+    /** Throws if the database is set up in a way that would break a guarantee. */
+    public void verify(SqlRunner jdbc) {}
+
+    /** Throws if the isolation level of the data source's connections would break a guarantee. */
+    public void verifyIsolation(int level) {}
+
+    /** How long the database lets a statement wait for a lock. It may be longer than the {@link #networkTimeout}. */
     public Duration lockWait(Connection connection) throws SQLException {
         return Duration.ofSeconds(LOCK_WAIT_SECONDS);
     }
 
-    /** The value of {@code outbox.dialect}, and the directory of the schema's files. */
-    public abstract String name();
+    /**
+     * Ends a session whose connection was closed without the database noticing. Session ids are reused, so the session
+     * must have been idle for at least half of {@code unansweredFor}.
+     */
+    public void endSession(SqlRunner jdbc, long id, Duration unansweredFor) {}
 
-    /** The expression for {@link SqlPlaceholder#NOW}. */
-    public abstract String now();
+    /** Each poll calls this, for a dialect that must know how long it has been connected to the same server. */
+    public void recordServer(SqlRunner jdbc) {}
 
-    /** Whether a statement failed, and undid nothing else, because its row or its table is there already. */
-    public abstract boolean isDuplicate(SQLException e);
-
-    /** A query for a text that two connections agree on only if they reach the same tables by the same full names. */
-    public abstract String databaseIdentity();
-
-    /** A query for each schema that has a delivery table: its quoted name, and whether the bare name means that table. */
-    public abstract Optional<Sql> schemasWithTables();
-
-    /** Whether the contract test has passed on a real server of this make. */
-    public boolean isTested() {
-        return true;
-    }
-
-    /** All of the {@link SummaryQuery} in one statement, where that is sure to skip from queue to queue in the index. */
-    public Optional<Sql> wholeSurvey() {
-        return Optional.empty();
-    }
-
-    /** Refuses a database that is set up in a way that would break a promise. */
-    public void verify(Jdbc jdbc) {}
-
-    /** As {@link #verify}, for the isolation level of the data source's connections. */
-    public void verifyIsolation(int level) {}
-
-    /** Ends a session whose connection was closed unheard, if it was idle for half of that silence: numbers are reused. */
-    public void endSession(Jdbc jdbc, long id, Duration silence) {}
-
-    /** Is called at each survey, for a dialect that must know since when it has been talking to the same server. */
-    public void noteServer(Jdbc jdbc) {}
-
-    /** Whether a transaction's changes meet the latest rows while its queries, unless FOR UPDATE, see a snapshot. */
-    public boolean changesPastSnapshot() {
+    /** Whether a transaction's writes see the latest rows, while its queries without FOR UPDATE see a snapshot. */
+    public boolean writesIgnoreSnapshot() {
         return false;
     }
 
-    public String phrase(SqlPlaceholder phrase) {
-        return switch (phrase) {
-            case NOW -> now();
+    String textOf(SqlPlaceholder placeholder) {
+        return switch (placeholder) {
+            case NOW -> now;
             case LIMIT -> "FETCH FIRST ? ROWS ONLY";
             case LANE_ORDER -> "queue, lane, id";
             case ID_ORDER -> "delivery_id";
@@ -108,33 +114,31 @@ public abstract class Dialect {
         };
     }
 
+    /** Replaces the placeholders. */
+    public final String expand(Sql sql) {
+        return PLACEHOLDER
+                .matcher(sql.text())
+                .replaceAll(match -> Matcher.quoteReplacement(textOf(SqlPlaceholder.valueOf(match.group(1)))));
+    }
+
+    /** The text to send: the expanded statement, and whatever the dialect adds to it. */
     public String render(Sql sql, boolean inTransaction) {
         return expand(sql);
     }
 
-    public final String expand(Sql sql) {
-        return PHRASE.matcher(sql.text())
-                .replaceAll(name -> Matcher.quoteReplacement(phrase(SqlPlaceholder.valueOf(name.group(1)))));
-    }
-
-    /** Runs what {@link #render} wrote, and tells whether the result is rows. */
-    public final boolean execute(PreparedStatement statement, Sql.Access access) throws SQLException {
-        if (access.takesLocks() && !boundsLockWaits()) {
+    /** Runs what {@link #render} returned, and returns whether the statement's result is a result set. */
+    public boolean execute(PreparedStatement statement, Sql.Access access) throws SQLException {
+        if (access.takesLocks() && !limitsLockWaits()) {
             statement.setQueryTimeout(LOCK_WAIT_SECONDS);
         }
-        return skipToResult(statement, statement.execute(), access);
-    }
-
-    /** Passes over the results of what {@link #render} put before a statement, and tells whether its own is rows. */
-    public boolean skipToResult(Statement statement, boolean firstIsRows, Sql.Access access) throws SQLException {
-        return firstIsRows;
+        return statement.execute();
     }
 
     /**
-     * Whether the database ends a long wait for a lock by itself. A query timeout is the last resort: with MySQL's driver
-     * it starts a thread that outlives the application, and on H2 it stays with the session.
+     * Whether the database ends a long wait for a lock by itself. A query timeout is the last resort: with MySQL's
+     * driver it starts a thread that outlives the application, and on H2 it stays set for the session.
      */
-    public boolean boundsLockWaits() {
+    boolean limitsLockWaits() {
         return true;
     }
 
@@ -142,23 +146,23 @@ public abstract class Dialect {
         return SqlErrors.standardKind(e);
     }
 
-    /** Whether a connection can go on in a new transaction, unasked, after an error has undone the old one. */
+    /** Whether a statement failed because its row or its table exists already, and left its transaction usable. */
+    public boolean isDuplicate(SQLException e) {
+        return false;
+    }
+
+    /** Whether a connection may silently continue in a new transaction after an error has rolled back the old one. */
     public boolean restartsTransactions() {
         return true;
     }
 
-    /** As {@link Store#markTransaction}. The mark is a row, which no other transaction ever sees. */
-    public BooleanSupplier markTransaction(Jdbc jdbc) {
-        if (!restartsTransactions()) {
-            return () -> true;
-        }
-        byte[] mark = EventIdTable.unique();
-        EventIdTable.claim(jdbc, mark, 0);
-        return () -> EventIdTable.forget(jdbc, mark);
+    /** Does what {@link Store#markTransaction} asks without writing a row. Empty if a row is the only way. */
+    public Optional<BooleanSupplier> markWithoutRow(SqlRunner jdbc) {
+        return restartsTransactions() ? Optional.empty() : Optional.of(() -> true);
     }
 
-    /** Makes a transaction that the outbox has just begun free its rows if this node freezes, where that can be done. */
-    public void limitIdleTime(Jdbc jdbc, Duration atLeast) {}
+    /** Has the database end the outbox's current transaction, and so free its locks, if this node freezes. */
+    public void limitIdleTime(SqlRunner jdbc, Duration atLeast) {}
 
     public Sql claimEventId() {
         return CLAIM_EVENT_ID;
@@ -173,25 +177,26 @@ public abstract class Dialect {
         return Clause.MAX_LIST;
     }
 
-    /** The condition that finds those of the rows that still have their revisions. */
+    /** The condition that finds those of the rows that still have their revisions. The list is not empty. */
     public Clause unchanged(List<RowKey> rows) {
+        String condition = "{ROW} AND revision = ?";
         if (rows.size() == 1) {
-            return Clause.of(
-                    "{ROW} AND revision = ?", key(rows.get(0)), rows.get(0).revision());
+            return Clause.of(condition, key(rows.get(0)), rows.get(0).revision());
         }
-        List<List<?>> keys = Clause.padded(rows).stream()
-                .<List<?>>map(row -> List.of(key(row), row.revision()))
-                .toList();
         return Clause.in("id", rows.stream().map(RowKey::id).toList())
-                .and(new Clause("(" + Clause.repeat("{ROW} AND revision = ?", " OR ", keys.size()) + ")", keys));
+                .and(Clause.anyOf(condition, rows, row -> List.of(key(row), row.revision())));
     }
 
     /**
-     * Applies an UPDATE or a DELETE, given up to its WHERE, to rows of a table of events, and returns those that
-     * it met. Not every driver counts the rows of a batch, so each has a statement.
+     * Applies {@link SqlRunner#change} to rows of events, and returns those that it changed. Not every driver counts
+     * the rows of a batch, so each row gets its own statement.
      */
     public <T> List<T> changeEach(
-            Jdbc jdbc, Clause change, List<T> rows, Function<List<T>, Clause> where, Function<T, String> deliveryId) {
+            SqlRunner jdbc,
+            Clause change,
+            List<T> rows,
+            Function<List<T>, Clause> where,
+            Function<T, String> deliveryId) {
         var changed = new ArrayList<T>();
         for (T row : rows) {
             if (jdbc.change(change, where.apply(List.of(row))) == 1) {
@@ -202,27 +207,33 @@ public abstract class Dialect {
     }
 
     /**
-     * Moves the rows that meet a condition, which no other row may come to meet, and tells how many. They are locked
-     * first, so that the copy and the delete meet the same ones.
+     * Moves the matching rows to another table, and returns their number. It locks them first, so that the copy and the
+     * delete find the same rows. No other row may start to match meanwhile.
+     *
+     * @param copy an INSERT ... SELECT, up to its FROM
      */
-    public int move(Jdbc jdbc, RowTransfer move, Clause where) {
-        String source = move.source() + " {BY_KEY}";
+    public int move(SqlRunner jdbc, String table, Clause copy, Clause where) {
+        String source = table + " {BY_KEY}";
         return jdbc.atomically(() -> {
             jdbc.change(Clause.of("UPDATE " + source + " SET attempts = attempts"), where);
-            jdbc.change(new Clause(move.insertFrom(source), move.own().values()), where);
+            jdbc.change(new Clause(copy.text() + " FROM " + source, copy.values()), where);
             return jdbc.change(Clause.of("DELETE {TARGET} FROM " + source), where);
         });
     }
 
-    /** Inserts one of the {@link ListSplitter}, in order. The caller has a transaction. */
-    public void insertAll(Jdbc jdbc, Table table, List<? extends List<?>> rows) {
+    /** Inserts a chunk of at least one row, in order. The caller has a transaction. */
+    public void insertAll(SqlRunner jdbc, Table table, List<? extends List<?>> rows) {
         jdbc.batch(table.insert(1), rows);
     }
 
-    public List<Row> readLanes(Jdbc jdbc, String queue, List<Long> lanes, int limit) {
+    public int lanesPerQuery() {
+        return Clause.MAX_LIST;
+    }
+
+    /** The query, from its FROM on, for the first rows of these lanes, by lane and then id. */
+    public Clause fromLanes(String queue, List<Long> lanes, int limit) {
         Clause wanted = Clause.in("lane", lanes);
-        Sql sql = Sql.indexed(DeliveryTable.SELECT + " FROM outbox_delivery {BY_LANE} WHERE queue = ? AND "
-                + wanted.text() + DeliveryTable.FIRST_ROWS);
-        return jdbc.query(sql, DeliveryTable::readRow, queue, wanted.values(), limit);
+        String from = " FROM outbox_delivery {BY_LANE} WHERE queue = ? AND " + wanted.text();
+        return Clause.of(from + " ORDER BY {LANE_ORDER} {LIMIT}", queue, wanted.values(), limit);
     }
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the dialect. One that has never run against a real server is taken only when it is asked for by name. */
+/** Picks the dialect. One that has never run against a real server is used only if {@code outbox.dialect} names it. */
 public final class Dialects {
     private static final String NAMES = "postgresql, mysql, mariadb, h2, sqlite, oracle or sqlserver";
 
@@ -25,11 +25,16 @@ public final class Dialects {
             throw SqlErrors.misconfigured("The outbox has no dialect for " + productName + ". If it is compatible with "
                     + NAMES + ", name that in outbox.dialect.");
         }
-        if (!found.isTested()) {
+        if (!isTested(found)) {
             throw SqlErrors.misconfigured("The outbox's dialect for " + productName + " has not been run against a real"
                     + " server. To use it all the same, set outbox.dialect=" + found.name() + ".");
         }
         return found;
+    }
+
+    /** Whether the contract tests have passed on a real server of this database. */
+    public static boolean isTested(Dialect dialect) {
+        return !(dialect instanceof OracleDialect || dialect instanceof SqlServerDialect);
     }
 
     private static @Nullable Dialect named(String name, Duration leaseDuration) {

@@ -1,19 +1,15 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
-import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 
 /** H2, from version 2. */
-public final class H2Dialect extends Dialect {
+final class H2Dialect extends Dialect {
     // For ">", H2 walks over all the equal entries. Stored text has no NUL, so U+0001 makes the next possible name.
-    private static final Sql SURVEY = Sql.indexed("""
+    private static final Sql SUMMARY = Sql.indexed("""
             WITH RECURSIVE occupied (name) AS (
                 SELECT (SELECT queue FROM outbox_delivery {BY_LANE} WHERE TRUE ORDER BY queue FETCH FIRST ROW ONLY)
                 UNION ALL
@@ -24,19 +20,13 @@ public final class H2Dialect extends Dialect {
             UNION ALL SELECT name, NULL FROM occupied WHERE name IS NOT NULL
             UNION ALL SELECT queue, held_until FROM outbox_queue_hold WHERE TRUE""");
 
-    @Override
-    public String name() {
-        return "h2";
+    H2Dialect() {
+        super("h2", "CAST(FLOOR(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000) AS BIGINT)");
     }
 
     @Override
-    public String now() {
-        return "CAST(FLOOR(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000) AS BIGINT)";
-    }
-
-    @Override
-    public Optional<Sql> wholeSurvey() {
-        return Optional.of(SURVEY);
+    public Optional<Sql> summaryQuery() {
+        return Optional.of(SUMMARY);
     }
 
     @Override
@@ -52,13 +42,15 @@ public final class H2Dialect extends Dialect {
     }
 
     @Override
-    public String phrase(SqlPlaceholder phrase) {
-        return phrase == SqlPlaceholder.BY_LANE ? "USE INDEX (outbox_delivery_by_lane)" : super.phrase(phrase);
+    String textOf(SqlPlaceholder placeholder) {
+        return placeholder == SqlPlaceholder.BY_LANE
+                ? "USE INDEX (outbox_delivery_by_lane)"
+                : super.textOf(placeholder);
     }
 
     /**
-     * Before 2.3.232, H2 may cache the result of a query that raced a commit, and repeat it until the table next changes.
-     * It caches none that calls {@code RAND}.
+     * Before 2.3.232, H2 may cache the result of a query that raced a commit, and repeat it until the table next
+     * changes. It caches none that calls {@code RAND}.
      */
     @Override
     public String render(Sql sql, boolean inTransaction) {
@@ -83,11 +75,7 @@ public final class H2Dialect extends Dialect {
 
     /** H2 would read and sort the whole queue for a list of lanes. */
     @Override
-    public List<Row> readLanes(Jdbc jdbc, String queue, List<Long> lanes, int limit) {
-        var rows = new ArrayList<Row>();
-        for (int i = 0; i < lanes.size() && rows.size() < limit; i++) {
-            rows.addAll(super.readLanes(jdbc, queue, List.of(lanes.get(i)), limit - rows.size()));
-        }
-        return rows;
+    public int lanesPerQuery() {
+        return 1;
     }
 }

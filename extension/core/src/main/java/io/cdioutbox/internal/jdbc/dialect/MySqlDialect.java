@@ -1,9 +1,10 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import static java.util.stream.Collectors.toMap;
+
 import io.cdioutbox.internal.jdbc.sql.Sql;
-import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.store.StoreException;
@@ -13,7 +14,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,12 +21,12 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /**
- * MySQL and MariaDB. At REPEATABLE READ a change locks every row and gap that it looks at, and they would scan a table
- * that is nearly empty, which deadlocks with inserts. So each change is forced through the primary key.
+ * MySQL and MariaDB. At REPEATABLE READ, a write locks every row and gap that it looks at. The planner would scan a
+ * table that is nearly empty, and that deadlocks with inserts. So each write is forced to use the primary key.
  */
-public final class MySqlDialect extends Dialect {
+final class MySqlDialect extends Dialect {
 
-    // IGNORE would hide other faults too, but these two values can cause none. MariaDB's driver logs every error.
+    // IGNORE, because MariaDB's driver logs every error. It would hide other errors too, but these values cause none.
     private static final Sql CLAIM_EVENT_ID =
             Sql.plain("INSERT IGNORE INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?)");
 
@@ -37,19 +37,13 @@ public final class MySqlDialect extends Dialect {
     private static final Sql VARIABLES = Sql.plain("""
             SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'wsrep_on', 'wsrep_provider',
                 'group_replication_single_primary_mode', 'group_replication_group_name')""");
-    private static final Pattern FORGETS_IDS = Pattern.compile("5\\.|10\\.[012]\\..*MariaDB");
+    private static final Pattern REUSES_IDS_AFTER_RESTART = Pattern.compile("5\\.|10\\.[012]\\..*MariaDB");
 
-    private final MySqlSessions sessions = new MySqlSessions(Sql.plain(databaseIdentity()));
+    private final MySqlSessions sessions = new MySqlSessions();
 
-    @Override
-    public String name() {
-        return "mysql";
-    }
-
-    /** UNIX_TIMESTAMP would go through the session's zone, where an hour occurs twice each autumn. */
-    @Override
-    public String now() {
-        return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(3)) DIV 1000)";
+    MySqlDialect() {
+        // UNIX_TIMESTAMP would go through the session's zone, where an hour occurs twice each autumn.
+        super("mysql", "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(3)) DIV 1000)");
     }
 
     @Override
@@ -59,7 +53,7 @@ public final class MySqlDialect extends Dialect {
 
     @Override
     public String databaseIdentity() {
-        return "SELECT CONCAT(@@hostname, ':', @@port, ':', @@server_id, ':', @@datadir)";
+        return MySqlSessions.SERVER_IDENTITY;
     }
 
     @Override
@@ -70,41 +64,38 @@ public final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public void verify(Jdbc jdbc) {
-        var variables = new HashMap<String, String>();
-        jdbc.query(VARIABLES, row -> Map.entry(row.getString(1), StoredText.read(row, 2)))
-                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
-        requireOrder(variables);
-        sessions.noteServer(jdbc);
+    public void verify(SqlRunner jdbc) {
+        requireOrder(jdbc.query(VARIABLES, row -> Map.entry(row.getString(1), StoredText.read(row, 2))).stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, last) -> last)));
+        sessions.recordServer(jdbc);
     }
 
     /** Order needs one writer, whose ids rise and survive a restart. */
-    public static void requireOrder(Map<String, String> variables) {
+    static void requireOrder(Map<String, String> variables) {
         String version = variables.getOrDefault("version", "");
         if (version.contains("TiDB")) {
-            throw SqlErrors.cannotKeepOrder("TiDB", "MySQL itself");
+            throw cannotKeepOrder("TiDB", "MySQL itself");
         }
-        if (FORGETS_IDS.matcher(version).lookingAt()) {
-            throw SqlErrors.cannotKeepOrder("version " + version, "MySQL 8.0, MariaDB 10.6 or later");
+        if (REUSES_IDS_AFTER_RESTART.matcher(version).lookingAt()) {
+            throw cannotKeepOrder("version " + version, "MySQL 8.0, MariaDB 10.6 or later");
         }
         if ("ON".equals(variables.get("wsrep_on")) && !"none".equals(variables.get("wsrep_provider"))) {
-            throw SqlErrors.cannotKeepOrder("a node of a Galera cluster", "one primary with replicas");
+            throw cannotKeepOrder("a node of a Galera cluster", "one primary with replicas");
         }
         if ("OFF".equals(variables.get("group_replication_single_primary_mode"))
                 && !variables.getOrDefault("group_replication_group_name", "").isEmpty()) {
-            throw SqlErrors.cannotKeepOrder(
-                    "in a group with many primaries", "group_replication_single_primary_mode=ON");
+            throw cannotKeepOrder("in a group with many primaries", "group_replication_single_primary_mode=ON");
         }
     }
 
     @Override
-    public void endSession(Jdbc jdbc, long id, Duration silence) {
-        sessions.end(jdbc, id, silence);
+    public void endSession(SqlRunner jdbc, long id, Duration unansweredFor) {
+        sessions.end(jdbc, id, unansweredFor);
     }
 
     @Override
-    public void noteServer(Jdbc jdbc) {
-        sessions.noteServer(jdbc);
+    public void recordServer(SqlRunner jdbc) {
+        sessions.recordServer(jdbc);
     }
 
     @Override
@@ -117,26 +108,26 @@ public final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public boolean changesPastSnapshot() {
+    public boolean writesIgnoreSnapshot() {
         return true;
     }
 
     @Override
-    public String phrase(SqlPlaceholder phrase) {
-        return switch (phrase) {
+    String textOf(SqlPlaceholder placeholder) {
+        return switch (placeholder) {
             case LIMIT -> "LIMIT ?";
             case BY_LANE -> "FORCE INDEX (by_lane)";
             case BY_KEY -> "t FORCE INDEX (PRIMARY)";
             case TARGET -> "t";
-            default -> super.phrase(phrase);
+            default -> super.textOf(placeholder);
         };
     }
 
-    /** A savepoint goes with its transaction, and unlike a row it writes and locks nothing. */
+    /** A savepoint ends with its transaction, and unlike a row it writes and locks nothing. */
     @Override
-    public BooleanSupplier markTransaction(Jdbc jdbc) {
+    public Optional<BooleanSupplier> markWithoutRow(SqlRunner jdbc) {
         jdbc.update(MARK);
-        return () -> {
+        return Optional.of(() -> {
             try {
                 jdbc.update(UNMARK);
                 return true;
@@ -146,7 +137,7 @@ public final class MySqlDialect extends Dialect {
                 }
                 throw e;
             }
-        };
+        });
     }
 
     @Override
@@ -166,7 +157,7 @@ public final class MySqlDialect extends Dialect {
 
     /** MySQL's driver sends a batch row by row. */
     @Override
-    public void insertAll(Jdbc jdbc, Table table, List<? extends List<?>> rows) {
+    public void insertAll(SqlRunner jdbc, Table table, List<? extends List<?>> rows) {
         jdbc.update(table.insert(rows.size()), rows);
     }
 }

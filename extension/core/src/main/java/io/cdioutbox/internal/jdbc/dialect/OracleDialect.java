@@ -1,36 +1,25 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
 import java.util.Optional;
 
 /** Oracle Database, from version 19. */
-public final class OracleDialect extends Dialect {
+final class OracleDialect extends Dialect {
 
-    @Override
-    public String name() {
-        return "oracle";
-    }
-
-    @Override
-    public boolean isTested() {
-        return false;
-    }
-
-    /** Whole days, and the time of day from its digits, because a DATE has no fractions of a second. */
-    @Override
-    public String now() {
-        return """
+    OracleDialect() {
+        // A DATE has no fractions of a second, so this adds the whole days and the formatted time of day.
+        super("oracle", """
                 ((TRUNC(SYS_EXTRACT_UTC(SYSTIMESTAMP)) - DATE '1970-01-01') * 86400000
-                    + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'SSSSSFF3')))""";
+                    + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'SSSSSFF3')))""");
     }
 
     @Override
-    public void verify(Jdbc jdbc) {
+    public void verify(SqlRunner jdbc) {
         Sql sql = Sql.plain("SELECT value FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'");
         String charset = jdbc.query(sql, row -> row.getString(1)).get(0);
         if (!charset.equals("AL32UTF8")) {
@@ -39,7 +28,6 @@ public final class OracleDialect extends Dialect {
         }
     }
 
-    /** Sorting text follows the session's language, and the JVM's locale sets that. Comparing text does not. */
     @Override
     public String databaseIdentity() {
         return "SELECT SYS_CONTEXT('USERENV', 'DB_UNIQUE_NAME') || '/' || SYS_CONTEXT('USERENV', 'CON_NAME') FROM dual";
@@ -54,12 +42,13 @@ public final class OracleDialect extends Dialect {
     }
 
     @Override
-    public String phrase(SqlPlaceholder phrase) {
-        return switch (phrase) {
+    String textOf(SqlPlaceholder placeholder) {
+        return switch (placeholder) {
             case LANE_ORDER -> "lane, id";
+            // Sorting follows the session's language, which the JVM's locale sets. Comparing does not.
             case ID_ORDER -> "NLSSORT(delivery_id, 'NLS_SORT = BINARY')";
             case HAS_KEY -> "DBMS_LOB.COMPARE(event_key, TO_CLOB(?)) = 0";
-            default -> super.phrase(phrase);
+            default -> super.textOf(placeholder);
         };
     }
 
@@ -75,7 +64,7 @@ public final class OracleDialect extends Dialect {
     }
 
     @Override
-    public boolean boundsLockWaits() {
+    boolean limitsLockWaits() {
         return false;
     }
 

@@ -1,36 +1,28 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** Microsoft SQL Server, from version 2016. */
-public final class SqlServerDialect extends Dialect {
+/**
+ * Microsoft SQL Server, from version 2016. A duplicate key error may force a distributed transaction to roll back, so
+ * the schema declares the keys that can meet duplicates with IGNORE_DUP_KEY.
+ */
+final class SqlServerDialect extends Dialect {
 
-    @Override
-    public String name() {
-        return "sqlserver";
-    }
-
-    @Override
-    public boolean isTested() {
-        return false;
-    }
-
-    @Override
-    public String now() {
-        return "DATEDIFF_BIG(millisecond, CAST('1970-01-01' AS datetime2), SYSUTCDATETIME())";
+    SqlServerDialect() {
+        super("sqlserver", "DATEDIFF_BIG(millisecond, CAST('1970-01-01' AS datetime2), SYSUTCDATETIME())");
     }
 
     /** A read that takes locks sees no single snapshot, and waits for every transaction that is firing. */
     @Override
-    public void verify(Jdbc jdbc) {
+    public void verify(SqlRunner jdbc) {
         Sql sql = Sql.plain("SELECT is_read_committed_snapshot_on FROM sys.databases WHERE database_id = DB_ID()");
         if (!jdbc.query(sql, row -> row.getBoolean(1)).contains(true)) {
             throw SqlErrors.misconfigured("The outbox keeps events in order by reading from snapshots, which this"
@@ -62,23 +54,17 @@ public final class SqlServerDialect extends Dialect {
     }
 
     @Override
-    public String phrase(SqlPlaceholder phrase) {
-        return switch (phrase) {
+    String textOf(SqlPlaceholder placeholder) {
+        return switch (placeholder) {
             case LIMIT -> "OFFSET 0 ROWS FETCH NEXT ? ROWS ONLY";
             case BY_LANE -> "WITH (INDEX (by_lane))";
             case IN_SHARDS -> "SUBSTRING(?, id % " + Shards.COUNT + " + 1, 1) = '1'";
-            default -> super.phrase(phrase);
+            default -> super.textOf(placeholder);
         };
     }
 
-    /** An error may doom a distributed transaction, so the keys in question are declared with IGNORE_DUP_KEY. */
     @Override
-    public boolean isDuplicate(SQLException e) {
-        return false;
-    }
-
-    @Override
-    public boolean boundsLockWaits() {
+    boolean limitsLockWaits() {
         return false;
     }
 

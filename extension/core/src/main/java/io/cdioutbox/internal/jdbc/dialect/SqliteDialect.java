@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.SQLException;
@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** SQLite, which has one writer at a time. */
-public final class SqliteDialect extends Dialect {
-    private static final Sql SURVEY = Sql.indexed("""
+final class SqliteDialect extends Dialect {
+    private static final Sql SUMMARY = Sql.indexed("""
             WITH RECURSIVE occupied (name) AS (
                 SELECT MIN(queue) FROM outbox_delivery
                 UNION ALL
@@ -20,19 +20,13 @@ public final class SqliteDialect extends Dialect {
             UNION ALL SELECT name, NULL FROM occupied WHERE name IS NOT NULL
             UNION ALL SELECT queue, held_until FROM outbox_queue_hold""");
 
-    @Override
-    public String name() {
-        return "sqlite";
+    SqliteDialect() {
+        super("sqlite", "CAST(ROUND((julianday('now') - 2440587.5) * 86400000) AS INTEGER)");
     }
 
     @Override
-    public String now() {
-        return "CAST(ROUND((julianday('now') - 2440587.5) * 86400000) AS INTEGER)";
-    }
-
-    @Override
-    public Optional<Sql> wholeSurvey() {
-        return Optional.of(SURVEY);
+    public Optional<Sql> summaryQuery() {
+        return Optional.of(SUMMARY);
     }
 
     @Override
@@ -41,29 +35,22 @@ public final class SqliteDialect extends Dialect {
     }
 
     @Override
-    public Optional<Sql> schemasWithTables() {
-        return Optional.empty();
-    }
-
-    @Override
-    public String phrase(SqlPlaceholder phrase) {
-        return switch (phrase) {
+    String textOf(SqlPlaceholder placeholder) {
+        return switch (placeholder) {
             case LIMIT -> "LIMIT ?";
             case IN_SHARDS -> "substr(?, id % " + Shards.COUNT + " + 1, 1) = '1'";
             case IF_ABSENT -> "ON CONFLICT DO NOTHING";
-            default -> super.phrase(phrase);
+            default -> super.textOf(placeholder);
         };
     }
 
-    /** A conflict undoes only the statement, and a mark would hold the one write lock through every call. */
+    /**
+     * No mark is needed, since a conflict undoes only the statement. A row would hold the write lock while a handler
+     * runs.
+     */
     @Override
-    public BooleanSupplier markTransaction(Jdbc jdbc) {
-        return () -> true;
-    }
-
-    @Override
-    public boolean isDuplicate(SQLException e) {
-        return false;
+    public Optional<BooleanSupplier> markWithoutRow(SqlRunner jdbc) {
+        return Optional.of(() -> true);
     }
 
     /** The driver gives no SQLState, only SQLite's primary result code. */

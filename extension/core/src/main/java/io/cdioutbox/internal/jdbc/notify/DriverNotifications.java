@@ -11,18 +11,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The notifications of one connection. Only reflection reaches them, since a server keeps the driver to itself. */
-public record DriverNotifications(Object connection, Method notifications, Method text) {
+/** Receives the notifications of one connection. It uses reflection, since a server hides the driver's classes. */
+record DriverNotifications(Object connection, Method notifications, Method text) {
 
     /** Empty for another driver than pgJDBC, and behind a pooler, which would hand the session to other clients. */
-    public static Optional<DriverNotifications> of(Connection pooled) throws SQLException {
+    static Optional<DriverNotifications> of(Connection pooled) throws SQLException {
         try (Statement statement = pooled.createStatement();
                 ResultSet process = statement.executeQuery("SELECT pg_backend_pid()")) {
             process.next();
             ClassLoader driver = DriverSession.driverOf(pooled);
             Class<?> type = Class.forName("org.postgresql.PGConnection", false, driver);
             Object connection = pooled.unwrap(type);
-            // A pooler greets its client with a process id of its own invention.
+            // A pooler reports a made-up process id to its client.
             if (!type.getMethod("getBackendPID").invoke(connection).equals(process.getInt(1))) {
                 return Optional.empty();
             }
@@ -35,7 +35,7 @@ public record DriverNotifications(Object connection, Method notifications, Metho
     }
 
     /** The texts that have arrived, or that arrive within the limit. */
-    public List<String> await(Duration limit) throws SQLException {
+    List<String> await(Duration limit) throws SQLException {
         try {
             var texts = new ArrayList<String>();
             if (notifications.invoke(connection, (int) limit.toMillis()) instanceof Object[] arrived) {

@@ -7,10 +7,10 @@ import io.cdioutbox.internal.store.StoreException.Kind;
 import java.util.UUID;
 
 /**
- * Lets one node at a time migrate. It is a row that expires, because a lock of the session does not pass a pooler, and
- * a lock of the transaction ends with the first DDL statement on most databases.
+ * Lets one node at a time migrate. The lock is a row that expires. A session lock does not work through a pooler, and
+ * on most databases a transaction lock ends with the first DDL statement.
  */
-public final class SchemaLock {
+final class SchemaLock {
     private static final long EXPIRY_MILLIS = 15_000;
     private static final long PAUSE_MILLIS = 100;
 
@@ -27,8 +27,8 @@ public final class SchemaLock {
     private final Jdbc jdbc;
     private final String holder = UUID.randomUUID().toString();
 
-    /** The lock's own table is the one that nodes race to create. */
-    public SchemaLock(Jdbc jdbc, Runnable createTable) {
+    /** Nodes may race to create the lock's own table, so an error counts only if the table is still missing. */
+    SchemaLock(Jdbc jdbc, Runnable createTable) {
         this.jdbc = jdbc;
         try {
             createTable.run();
@@ -41,8 +41,8 @@ public final class SchemaLock {
         }
     }
 
-    /** Runs the work under the lock, or else waits a moment. */
-    public void tryWith(Runnable work) {
+    /** Runs the work if the lock can be taken. Otherwise it waits a moment, so that the caller can try again. */
+    void tryWith(Runnable work) {
         if (!acquire()) {
             pause();
             return;
@@ -54,8 +54,8 @@ public final class SchemaLock {
         }
     }
 
-    /** Tells whether the lock is still ours. */
-    public boolean renew() {
+    /** Returns whether this node still holds the lock. */
+    boolean renew() {
         return jdbc.update(RENEW, EXPIRY_MILLIS, holder) == 1;
     }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
-import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.io.IOException;
@@ -16,12 +15,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Brings the tables up to date, from the files that the jar ships for those who migrate by other means.
+ * Brings the tables up to date. It runs the same files that the jar ships for users of other migration tools.
  *
- * <p>Most databases commit each DDL statement, so a file may be left half done. Every statement in it can therefore
- * run again, and the last one records the version.
+ * <p>To add a version, put a file {@code V<n>__<what>.sql} into each dialect's directory under
+ * {@code io/cdioutbox/schema}, and append its name to {@link #FILES}. Never change a file that has been released. Most
+ * databases commit each DDL statement, so a crash may leave a file half done. Every statement must therefore be safe to
+ * run again, and the last one inserts the row for the version into {@code outbox_schema_version}.
  */
-public final class SchemaMigrations {
+final class SchemaMigrations {
     /** The files, by version from 1. */
     private static final List<String> FILES = List.of("V1__create_outbox.sql");
 
@@ -30,20 +31,18 @@ public final class SchemaMigrations {
             ORDER BY version DESC""");
 
     private final Jdbc jdbc;
-    private final TablePrefix prefix;
 
-    public SchemaMigrations(Jdbc jdbc, TablePrefix prefix) {
+    SchemaMigrations(Jdbc jdbc) {
         this.jdbc = jdbc;
-        this.prefix = prefix;
     }
 
-    public void validate() {
+    void validate() {
         int version = storedVersion();
         if (version < FILES.size()) {
             throw SqlErrors.misconfigured("""
                     %sschema_version %s, and this cdi-outbox needs version %d. Run the files from %s on in the \
                     jar's %s, and let this user read and write the tables; or set outbox.schema=create.""".formatted(
-                            prefix.value(),
+                            jdbc.prefix().value(),
                             version == 0 ? "is missing, empty or unreadable" : "is at version " + version,
                             FILES.size(),
                             FILES.get(version),
@@ -51,11 +50,12 @@ public final class SchemaMigrations {
         }
     }
 
-    public void migrate() {
+    void migrate() {
         if (storedVersion() >= FILES.size()) {
             return;
         }
         try {
+            // The first statement of version 1 creates the lock's table.
             var lock = new SchemaLock(jdbc, () -> run(statements(1).get(0)));
             while (storedVersion() < FILES.size()) {
                 lock.tryWith(() -> migrateWith(lock));
@@ -91,24 +91,22 @@ public final class SchemaMigrations {
     /** Zero if there are no tables. */
     private int storedVersion() {
         record Stored(int version, int oldestUsableVersion, String oldestUsableRelease) {}
-        List<Stored> versions;
+        Stored newest;
         try {
-            versions = jdbc.query(STORED, row -> new Stored(row.getInt(1), row.getInt(2), row.getString(3)));
+            newest = jdbc.first(STORED, row -> new Stored(row.getInt(1), row.getInt(2), row.getString(3)))
+                    .orElse(new Stored(0, 0, ""));
         } catch (StoreException e) {
             if (e.kind() != Kind.MISCONFIGURED) {
                 throw e;
             }
             return 0;
         }
-        if (versions.isEmpty()) {
-            return 0;
-        }
-        Stored newest = versions.get(0);
         if (newest.oldestUsableVersion() > FILES.size()) {
             throw SqlErrors.misconfigured(
-                    """
-                    The tables %s* are at schema version %d, which needs cdi-outbox %s or later. This cdi-outbox \
-                    is older: it knows schema version %d. Upgrade it.""".formatted(prefix.value(), newest.version(), newest.oldestUsableRelease(), FILES.size()));
+                    "The tables " + jdbc.prefix().value() + "* are at schema version " + newest.version()
+                            + ", which needs cdi-outbox " + newest.oldestUsableRelease()
+                            + " or later. This cdi-outbox is older:"
+                            + " it knows schema version " + FILES.size() + ". Upgrade it.");
         }
         return newest.version();
     }

@@ -12,28 +12,28 @@ import java.util.TreeMap;
  * Finds the schema in which the tables' names resolve at start. Every later statement names it, since an application
  * may switch a connection to a tenant's schema, and that may have outbox tables too.
  */
-public final class SchemaResolver {
+final class SchemaResolver {
     private static final System.Logger LOG = System.getLogger(SchemaResolver.class.getName());
     private static final Sql LIVE_NODES = Sql.plain("SELECT COUNT(*) FROM outbox_lease WHERE expires_at > {NOW}");
     private static final Sql WAITING = Sql.scanning("SELECT COUNT(*) FROM outbox_delivery");
 
     private SchemaResolver() {}
 
-    /** Returns {@code jdbc} with qualified names, and reports events that wait in other schemas for nobody. */
-    public static Jdbc pin(Jdbc jdbc) {
-        record Found(String schema, boolean isHome) {}
+    /** Returns {@code jdbc} with qualified table names, and warns of events in other schemas that no node delivers. */
+    static Jdbc qualify(Jdbc jdbc) {
+        record Found(String schema, boolean isDefault) {}
         Optional<Sql> schemas = jdbc.dialect().schemasWithTables();
         if (schemas.isEmpty() || jdbc.prefix().hasSchema()) {
             return jdbc;
         }
-        Jdbc home = jdbc;
+        Jdbc qualified = jdbc;
         var stranded = new TreeMap<String, Long>();
         for (Found found : jdbc.query(schemas.get(), row -> new Found(row.getString(1), row.getBoolean(2)))) {
             Jdbc there = jdbc.with(jdbc.prefix().in(found.schema()));
-            if (found.isHome()) {
-                home = there;
+            if (found.isDefault()) {
+                qualified = there;
             } else {
-                stranded.put(found.schema(), unserved(there));
+                stranded.put(found.schema(), countUnserved(there));
             }
         }
         stranded.values().removeIf(count -> count == 0);
@@ -41,13 +41,13 @@ public final class SchemaResolver {
             String message = ("The outbox delivers from %sdelivery. These schemas have such a table too, with events"
                             + " that no node seems to serve: %s. If they are this application's, move them: see"
                             + " \"Tenants\" in docs/databases.md.")
-                    .formatted(home.prefix().value(), stranded);
+                    .formatted(qualified.prefix().value(), stranded);
             LOG.log(WARNING, () -> message.replaceAll("\\p{Cntrl}", "?"));
         }
-        return home;
+        return qualified;
     }
 
-    private static long unserved(Jdbc there) {
+    private static long countUnserved(Jdbc there) {
         try {
             return there.numbers(LIVE_NODES).get(0) > 0
                     ? 0
@@ -56,7 +56,7 @@ public final class SchemaResolver {
             if (e.kind() == StoreException.Kind.UNREACHABLE) {
                 throw e;
             }
-            return 0; // What this user cannot read is another application's.
+            return 0; // Tables that this user cannot read belong to another application.
         }
     }
 }

@@ -8,14 +8,17 @@ import io.cdioutbox.internal.store.Transactions;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** Proves that a data source's connections follow JTA. Nothing but trying it tells, and every promise rests on it. */
-public final class TransactionProbe {
+/**
+ * Checks that a data source's connections take part in JTA transactions. Every guarantee depends on that, and the only
+ * way to find out is to try it.
+ */
+final class TransactionProbe {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private TransactionProbe() {}
 
     /** It writes an event id, which the clean-up removes in time if this node dies here. */
-    public static void run(Jdbc jdbc, long now) {
+    static void run(Jdbc jdbc, long now) {
         Transactions transactions = jdbc.transactions();
         byte[] hash = EventIdTable.unique();
         long firedAt = now + Duration.ofDays(1).toMillis();
@@ -33,29 +36,29 @@ public final class TransactionProbe {
         }
     }
 
-    /** Tells what the work found, in a transaction that is then rolled back. */
-    public static boolean rolledBack(Transactions transactions, BooleanSupplier work) {
+    /** Runs the work in a transaction that is then rolled back, and returns its result. */
+    static boolean rolledBack(Transactions transactions, BooleanSupplier work) {
         try {
             return transactions.<Boolean>inNew(TIMEOUT, () -> {
                 throw new RollBack(work.getAsBoolean());
             });
         } catch (RollBack expected) {
-            return expected.found;
+            return expected.result;
         }
     }
 
-    private static StoreException notJta(String fate) {
+    private static StoreException notJta(String symptom) {
         return SqlErrors.misconfigured("The outbox's data source does not take part in JTA transactions: a write "
-                + fate + ". Make it a JTA data source, or name one in outbox.datasource.");
+                + symptom + ". Make it a JTA data source, or name one in outbox.datasource.");
     }
 
     private static final class RollBack extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        private final boolean found;
+        private final boolean result;
 
-        RollBack(boolean found) {
-            this.found = found;
+        RollBack(boolean result) {
+            this.result = result;
         }
     }
 }

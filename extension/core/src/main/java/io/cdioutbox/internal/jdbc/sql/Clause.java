@@ -4,13 +4,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 
-/** A condition and the values of its parameters. */
+/** A part of a statement, usually a condition, with the values of its parameters. */
 public record Clause(String text, List<?> values) {
     public static final Clause TRUE = of("1 = 1");
     public static final Clause FALSE = of("1 = 0");
 
-    /** The most values for one list, well within what every database takes. */
+    /** The most values in one list. Every database accepts far more. */
     public static final int MAX_LIST = 256;
 
     public static Clause of(String text, Object... values) {
@@ -29,8 +30,14 @@ public record Clause(String text, List<?> values) {
         return new Clause(lists == 1 ? list : "(" + repeat(list, " OR ", lists) + ")", padded);
     }
 
-    /** Repeats the last value up to a power of two, so that few statements need preparing. */
-    public static <T> List<T> padded(Collection<T> values) {
+    /** A condition that holds if {@code condition} holds with the values of any of the items. */
+    public static <T> Clause anyOf(String condition, List<T> items, Function<T, List<?>> values) {
+        List<List<?>> padded = padded(items.stream().map(values).toList());
+        return new Clause("(" + repeat(condition, " OR ", padded.size()) + ")", padded);
+    }
+
+    /** Repeats the last value until the size is a power of two, so that few distinct statements need preparing. */
+    private static <T> List<T> padded(Collection<T> values) {
         var padded = new ArrayList<T>(values);
         while (Integer.bitCount(padded.size()) > 1) {
             padded.add(padded.get(padded.size() - 1));
@@ -38,7 +45,7 @@ public record Clause(String text, List<?> values) {
         return padded;
     }
 
-    public static String repeat(String text, String separator, int times) {
+    static String repeat(String text, String separator, int times) {
         return String.join(separator, Collections.nCopies(times, text));
     }
 

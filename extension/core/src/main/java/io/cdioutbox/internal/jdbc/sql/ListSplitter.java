@@ -4,18 +4,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
 
-/** Cuts work into parts that bound a statement, a transaction and the memory that either needs. */
+/** Splits a list into chunks that are small enough for one statement, for one transaction and for memory. */
 public final class ListSplitter {
     private static final int MAX_CHARACTERS = 1 << 20;
 
     private ListSplitter() {}
 
-    public static <T> List<List<T>> of(List<T> items) {
-        return bySize(items, item -> 0);
+    public static <T> List<List<T>> split(List<T> items) {
+        return splitBySize(items, item -> 0);
     }
 
-    /** An item that is too large for any part has one to itself. */
-    public static <T> List<List<T>> bySize(List<T> items, ToIntFunction<T> characters) {
+    /** Applies a change to each chunk, and adds up the counts that it returns. */
+    public static <T> int sumOverChunks(List<T> items, ToIntFunction<List<T>> change) {
+        return split(items).stream().mapToInt(change).sum();
+    }
+
+    /** Also limits the characters in a chunk. An item that exceeds the limit gets a chunk to itself. */
+    public static <T> List<List<T>> splitBySize(List<T> items, ToIntFunction<T> characters) {
         var chunks = new ArrayList<List<T>>();
         int start = 0;
         long size = 0;

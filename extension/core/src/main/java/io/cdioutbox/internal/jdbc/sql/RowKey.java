@@ -3,8 +3,8 @@ package io.cdioutbox.internal.jdbc.sql;
 import io.cdioutbox.internal.store.Row;
 
 /**
- * Where a delivery is, which one it is, and the revision that it must still have for a change to apply. The id alone
- * does not tell: a standby that is promoted, or a table that is truncated, gives ids out again.
+ * Identifies a delivery, with the revision that it must still have for a change to apply. The id alone is not enough: a
+ * promoted standby or a truncated table gives ids out again.
  */
 public record RowKey(String queue, long lane, long id, String deliveryId, int revision) {
 

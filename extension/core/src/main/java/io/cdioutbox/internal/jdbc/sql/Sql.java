@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.jdbc.sql;
 
 /**
- * A statement as it is written in the source: with the default table prefix, and with each {@link SqlPlaceholder} by name.
+ * A statement as the source has it: with the default table prefix, and with each {@link SqlPlaceholder} unexpanded.
  *
- * @param access what the dialect should make sure of while it runs
+ * @param access how the statement uses its table, which decides its time limit and the settings that a dialect adds
  */
 public record Sql(String text, Access access) {
 
@@ -13,10 +13,6 @@ public record Sql(String text, Access access) {
 
     public static Sql indexed(String text) {
         return new Sql(text, Access.INDEXED);
-    }
-
-    public static Sql replanned(String text) {
-        return new Sql(text, Access.REPLANNED);
     }
 
     public static Sql scanning(String text) {
@@ -32,21 +28,23 @@ public record Sql(String text, Access access) {
     }
 
     public enum Access {
-        /** Nothing. */
+        /** It needs no special treatment. */
         PLAIN,
         /** It changes the schema, which may take long. */
         MIGRATING,
-        /** It reads in the order of an index, however small the table was when the statement was planned. */
+        /** It must read in the order of an index, however small the table was when the statement was planned. */
         INDEXED,
         /** A query with no parameters that is never prepared, and so is planned for the table as it is now. */
         REPLANNED,
         /** It may read a whole table, and is planned for the table as it is now. */
         SCANNING,
-        /** It finds its rows by an index, and waits for their locks only so long. */
+        /** It finds its rows through an index, and waits a limited time for their locks. */
         LOCKING,
-        /** As {@link #LOCKING}, and frees its rows if this node freezes. Never for a transaction of the user's. */
+        /**
+         * Like {@link #LOCKING}, and the locks are freed if this node freezes. Never use it in a user's transaction.
+         */
         FENCED,
-        /** As {@link #FENCED}, for a delete on the happy path: its transaction rolls back if it deletes nothing. */
+        /** Like {@link #FENCED}, for the delete that ends a transaction. If it deletes nothing, that rolls back. */
         ACKNOWLEDGING;
 
         public boolean takesLocks() {

@@ -7,24 +7,30 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One parameter that holds many values, of the type {@code int8}, {@code int4} or {@code text}. */
-public record SqlArray(String type, List<?> values) {
+/**
+ * One PostgreSQL parameter that holds at least one value. The values are all longs, all integers, or all texts or null.
+ */
+public record SqlArray(List<?> values) {
 
-    public static <T> SqlArray of(String type, List<T> items, Function<T, @Nullable Object> value) {
-        return new SqlArray(type, items.stream().map(value).toList());
+    public static <T> SqlArray of(List<T> items, Function<T, @Nullable Object> value) {
+        return new SqlArray(items.stream().map(value).toList());
+    }
+
+    public String type() {
+        return values.get(0) instanceof Long ? "int8" : values.get(0) instanceof Integer ? "int4" : "text";
     }
 
     /** The driver sends an array in binary only if its Java class says what it holds. */
-    public Array create(Connection connection, SupportedCharacters repertoire) throws SQLException {
+    public Array create(Connection connection, SupportedCharacters characters) throws SQLException {
         Object[] elements =
-                switch (type) {
+                switch (type()) {
                     case "int8" -> values.toArray(new Long[0]);
                     case "int4" -> values.toArray(new Integer[0]);
                     default ->
                         values.stream()
-                                .map(text -> text == null ? null : repertoire.encode((String) text))
+                                .map(text -> text == null ? null : characters.encode((String) text))
                                 .toArray(String[]::new);
                 };
-        return connection.createArrayOf(type, elements);
+        return connection.createArrayOf(type(), elements);
     }
 }

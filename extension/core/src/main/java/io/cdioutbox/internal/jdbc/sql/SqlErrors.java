@@ -7,16 +7,15 @@ import io.cdioutbox.internal.store.Transactions;
 import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransactionRollbackException;
-import java.sql.SQLTransientConnectionException;
 import java.util.Set;
 
-/** Turns what a driver throws into a {@link StoreException} that holds nothing of a row. */
+/** Turns a driver's exception into a {@link StoreException} that quotes no data from any row. */
 public final class SqlErrors {
-    /** The SQLState classes whose messages speak of connections, rights, names and resources, never of values. */
+    /**
+     * The SQLState classes whose messages are about connections, rights, names and resources, and never hold values.
+     */
     private static final Set<String> QUOTABLE = Set.of("08", "0A", "25", "28", "3D", "3F", "42", "53", "55", "57");
 
     private static final String TWO_DATA_SOURCES = ". If the database is up, the likely cause is that this transaction"
@@ -29,23 +28,8 @@ public final class SqlErrors {
         return new StoreException(Kind.MISCONFIGURED, message, null);
     }
 
-    public static StoreException cannotKeepOrder(String database, String remedy) {
-        return misconfigured("The outbox's database is " + database + ". Order needs one server that takes all writes,"
-                + " and whose ids rise across connections and restarts. Use " + remedy + ".");
-    }
-
-    /** Whether a network timeout has struck. */
-    public static boolean isSilence(SQLException e) {
+    public static boolean isNetworkTimeout(SQLException e) {
         return Causes.chain(e).stream().anyMatch(SocketTimeoutException.class::isInstance);
-    }
-
-    /** At start there are two kinds: what may pass by itself, and what someone must mend. */
-    public static StoreException whilePreparing(StoreException e) {
-        return switch (e.kind()) {
-            case UNREACHABLE, MISCONFIGURED -> e;
-            case CONTENDED -> new StoreException(Kind.UNREACHABLE, String.valueOf(e.getMessage()), e);
-            case REFUSED -> new StoreException(Kind.MISCONFIGURED, String.valueOf(e.getMessage()), e);
-        };
     }
 
     public static StoreException noConnection(SQLException e, Transactions transactions) {
@@ -53,12 +37,14 @@ public final class SqlErrors {
         if (!transactions.isActive()) {
             return new StoreException(Kind.UNREACHABLE, message, e);
         }
-        // A pool also refuses a transaction that is doomed, which says nothing about the database.
-        Kind kind = transactions.isDoomed() && !isConnectionFault(e) ? Kind.REFUSED : Kind.UNREACHABLE;
+        // A pool also refuses a transaction that is marked for rollback, even though the database is up.
+        Kind kind = transactions.isDoomed() && !isLostConnection(e) ? Kind.REFUSED : Kind.UNREACHABLE;
         return new StoreException(kind, message + TWO_DATA_SOURCES, e);
     }
 
-    /** Payara hides what a driver throws while preparing a statement behind a bare exception of its own. */
+    /**
+     * Finds the driver's exception. While it prepares a statement, Payara wraps that in one with no SQLState or code.
+     */
     public static SQLException fromDriver(SQLException thrown) {
         for (Throwable cause : Causes.chain(thrown)) {
             if (cause instanceof SQLException e && !isBare(e)) {
@@ -68,11 +54,13 @@ public final class SqlErrors {
         return thrown;
     }
 
-    /** Drivers quote rows in messages and causes, so the cause is a copy of {@code e} without them. */
+    /**
+     * Drivers quote rows in their messages and causes, so the cause of the result is a copy of {@code e} without them.
+     */
     public static StoreException failed(SQLException e, Kind kind, String statement) {
         String state = e.getSQLState();
         String reason = "SQLState " + state + ", error code " + e.getErrorCode();
-        // SQL Server's states tell nothing, so the kind has a say too.
+        // SQL Server's SQLStates carry no meaning, so the kind counts too.
         boolean quotable = state == null
                 || QUOTABLE.contains(stateClass(e))
                 || kind == Kind.UNREACHABLE
@@ -88,14 +76,14 @@ public final class SqlErrors {
         return new StoreException(kind, "The outbox's statement \"" + start + "\" failed: " + reason + remedy, cause);
     }
 
-    /** The kind by the classes of JDBC and the SQLStates of the standard. */
+    /** Classifies an exception by its JDBC class and its standard SQLState. */
     public static Kind standardKind(SQLException e) {
         if (e instanceof SQLTimeoutException
                 || e instanceof SQLTransactionRollbackException
                 || stateClass(e).equals("40")) {
             return Kind.CONTENDED;
         }
-        if (isConnectionFault(e)) {
+        if (isLostConnection(e)) {
             return Kind.UNREACHABLE;
         }
         return stateClass(e).equals("42") ? Kind.MISCONFIGURED : Kind.REFUSED;
@@ -110,11 +98,7 @@ public final class SqlErrors {
         return e.getClass() == SQLException.class && e.getSQLState() == null && e.getErrorCode() == 0;
     }
 
-    private static boolean isConnectionFault(Throwable fault) {
-        return fault instanceof SQLRecoverableException
-                || fault instanceof SQLTransientConnectionException
-                || fault instanceof SQLNonTransientConnectionException
-                || (fault instanceof SQLException e && stateClass(e).equals("08"))
-                || (fault.getCause() != null && isConnectionFault(fault.getCause()));
+    private static boolean isLostConnection(SQLException e) {
+        return Causes.chain(e).stream().anyMatch(StoreException::isLostConnection);
     }
 }

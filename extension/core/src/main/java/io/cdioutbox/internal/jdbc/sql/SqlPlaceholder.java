@@ -1,8 +1,6 @@
 package io.cdioutbox.internal.jdbc.sql;
 
-import io.cdioutbox.internal.jdbc.dialect.Dialect;
-
-/** The words in which databases differ within a statement that they share. A statement names one in braces. */
+/** A part of a shared statement that each dialect writes its own way. A statement names it in braces: {@code {NOW}}. */
 public enum SqlPlaceholder {
     /** The database's clock, in milliseconds since the epoch. */
     NOW,
@@ -18,12 +16,12 @@ public enum SqlPlaceholder {
     BY_KEY,
     /** Between DELETE and FROM, where {@link #BY_KEY} needs it. */
     TARGET,
-    /** The condition that finds one delivery, with the parameters of {@link Dialect#key}. */
+    /** The condition that finds one delivery. The dialect turns a {@link RowKey} into its parameters. */
     ROW,
     /** The condition that the parameter, a text of 0 and 1, has a 1 for the row's shard. */
     IN_SHARDS,
     /** The condition that the row's key is the parameter. */
     HAS_KEY,
-    /** After an INSERT: a row that is there already is no error. */
+    /** After an INSERT: ignore a row whose key exists already. */
     IF_ABSENT
 }

@@ -6,9 +6,10 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The form in which any Java text survives every database, and compares exactly there. Ordinary text is stored as it
- * is. U+001B and four hex digits stand for NUL (which PostgreSQL refuses), a lone surrogate (which UTF-8 cannot hold),
- * a final space (which most collations ignore) and U+001B itself. U+001B alone is the empty text, Oracle's null.
+ * The stored form of text, in which any Java string survives every database and compares exactly there. Ordinary text
+ * is stored unchanged. Four things are escaped, as U+001B and four hex digits: NUL (which PostgreSQL refuses), a lone
+ * surrogate (which UTF-8 cannot hold), a final space (which most collations ignore) and U+001B itself. The empty
+ * string, which Oracle would turn into null, is stored as U+001B alone.
  */
 public final class StoredText {
     private static final char ESCAPE = 0x1B;
@@ -17,7 +18,7 @@ public final class StoredText {
 
     private StoredText() {}
 
-    public static String encode(String text) {
+    static String encode(String text) {
         int next = nextToEscape(text, 0);
         if (next == text.length()) {
             return text.isEmpty() ? EMPTY : text;
@@ -32,12 +33,12 @@ public final class StoredText {
         return stored.append(text, copied, text.length()).toString();
     }
 
-    public static void escape(char c, StringBuilder stored) {
+    static void escape(char c, StringBuilder stored) {
         stored.append(ESCAPE).append(HexFormat.of().toHexDigits(c));
     }
 
     /** Never fails: in a row that was edited by hand, an escape without its digits stays as it is. */
-    public static String decode(String stored) {
+    static String decode(String stored) {
         int next = stored.indexOf(ESCAPE);
         if (next < 0) {
             return stored;

@@ -4,8 +4,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What stands for {@code outbox_} in every name. It goes into SQL as it is: the settings admit only plain identifiers,
- * and a schema that was found at start is quoted by the database.
+ * Replaces {@code outbox_} in every name. It needs no escaping: the settings accept only plain identifiers, and a
+ * schema name that was found at start has been quoted by the database.
  */
 public record TablePrefix(String value) {
     private static final Pattern NAME = Pattern.compile("(INDEX (?:IF NOT EXISTS |\\()?)?\\boutbox_");

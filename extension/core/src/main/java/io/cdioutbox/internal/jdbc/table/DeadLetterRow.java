@@ -1,12 +1,7 @@
 package io.cdioutbox.internal.jdbc.table;
 
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.bigint;
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.integer;
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.text;
-
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.store.Body;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row of the dead letter table.
  *
- * @param id the id that it last had in the delivery table: its place in its lane
+ * @param id its last id in the delivery table, which gives its position in its lane
  */
 public record DeadLetterRow(
         EventColumns event,
@@ -26,15 +21,6 @@ public record DeadLetterRow(
         int attempts,
         long deadAt,
         @Nullable Failure failure) {
-
-    public static final Table TABLE = Table.ofEvents(
-            "outbox_dead_letter",
-            bigint("id"),
-            text("reason"),
-            integer("attempts"),
-            bigint("dead_at"),
-            text("last_exception"),
-            text("last_trace"));
 
     public static final String SELECT =
             EventColumns.SELECT + ", id, reason, attempts, dead_at, last_exception, last_trace";
@@ -50,7 +36,7 @@ public record DeadLetterRow(
                 EventColumns.readFailure(row, at + 4));
     }
 
-    /** A later release may store a reason that this one lacks. The letter must still be listed, and be replayed. */
+    /** A later release may store a reason that this one does not know. The row must still be listed and replayed. */
     private static DeadLetter.Reason reasonNamed(String name) {
         return Stream.of(DeadLetter.Reason.values())
                 .filter(reason -> reason.name().equals(name))
@@ -63,14 +49,6 @@ public record DeadLetterRow(
     }
 
     public List<@Nullable Object> values(Body body) {
-        return EventColumns.values(
-                event.envelope(),
-                body,
-                id,
-                reason.name(),
-                attempts,
-                deadAt,
-                failure == null ? null : failure.exception(),
-                failure == null ? null : failure.trace());
+        return EventColumns.values(event.envelope(), body, failure, id, reason.name(), attempts, deadAt);
     }
 }

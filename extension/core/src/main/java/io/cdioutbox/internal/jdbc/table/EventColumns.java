@@ -1,13 +1,8 @@
 package io.cdioutbox.internal.jdbc.table;
 
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.bigint;
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.integer;
-import static io.cdioutbox.internal.jdbc.sql.Table.Column.text;
-
 import io.cdioutbox.Failure;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
-import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Headers;
@@ -15,42 +10,31 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that every table of events has, as they were read. They come first in each insert and each result.
+ * The values of the columns that all {@link EventTables} share. They come first in each insert and each result.
  *
  * @param size the {@link Body#size()}
  * @param body null if it is larger than {@link Body#INLINE_SIZE}
  */
 public record EventColumns(
         Envelope envelope, int size, @Nullable Body body) {
-    public static final List<Table.Column> ALL = List.of(
-            text("delivery_id"),
-            text("queue"),
-            text("handler"),
-            bigint("home_lane"),
-            text("event_type"),
-            integer("type_version"),
-            bigint("fired_at"),
-            text("occurred_at"),
-            text("context_headers"),
-            text("trace_headers"),
-            integer("body_size"),
-            text("event_key"),
-            text("payload"));
+
+    private static final String ENVELOPE = "delivery_id, queue, handler, home_lane, event_type, type_version, fired_at,"
+            + " occurred_at, context_headers, trace_headers, ";
+    static final String NAMES = ENVELOPE + "body_size, event_key, payload";
 
     private static final String SMALL_BODY = "body_size,"
             + " CASE WHEN body_size <= " + Body.INLINE_SIZE + " THEN event_key END,"
             + " CASE WHEN body_size <= " + Body.INLINE_SIZE + " THEN payload END";
 
     /** The start of a query whose rows {@link #read} understands. */
-    public static final String SELECT =
-            "SELECT delivery_id, queue, handler, home_lane, event_type, type_version, fired_at,"
-                    + " occurred_at, context_headers, trace_headers, " + SMALL_BODY;
+    public static final String SELECT = "SELECT " + ENVELOPE + SMALL_BODY;
 
     /** The index of the first column after these. */
     public static final int NEXT = 14;
@@ -63,10 +47,10 @@ public record EventColumns(
         return select.replace(SMALL_BODY, "0, event_key, NULL");
     }
 
-    /** The values of a row to insert, followed by those of the table's own columns. */
-    public static List<@Nullable Object> values(Envelope envelope, Body body, @Nullable Object... own) {
+    /** The values of a row to insert. {@code own} has those of the table's own columns. */
+    static List<@Nullable Object> values(Envelope envelope, Body body, @Nullable Failure failure, Object... own) {
         Instant occurredAt = envelope.occurredAt();
-        var values = new ArrayList<@Nullable Object>(NEXT + own.length);
+        var values = new ArrayList<@Nullable Object>(NEXT + own.length + 2);
         Collections.addAll(
                 values,
                 envelope.deliveryId(),
@@ -82,7 +66,9 @@ public record EventColumns(
                 body.size(),
                 body.key(),
                 body.payload());
-        values.addAll(Arrays.asList(own));
+        Collections.addAll(values, own);
+        values.add(failure == null ? null : failure.exception());
+        values.add(failure == null ? null : failure.trace());
         return values;
     }
 
@@ -113,17 +99,22 @@ public record EventColumns(
         return exception == null ? null : new Failure(exception, StoredText.read(row, column + 1));
     }
 
-    public StoredEvent toStoredEvent(Body whole) {
+    /** Returns the body, which {@code loader} fetches if it was too large to be read with the row. */
+    public Optional<Body> bodyOr(Supplier<Optional<Body>> loader) {
+        return body == null ? loader.get() : Optional.of(body);
+    }
+
+    public StoredEvent toStoredEvent(Body fullBody) {
         return new StoredEvent(
                 envelope.deliveryId(),
                 envelope.queue(),
                 envelope.handler(),
                 envelope.type(),
                 envelope.version(),
-                whole.key(),
+                fullBody.key(),
                 Instant.ofEpochMilli(envelope.firedAt()),
                 Headers.read(envelope.context(), envelope.trace()),
-                whole.payload());
+                fullBody.payload());
     }
 
     private static Body readBody(ResultSet row, int column) throws SQLException {

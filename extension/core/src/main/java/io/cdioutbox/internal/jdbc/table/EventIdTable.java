@@ -8,6 +8,7 @@ import io.cdioutbox.internal.store.Sha256;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** The table of the event ids that have been fired. It keeps hashes, so that an id of any length fits its key. */
 public final class EventIdTable {
@@ -23,7 +24,7 @@ public final class EventIdTable {
         return Sha256.newDigest().digest(bytes.array());
     }
 
-    /** A hash that no event has, for a write whose only use is to show what becomes of its transaction. */
+    /** A hash that no event has, for a write that only serves to show whether its transaction committed. */
     public static byte[] unique() {
         return hash("", UUID.randomUUID().toString());
     }
@@ -32,21 +33,28 @@ public final class EventIdTable {
         return jdbc.insertIfAbsent(jdbc.dialect().claimEventId(), hash, firedAt);
     }
 
-    public static int forgetOldest(Jdbc jdbc, long firedBefore, int limit) {
-        List<byte[]> oldest = jdbc.query(OLDEST, row -> row.getBytes(1), firedBefore, limit);
-        return ListSplitter.of(oldest).stream()
-                .mapToInt(chunk -> forget(jdbc, chunk, firedBefore))
-                .sum();
+    /**
+     * Marks the transaction with a row that no other ever sees. The result deletes it, and says if it was still there.
+     */
+    public static BooleanSupplier mark(Jdbc jdbc, long firedAt) {
+        byte[] mark = unique();
+        claim(jdbc, mark, firedAt);
+        return () -> forget(jdbc, mark);
     }
 
-    /** Tells whether the id was there. */
+    public static int forgetOldest(Jdbc jdbc, long firedBefore, int limit) {
+        List<byte[]> oldest = jdbc.query(OLDEST, row -> row.getBytes(1), firedBefore, limit);
+        return ListSplitter.sumOverChunks(oldest, chunk -> forget(jdbc, chunk, firedBefore));
+    }
+
+    /** Returns whether the id was there. */
     public static boolean forget(Jdbc jdbc, byte[] hash) {
         return forget(jdbc, List.of(hash), Long.MAX_VALUE) > 0;
     }
 
-    /** Spares an id that another node has forgotten and that has been fired again since. */
+    /** The time protects an id that another node has deleted and that has been fired again since. */
     private static int forget(Jdbc jdbc, List<byte[]> hashes, long firedBefore) {
-        // The sum keeps the planner off the index on fired_at.
+        // The "+ 0" keeps the planner from using the index on fired_at.
         Clause where = Clause.in("id_hash", hashes).and(Clause.of("fired_at + 0 < ?", firedBefore));
         return jdbc.update(
                 Sql.locking("DELETE {TARGET} FROM outbox_event_id {BY_KEY} WHERE " + where.text()), where.values());

@@ -6,7 +6,6 @@ import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** Leases in a table, timed by the database's clock. */
 public final class LeaseTable implements LeaseProvider {
@@ -19,25 +18,25 @@ public final class LeaseTable implements LeaseProvider {
     private static final Sql RELEASE =
             Sql.locking("DELETE {TARGET} FROM outbox_lease {BY_KEY} WHERE node = ? AND renewal <= ?");
 
-    private final Supplier<Jdbc> prepared;
+    private final Jdbc jdbc;
 
-    public LeaseTable(Supplier<Jdbc> prepared) {
-        this.prepared = prepared;
+    public LeaseTable(Jdbc jdbc) {
+        this.jdbc = jdbc;
     }
 
     @Override
     public void renew(Lease lease, Duration duration) {
         long millis = duration.toMillis();
         if (!update(lease, millis)
-                && !prepared.get().insertIfAbsent(INSERT, lease.node(), lease.sequence(), millis, lease.terms())) {
-            // The row that is in the way may be from an earlier renewal, which arrived between the two statements.
+                && !jdbc.insertIfAbsent(INSERT, lease.node(), lease.sequence(), millis, lease.terms())) {
+            // The existing row may be from an earlier renewal, which arrived between the two statements.
             update(lease, millis);
         }
     }
 
     @Override
     public List<Stored> leases() {
-        return prepared.get().query(READ, row -> {
+        return jdbc.query(READ, row -> {
             var lease = new Lease(StoredText.read(row, 1), row.getLong(2), StoredText.read(row, 3));
             return new Stored(lease, row.getLong(4) <= 0);
         });
@@ -45,11 +44,10 @@ public final class LeaseTable implements LeaseProvider {
 
     @Override
     public void release(Lease lease) {
-        prepared.get().update(RELEASE, lease.node(), lease.sequence());
+        jdbc.update(RELEASE, lease.node(), lease.sequence());
     }
 
     private boolean update(Lease lease, long millis) {
-        return prepared.get().update(RENEW, lease.sequence(), millis, lease.terms(), lease.node(), lease.sequence())
-                > 0;
+        return jdbc.update(RENEW, lease.sequence(), millis, lease.terms(), lease.node(), lease.sequence()) > 0;
     }
 }

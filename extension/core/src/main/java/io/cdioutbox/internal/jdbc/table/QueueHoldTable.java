@@ -7,7 +7,7 @@ import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import java.util.Map;
 
-/** The table of the queues that wait. A pause is a hold without end. */
+/** The table of the queues that are on hold. A pause is a hold that never ends. */
 public final class QueueHoldTable {
     private static final Sql EXTEND = Sql.locking("""
             UPDATE outbox_queue_hold {BY_KEY} SET held_until = CASE WHEN held_until < ? THEN ? ELSE held_until END

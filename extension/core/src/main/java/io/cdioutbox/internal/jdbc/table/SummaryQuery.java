@@ -10,12 +10,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what a poll needs. Its statement gives rows of a queue and a number: the database's time, with no queue; a
- * queue that has deliveries, with no number; or a queue that is held, with the end of its hold.
+ * Reads the summary for a poll. The query returns a queue and a number, in three kinds of row: the database's time has
+ * no queue, a queue with waiting events has no number, and a queue on hold has the end of its hold.
  */
 public final class SummaryQuery {
-    // MySQL skips through an index only if its statistics say so, and those of a queue's table are mostly wrong. So
-    // without a dialect's own statement, each queue that has deliveries costs one more look into the index.
+    // MySQL skips through an index only if its statistics favour that, and for this table they are mostly wrong. So
+    // where the dialect has no query of its own, each queue with waiting events costs one more index lookup.
     private static final Sql FIRST_QUEUE = Sql.indexed("""
             SELECT queue, held_until FROM outbox_queue_hold
             UNION ALL SELECT NULL, {NOW} FROM outbox_schema_version WHERE version = 1
@@ -24,26 +24,26 @@ public final class SummaryQuery {
 
     private SummaryQuery() {}
 
-    public static Summary take(Jdbc jdbc) {
-        record Finding(@Nullable String queue, long number, boolean hasNumber) {}
-        Optional<Sql> whole = jdbc.dialect().wholeSurvey();
+    public static Summary run(Jdbc jdbc) {
+        record ResultRow(@Nullable String queue, long number, boolean hasNumber) {}
+        Optional<Sql> ofDialect = jdbc.dialect().summaryQuery();
         long time = 0;
         var occupied = new HashSet<String>();
         var heldUntil = new HashMap<String, Long>();
-        for (Finding finding : jdbc.query(
-                whole.orElse(FIRST_QUEUE),
-                row -> new Finding(StoredText.readNullable(row, 1), row.getLong(2), !row.wasNull()))) {
-            String queue = finding.queue();
-            if (!finding.hasNumber()) {
-                while (queue != null && occupied.add(queue) && whole.isEmpty()) {
+        for (ResultRow result : jdbc.query(
+                ofDialect.orElse(FIRST_QUEUE),
+                row -> new ResultRow(StoredText.readNullable(row, 1), row.getLong(2), !row.wasNull()))) {
+            String queue = result.queue();
+            if (!result.hasNumber()) {
+                while (queue != null && occupied.add(queue) && ofDialect.isEmpty()) {
                     queue = jdbc.query(NEXT_QUEUE, row -> Optional.ofNullable(StoredText.readNullable(row, 1)), queue)
                             .get(0)
                             .orElse(null);
                 }
             } else if (queue == null) {
-                time = finding.number();
+                time = result.number();
             } else {
-                heldUntil.put(queue, finding.number());
+                heldUntil.put(queue, result.number());
             }
         }
         return new Summary(time, occupied, heldUntil);

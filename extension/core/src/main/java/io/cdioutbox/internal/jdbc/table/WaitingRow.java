@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A row of the delivery table, parked or not, with all that is needed to show it or to move it. */
 public record WaitingRow(
         EventColumns event,
-        RowKey address,
+        RowKey key,
         int attempts,
         long dueAt,
         @Nullable Failure failure) {
@@ -22,9 +22,9 @@ public record WaitingRow(
         EventColumns event = EventColumns.read(row);
         int at = EventColumns.NEXT;
         Envelope envelope = event.envelope();
-        var address = new RowKey(
+        var key = new RowKey(
                 envelope.queue(), row.getLong(at), row.getLong(at + 1), envelope.deliveryId(), row.getInt(at + 2));
         return new WaitingRow(
-                event, address, row.getInt(at + 3), row.getLong(at + 4), EventColumns.readFailure(row, at + 5));
+                event, key, row.getInt(at + 3), row.getLong(at + 4), EventColumns.readFailure(row, at + 5));
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.cdioutbox.internal.jdbc.schema.SchemaMigrations;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.store.StoreException;
@@ -90,11 +89,11 @@ public class DialectsTest {
     void takesAFullOrReadOnlyDatabaseForAnOutageAndQuotesIt(String name, String state, int code) {
         var e = new SQLException("its own words", state, code);
 
-        StoreException fault =
+        StoreException translated =
                 SqlErrors.failed(e, Dialects.choose(name, "", LEASE).kindOf(e), "INSERT");
 
-        assertThat(fault.kind()).isEqualTo(StoreException.Kind.UNREACHABLE);
-        assertThat(fault).hasMessageContaining("its own words");
+        assertThat(translated.kind()).isEqualTo(StoreException.Kind.UNREACHABLE);
+        assertThat(translated).hasMessageContaining("its own words");
     }
 
     @Test
@@ -107,8 +106,8 @@ public class DialectsTest {
     }
 
     public static String script(String dialect) throws IOException {
-        try (InputStream file = SchemaMigrations.class.getResourceAsStream(
-                "/io/cdioutbox/schema/" + dialect + "/V1__create_outbox.sql")) {
+        try (InputStream file =
+                Dialect.class.getResourceAsStream("/io/cdioutbox/schema/" + dialect + "/V1__create_outbox.sql")) {
             return new String(file.readAllBytes(), StandardCharsets.UTF_8);
         }
     }
