@@ -65,7 +65,7 @@ public class InlineExtension implements Extension, Feature {
                 .add(Dependent.Literal.INSTANCE);
         event.addAnnotatedType(ProxiedExecutor.class, ProxiedExecutor.class.getName())
                 .add(ApplicationScoped.Literal.INSTANCE);
-        CommitInterceptors.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
+        Boundary.INTERCEPTORS.forEach(type -> event.addAnnotatedType(type, type.getName()));
     }
 
     void findUse(@Observes @WithAnnotations(Inline.class) ProcessAnnotatedType<?> event) {
@@ -76,7 +76,7 @@ public class InlineExtension implements Extension, Feature {
     void disableInterceptors(@Observes AfterTypeDiscovery event) {
         if (!used) {
             // Not removeAll: Weld's iterator throws when it removes the last interceptor.
-            CommitInterceptors.INTERCEPTORS.forEach(event.getInterceptors()::remove);
+            Boundary.INTERCEPTORS.forEach(event.getInterceptors()::remove);
         }
     }
 

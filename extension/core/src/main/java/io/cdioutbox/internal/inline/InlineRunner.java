@@ -141,7 +141,7 @@ final class InlineRunner {
         @Override
         public void afterCompletion(int status) {
             if (status == Status.STATUS_COMMITTED) {
-                CommitInterceptors.afterCommit(() -> run(events));
+                Boundary.afterCommit(() -> run(events));
             }
         }
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the return of the inner one and the return of the outer one belongs to the intercepted method. The outer one then
  * runs the inline observers and throws their failure to the caller, which a synchronization cannot do.
  */
-public final class CommitInterceptors {
+public final class Boundary {
     /** JTA fixes the priority of the server's interceptor. */
     private static final int TRANSACTIONAL_PRIORITY = PLATFORM_BEFORE + 200;
 
@@ -34,7 +34,7 @@ public final class CommitInterceptors {
     /** The observers to run. It is set from the return of the inner interceptor to the return of the outer one. */
     private static final ThreadLocal<@Nullable List<Supplier<Optional<InlineFailure>>>> DEFERRED = new ThreadLocal<>();
 
-    private CommitInterceptors() {}
+    private Boundary() {}
 
     /**
      * Leaves the observers to the outer interceptor if a {@code @Transactional} method has committed, or else runs
