@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Two interceptors, just outside and just inside the server's interceptor for {@code @Transactional}. A commit between
  * the return of the inner one and the return of the outer one belongs to the intercepted method. The outer one then
  * runs the inline observers and throws their failure to the caller, which a synchronization cannot do.
+ *
+ * <p>A passivated bean is serialized with its interceptors, so these classes must not be moved or renamed.
  */
 public final class Boundary {
     /** JTA fixes the priority of the server's interceptor. */
@@ -49,24 +51,6 @@ public final class Boundary {
         }
     }
 
-    private static @Nullable Object outside(InvocationContext call) throws Exception {
-        var enclosing = DEFERRED.get();
-        DEFERRED.remove();
-        Object result;
-        try {
-            result = call.proceed();
-        } catch (Exception | Error e) {
-            // A checked exception does not roll back, and the caller must still get that exception.
-            finish(enclosing).ifPresent(e::addSuppressed);
-            throw e;
-        }
-        Optional<InlineFailure> failure = finish(enclosing);
-        if (failure.isPresent()) {
-            throw failure.get();
-        }
-        return result;
-    }
-
     private static Optional<InlineFailure> finish(@Nullable List<Supplier<Optional<InlineFailure>>> enclosing) {
         var deferred = DEFERRED.get();
         DEFERRED.remove();
@@ -86,14 +70,6 @@ public final class Boundary {
         }
     }
 
-    private static @Nullable Object inside(InvocationContext call) throws Exception {
-        try {
-            return call.proceed();
-        } finally {
-            DEFERRED.set(new ArrayList<>());
-        }
-    }
-
     /** Serializable, as are the others, so that it may intercept a session-scoped bean. */
     @Interceptor
     @Transactional
@@ -104,7 +80,21 @@ public final class Boundary {
         @AroundInvoke
         @Nullable
         Object around(InvocationContext call) throws Exception {
-            return outside(call);
+            var enclosing = DEFERRED.get();
+            DEFERRED.remove();
+            Object result;
+            try {
+                result = call.proceed();
+            } catch (Exception | Error e) {
+                // A checked exception does not roll back, and the caller must still get that exception.
+                finish(enclosing).ifPresent(e::addSuppressed);
+                throw e;
+            }
+            Optional<InlineFailure> failure = finish(enclosing);
+            if (failure.isPresent()) {
+                throw failure.get();
+            }
+            return result;
         }
     }
 
@@ -117,7 +107,11 @@ public final class Boundary {
         @AroundInvoke
         @Nullable
         Object around(InvocationContext call) throws Exception {
-            return inside(call);
+            try {
+                return call.proceed();
+            } finally {
+                DEFERRED.set(new ArrayList<>());
+            }
         }
     }
 
