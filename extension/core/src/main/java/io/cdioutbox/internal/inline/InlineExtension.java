@@ -4,6 +4,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
 import io.cdioutbox.internal.context.Beans;
 import io.cdioutbox.internal.context.ContextPropagation;
+import io.cdioutbox.internal.inline.InlineRunner.InlineEvent;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;

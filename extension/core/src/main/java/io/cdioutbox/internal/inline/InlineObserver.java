@@ -13,24 +13,19 @@ import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.transaction.TransactionScoped;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** An observer method with {@code @Inline} on it, as the application declared it. */
 record InlineObserver(ObserverDeclaration declared, ObserverCaller caller) {
     private static final System.Logger LOG = System.getLogger(InlineObserver.class.getName());
 
     /** What an observer threw. */
-    record Failed(InlineObserver observer, Throwable thrown) {}
-
-    void notify(Object event) {
-        caller.invoke(event);
-    }
+    record Failed(String observer, Throwable thrown) {}
 
     /** Logs a failure of this observer. */
     Failed failed(Throwable thrown) {
         Throwable own = Causes.unwrapped(thrown);
-        LOG.log(ERROR, "The @Inline observer " + this + " failed, after the commit:" + Causes.forLog(own));
-        return new Failed(this, own);
+        LOG.log(ERROR, "The @Inline observer " + caller + " failed, after the commit:" + Causes.forLog(own));
+        return new Failed(caller.toString(), own);
     }
 
     /** The declarations that cannot work in an observer which runs after the commit and before the caller continues. */
@@ -59,27 +54,15 @@ record InlineObserver(ObserverDeclaration declared, ObserverCaller caller) {
         if (declared.takes(EventMetadata.class)) {
             problems.add("an @Inline observer gets no EventMetadata. Put what you need in the event.");
         }
-        problemOfScope(parallel).ifPresent(problems::add);
-        return problems.stream().map(problem -> this + ": " + problem).toList();
-    }
-
-    /** Reports a scope that is never active when the observer runs. */
-    private Optional<String> problemOfScope(boolean parallel) {
         Class<?> scope = declared.scope();
         if (scope == TransactionScoped.class || (parallel && !declared.runsOnAnyThread())) {
-            return Optional.of(
-                    "the scope @" + scope.getSimpleName() + " is not active where this @Inline observer runs."
-                            + " Move it to an @ApplicationScoped, @RequestScoped or @Dependent bean.");
+            problems.add("the scope @" + scope.getSimpleName() + " is not active where this @Inline observer runs."
+                    + " Move it to an @ApplicationScoped, @RequestScoped or @Dependent bean.");
         }
-        if (parallel && scope == RequestScoped.class && declared.original().getReception() == Reception.IF_EXISTS) {
-            return Optional.of("in parallel mode an @Inline observer gets a new request context, where its bean never"
+        if (parallel && scope == RequestScoped.class && original.getReception() == Reception.IF_EXISTS) {
+            problems.add("in parallel mode an @Inline observer gets a new request context, where its bean never"
                     + " exists. Remove notifyObserver.");
         }
-        return Optional.empty();
-    }
-
-    @Override
-    public String toString() {
-        return caller.toString();
+        return problems.stream().map(problem -> caller + ": " + problem).toList();
     }
 }

@@ -25,6 +25,9 @@ final class InlineRunner {
         PARALLEL
     }
 
+    /** One fired event and its inline observers, in the order of their priorities. */
+    record InlineEvent(Object event, List<InlineObserver> observers) {}
+
     private final Platform platform;
     private final Mode mode;
     private final ContextPropagation contexts;
@@ -68,7 +71,7 @@ final class InlineRunner {
 
     private Optional<InlineFailure> run(List<InlineEvent> events) {
         var failures = new ArrayList<Failed>();
-        Runnable all = () -> contexts.inRequest(() -> events.forEach(fired -> failures.addAll(run(fired))));
+        Runnable all = () -> contexts.inRequest(() -> events.forEach(fired -> run(fired, failures)));
         if (platform.transactionRegistry().getTransactionStatus() == Status.STATUS_NO_TRANSACTION) {
             throughProxy.execute(all);
         } else {
@@ -78,19 +81,17 @@ final class InlineRunner {
         return failures.stream()
                 .findFirst()
                 .map(first -> new InlineFailure(
-                        first.observer().toString(),
-                        failures.stream().map(Failed::thrown).toList()));
+                        first.observer(), failures.stream().map(Failed::thrown).toList()));
     }
 
-    private List<Failed> run(InlineEvent fired) {
-        return mode == Mode.PARALLEL && fired.observers().size() > 1 ? inParallel(fired) : inSequence(fired);
-    }
-
-    private List<Failed> inSequence(InlineEvent fired) {
-        var failures = new ArrayList<Failed>();
+    private void run(InlineEvent fired, List<Failed> failures) {
+        if (mode == Mode.PARALLEL && fired.observers().size() > 1) {
+            runInParallel(fired, failures);
+            return;
+        }
         for (InlineObserver observer : fired.observers()) {
             try {
-                observer.notify(fired.event());
+                observer.caller().invoke(fired.event());
             } catch (Throwable thrown) {
                 failures.add(observer.failed(thrown));
                 if (mode == Mode.FAIL_FAST) {
@@ -98,14 +99,13 @@ final class InlineRunner {
                 }
             }
         }
-        return failures;
     }
 
-    private List<Failed> inParallel(InlineEvent fired) {
+    private void runInParallel(InlineEvent fired, List<Failed> failures) {
         List<CompletableFuture<?>> calls = fired.observers().stream()
-                .<CompletableFuture<?>>map(observer -> start(() -> observer.notify(fired.event())))
+                .<CompletableFuture<?>>map(
+                        observer -> start(() -> observer.caller().invoke(fired.event())))
                 .toList();
-        var failures = new ArrayList<Failed>();
         for (int i = 0; i < calls.size(); i++) {
             try {
                 calls.get(i).join();
@@ -113,7 +113,6 @@ final class InlineRunner {
                 failures.add(fired.observers().get(i).failed(e.getCause() == null ? e : e.getCause()));
             }
         }
-        return failures;
     }
 
     /**

@@ -122,11 +122,7 @@ public record ObserverDeclaration(ObserverMethod<?> original, AnnotatedMethod<?>
 
     static String member(Annotation annotation, String name) {
         try {
-            return annotation
-                    .annotationType()
-                    .getMethod(name)
-                    .invoke(annotation)
-                    .toString();
+            return String.valueOf(annotation.annotationType().getMethod(name).invoke(annotation));
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(annotation + " has no " + name, e);
         }

@@ -15,19 +15,9 @@ import java.util.function.Consumer;
  *
  * @param <T> the type of the events
  */
-public final class ReplacementObserver<T> implements ObserverMethod<T> {
-    private final ObserverMethod<?> original;
-    private final Type observedType;
-    private final int priority;
-    private final Consumer<EventContext<T>> action;
-
-    public ReplacementObserver(
-            ObserverMethod<?> original, Type observedType, int priority, Consumer<EventContext<T>> action) {
-        this.original = original;
-        this.observedType = observedType;
-        this.priority = priority;
-        this.action = action;
-    }
+public record ReplacementObserver<T>(
+        ObserverMethod<?> original, Type observedType, int priority, Consumer<EventContext<T>> action)
+        implements ObserverMethod<T> {
 
     @Override
     public void notify(EventContext<T> context) {
