@@ -54,11 +54,9 @@ public final class EventCodec implements AutoCloseable {
     private final Map<Stored, Binding> forReading = new ConcurrentHashMap<>();
     private final Map<Class<?>, List<String>> names = new ConcurrentHashMap<>();
     private final @Nullable EventSerializer serializer;
-
     private final JsonText json;
     private final EventTypes eventTypes;
     private final Upcasters upcasters;
-
     private final TypeCodecs codecs;
 
     public EventCodec(Options options) {
@@ -129,10 +127,9 @@ public final class EventCodec implements AutoCloseable {
     public Object read(Payload payload, Type observedType) {
         Binding binding = resolve(payload, observedType);
         try {
-            if (serializer != null) {
-                return deserialize(serializer, payload, binding);
-            }
-            return binding.codec.read(current(payload, binding));
+            return serializer == null
+                    ? binding.codec.read(current(payload, binding))
+                    : deserialize(serializer, payload, binding);
         } catch (UnreadableEvent e) {
             throw e;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
@@ -182,7 +179,7 @@ public final class EventCodec implements AutoCloseable {
 
     private Binding bind(Class<?> eventClass, Type seenAs) {
         DeclaredType type = DeclaredType.of(seenAs).narrowTo(eventClass);
-        return new Binding(type, names(eventClass).get(0), EventTypes.version(eventClass), codecs.lazyExact(type));
+        return new Binding(type, names(eventClass).get(0), EventTypes.version(eventClass), codecs.exact(type));
     }
 
     private JsonValue current(Payload payload, Binding binding) {
@@ -204,8 +201,9 @@ public final class EventCodec implements AutoCloseable {
         String problem;
         try {
             Object copy = read(payload, observedType);
-            String difference =
-                    serializer != null && DeepEquality.equal(event, copy) ? null : DeepEquality.difference(event, copy);
+            String difference = serializer != null
+                    ? DeepEquality.differenceUnlessEqual(event, copy)
+                    : DeepEquality.difference(event, copy);
             if (difference == null) {
                 return;
             }

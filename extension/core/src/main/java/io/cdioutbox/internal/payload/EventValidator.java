@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,39 +47,33 @@ final class EventValidator {
                 }
             }
         }
-        checkNames(namedClasses, problems);
+        Map<String, Class<?>> owners = new HashMap<>();
+        for (Class<?> type : namedClasses) {
+            checkNames(type, owners, problem -> problems.add(EventProblem.in(type, problem)));
+        }
         return Stream.concat(problems.stream(), upcasters.problems().stream()).toList();
     }
 
-    /** Checks the names and versions of these classes. */
-    private static void checkNames(Set<Class<?>> types, Set<EventProblem> problems) {
-        Map<String, Class<?>> owners = new HashMap<>();
-        for (Class<?> type : types) {
-            int version = EventTypes.version(type);
-            if (version < 1) {
-                problems.add(EventProblem.in(type, "@EventType has version " + version + ". Count from 1."));
+    /** Checks the version and the names of a class. {@code owners} has the names of those checked before. */
+    private static void checkNames(Class<?> type, Map<String, Class<?>> owners, Consumer<String> report) {
+        int version = EventTypes.version(type);
+        if (version < 1) {
+            report.accept("@EventType has version " + version + ". Count from 1.");
+        }
+        if (version > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
+            report.accept("@EventType is not inherited, so its version does nothing on an abstract type."
+                    + " Put it on the classes that are fired.");
+        }
+        for (String name : EventTypes.names(type)) {
+            Class<?> owner = owners.putIfAbsent(name, type);
+            // The modules of an EAR may each have their own copy of a class.
+            if (owner != null && !owner.getName().equals(type.getName())) {
+                report.accept("the stored name " + MappingException.quote(name) + " also stands for " + owner.getName()
+                        + ". Give each @EventType names and aliases of its own.");
             }
-            if (version > 1 && !type.isEnum() && Modifier.isAbstract(type.getModifiers())) {
-                problems.add(EventProblem.in(
-                        type,
-                        "@EventType is not inherited, so its version does nothing on an abstract type."
-                                + " Put it on the classes that are fired."));
-            }
-            for (String name : EventTypes.names(type)) {
-                Class<?> owner = owners.putIfAbsent(name, type);
-                // The modules of an EAR may each have their own copy of a class.
-                if (owner != null && !owner.getName().equals(type.getName())) {
-                    problems.add(EventProblem.in(
-                            type,
-                            "the stored name " + MappingException.quote(name) + " also stands for " + owner.getName()
-                                    + ". Give each @EventType names and aliases of its own."));
-                }
-                if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
-                    problems.add(EventProblem.in(
-                            type,
-                            "the stored name " + MappingException.quote(name)
-                                    + " is blank or has a control character. Give @EventType a plain name."));
-                }
+            if (name.isBlank() || name.codePoints().anyMatch(Character::isISOControl)) {
+                report.accept("the stored name " + MappingException.quote(name)
+                        + " is blank or has a control character. Give @EventType a plain name.");
             }
         }
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The application's upcasters, as one chain for each class. */
 final class Upcasters {
@@ -21,7 +22,9 @@ final class Upcasters {
     private final List<EventProblem> problems = new ArrayList<>();
 
     Upcasters(List<Upcaster> upcasters) {
-        upcasters.forEach(this::add);
+        for (Upcaster upcaster : upcasters) {
+            add(upcaster, problem -> problems.add(new EventProblem(null, nameOf(upcaster) + ": " + problem)));
+        }
         chains.forEach(this::checkForGap);
     }
 
@@ -66,32 +69,24 @@ final class Upcasters {
         return next;
     }
 
-    private void add(Upcaster upcaster) {
+    private void add(Upcaster upcaster, Consumer<String> report) {
         Class<?> type = upcaster.type();
         int from = upcaster.fromVersion();
         if (type == null) {
-            report(upcaster, "type() is null. Return the event's class.");
-        } else if (from < 1 || from >= EventTypes.version(type)) {
-            report(
-                    upcaster,
-                    "it reads version " + from + " of " + type.getName() + ", which is at "
-                            + EventTypes.version(type)
-                            + ", so it would never run. Raise the version in @EventType, or correct"
-                            + " fromVersion().");
-        } else {
-            Upcaster other =
-                    chains.computeIfAbsent(type, key -> new TreeMap<>()).putIfAbsent(from, upcaster);
-            if (other != null) {
-                report(
-                        upcaster,
-                        nameOf(other) + " also reads version " + from + " of " + type.getName()
-                                + ". Keep one of them.");
-            }
+            report.accept("type() is null. Return the event's class.");
+            return;
         }
-    }
-
-    private void report(Upcaster upcaster, String problem) {
-        problems.add(new EventProblem(null, nameOf(upcaster) + ": " + problem));
+        String reads = "reads version " + from + " of " + type.getName();
+        int current = EventTypes.version(type);
+        if (from < 1 || from >= current) {
+            report.accept("it " + reads + ", which is at " + current
+                    + ", so it would never run. Raise the version in @EventType, or correct fromVersion().");
+            return;
+        }
+        Upcaster other = chains.computeIfAbsent(type, key -> new TreeMap<>()).putIfAbsent(from, upcaster);
+        if (other != null) {
+            report.accept(nameOf(other) + " also " + reads + ". Keep one of them.");
+        }
     }
 
     /** The application may delete its oldest upcasters, but the remaining ones must lead to the current version. */

@@ -12,21 +12,18 @@ import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 
 /** A value that a {@code JsonbAdapter} converts. Each value is converted back once, to check that nothing is lost. */
 record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCodec adapted) implements TypeCodec {
 
     static TypeCodec of(DeclaredType type, JsonbTypeAdapter annotation, TypeCodecs codecs) {
-        Constructor<?> constructor = Constructors.withoutArguments(annotation.value());
+        Constructor<?> constructor = Constructors.find(annotation.value());
         if (constructor == null) {
-            return new Refused("has the adapter " + annotation.value().getName()
+            throw new MappingException("has the adapter " + annotation.value().getName()
                     + ", which cannot be created. Give it a constructor without parameters.");
         }
-        try {
-            return of(type, (JsonbAdapter<?, ?>) Constructors.create(constructor), codecs);
-        } catch (MappingException e) {
-            return new Refused(String.valueOf(e.getMessage()));
-        }
+        return of(type, (JsonbAdapter<?, ?>) Constructors.create(constructor), codecs);
     }
 
     @SuppressWarnings("unchecked")
@@ -41,17 +38,12 @@ record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCod
 
     @Override
     public void write(Object value, JsonOutput out) {
-        Object stored;
-        try {
-            stored = adapter.adaptToJson(value);
-        } catch (Exception e) {
-            throw MappingException.thrownBy(adapter.getClass().getName(), e);
-        }
+        Object stored = call(() -> adapter.adaptToJson(value));
         if (stored == null || Objects.equals(stored, Optionals.EMPTY.get(stored.getClass()))) {
             throw lossy();
         }
         adapted.write(stored, out);
-        if (!DeepEquality.equalOrSame(value, restore(stored))) {
+        if (DeepEquality.differenceUnlessEqual(value, restore(stored)) != null) {
             throw lossy();
         }
     }
@@ -67,16 +59,19 @@ record AdapterCodec(Class<?> type, JsonbAdapter<Object, Object> adapter, TypeCod
     }
 
     private Object restore(Object stored) {
-        Object value;
-        try {
-            value = adapter.adaptFromJson(stored);
-        } catch (Exception e) {
-            throw MappingException.thrownBy(adapter.getClass().getName(), e);
-        }
+        Object value = call(() -> adapter.adaptFromJson(stored));
         if (!type.isInstance(value)) {
             throw lossy();
         }
         return value;
+    }
+
+    private Object call(Callable<Object> conversion) {
+        try {
+            return conversion.call();
+        } catch (Exception e) {
+            throw MappingException.thrownBy(adapter.getClass().getName(), e);
+        }
     }
 
     private MappingException lossy() {

@@ -19,10 +19,8 @@ record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec elemen
 
     static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         DeclaredType element = type.argumentOf(Iterable.class, 0);
-        Supplier<Object> factory = Containers.factory(type.raw(), element.raw());
-        return factory == null
-                ? Containers.refused(type.raw())
-                : new CollectionCodec(type.raw(), factory, codecs.forMember(element));
+        return new CollectionCodec(
+                type.raw(), Containers.factory(type.raw(), element.raw()), codecs.forMember(element));
     }
 
     @Override
@@ -46,7 +44,7 @@ record CollectionCodec(Class<?> type, Supplier<Object> factory, TypeCodec elemen
     public Object read(JsonValue json) {
         if (leavesKindOpen()
                 && json instanceof JsonObject named
-                && UntypedCodec.nameOf(named).equals(SET)) {
+                && named.getString(TYPE, "").equals(SET)) {
             return asSet().read(UntypedCodec.valueOf(named));
         }
         JsonArray stored = expect(JsonArray.class, json);

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.payload.json;
 
+import static io.cdioutbox.internal.payload.type.MappingException.unstorable;
 import static io.cdioutbox.internal.payload.type.MappingException.wrongClass;
 
 import io.cdioutbox.internal.payload.type.Constructors;
@@ -48,11 +49,9 @@ final class Containers {
 
     private Containers() {}
 
-    /**
-     * A factory of empty containers of the type, or null if there is none. For a map, {@code element} is its key type.
-     */
+    /** A factory of empty containers of the type. For a map, {@code element} is its key type. */
     @SuppressWarnings({"unchecked", "rawtypes"})
-    static @Nullable Supplier<Object> factory(Class<?> type, Class<?> element) {
+    static Supplier<Object> factory(Class<?> type, Class<?> element) {
         for (Supplier<Object> standard : STANDARD) {
             if (type.isInstance(standard.get())) {
                 return standard;
@@ -64,18 +63,15 @@ final class Containers {
         if (type == EnumMap.class && element.isEnum()) {
             return () -> new EnumMap(element);
         }
-        Constructor<?> constructor = Constructors.withoutArguments(type);
+        Constructor<?> constructor = Constructors.find(type);
         if (constructor == null
                 || Modifier.isAbstract(type.getModifiers())
                 || !Fields.fieldsOf(type).isEmpty()) {
-            return null;
+            throw unstorable(
+                    type,
+                    "which cannot be rebuilt from its contents. Declare a List, Set or Map, or give it a JsonbAdapter.");
         }
         return () -> Constructors.create(constructor);
-    }
-
-    static TypeCodec.Refused refused(Class<?> type) {
-        return new TypeCodec.Refused("is a " + type.getName() + ", which cannot be rebuilt from its contents."
-                + " Declare a List, Set or Map, or give it a JsonbAdapter.");
     }
 
     static void check(Object value, Class<?> declared) {

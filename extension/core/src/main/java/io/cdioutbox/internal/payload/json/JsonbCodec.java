@@ -30,7 +30,7 @@ record JsonbCodec(DeclaredType type, boolean ownSerializer, Set<String> leftOut,
         out.tree(json);
         Object copy = fromJson(json);
         String difference =
-                ownSerializer && DeepEquality.equal(value, copy) ? null : DeepEquality.difference(value, copy);
+                ownSerializer ? DeepEquality.differenceUnlessEqual(value, copy) : DeepEquality.difference(value, copy);
         if (difference != null) {
             MappingException lossy =
                     new MappingException("does not come back unchanged from JSON-B. Give it a format, serializer or"

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.payload.json;
 
+import static io.cdioutbox.internal.payload.type.MappingException.unstorable;
+
 import io.cdioutbox.internal.payload.type.DeclaredType;
 import io.cdioutbox.internal.payload.type.EventTypes;
 import io.cdioutbox.internal.payload.type.Fields;
@@ -112,29 +114,31 @@ final class JsonbCustomizations {
                 || Fields.annotation(field, JsonbTypeSerializer.class).isPresent();
     }
 
-    /** The codec of a class with annotations that only JSON-B supports, or null if it has none. */
-    @Nullable
-    TypeCodec annotated(DeclaredType type) {
-        List<Field> fields = Fields.fieldsOf(type.raw());
-        boolean needsJsonb = DeclaredType.hierarchy(type.raw()).stream()
+    /** Whether a class has annotations that only JSON-B supports. */
+    static boolean needsJsonb(Class<?> type) {
+        List<Field> fields = Fields.fieldsOf(type);
+        boolean needed = DeclaredType.hierarchy(type).stream()
                 .flatMap(JsonbCustomizations::elementsOf)
                 .anyMatch(element -> jsonbAnnotations(element)
-                        .anyMatch(annotation -> !fitsCodecs(annotation, element, type.raw(), fields)));
-        if (needsJsonb && isUnsupportedByJsonb(type.raw())) {
-            return new TypeCodec.Refused("is a " + type.raw().getName() + ", a record with annotations that only JSON-B"
-                    + " can follow. Make it public, with one constructor or a @JsonbCreator; or use a JsonbAdapter.");
+                        .anyMatch(annotation -> !fitsCodecs(annotation, element, type, fields)));
+        if (needed && isUnsupportedByJsonb(type)) {
+            throw unstorable(
+                    type,
+                    "a record with annotations that only JSON-B can follow. Make it public, with one"
+                            + " constructor or a @JsonbCreator; or use a JsonbAdapter.");
         }
-        return needsJsonb ? leftToJsonb(type) : null;
+        return needed;
     }
 
     /** JSON-B stores no version for nested objects, so an old version would be read as the current one. */
-    private TypeCodec leftToJsonb(DeclaredType type) {
+    TypeCodec leftToJsonb(DeclaredType type) {
         for (Class<?> inner : nested(type, field -> true, any -> true).keySet()) {
             if (EventTypes.version(inner) > 1) {
-                return new TypeCodec.Refused("is a " + type.raw().getName()
-                        + ", which JSON-B writes, so the upcasters of "
-                        + inner.getName() + " within it would not run. Nest a class without a version there, and"
-                        + " give the new version to the outer class.");
+                throw unstorable(
+                        type.raw(),
+                        "which JSON-B writes, so the upcasters of " + inner.getName()
+                                + " within it would not run. Nest a class without a version there, and give the new version"
+                                + " to the outer class.");
             }
         }
         Map<Class<?>, DeclaredType> byFields = nested(type, field -> !isCustom(field), inner -> !isCustom(inner));
@@ -175,10 +179,9 @@ final class JsonbCustomizations {
     }
 
     private static boolean isUnsupportedByJsonb(Class<?> type) {
-        return type.isRecord()
-                && (!Modifier.isPublic(type.getModifiers())
-                        || (type.getDeclaredConstructors().length > 1
-                                && elementsOf(type).noneMatch(part -> part.isAnnotationPresent(JsonbCreator.class))));
+        boolean hasCreator = type.getDeclaredConstructors().length == 1
+                || elementsOf(type).anyMatch(part -> part.isAnnotationPresent(JsonbCreator.class));
+        return type.isRecord() && !(Modifier.isPublic(type.getModifiers()) && hasCreator);
     }
 
     void close() {
@@ -227,13 +230,12 @@ final class JsonbCustomizations {
     }
 
     private static boolean covers(DeclaredType target, DeclaredType type) {
+        List<DeclaredType> arguments = target.raw().isArray() ? List.of() : target.arguments();
         return target.raw() != Object.class
                 && target.raw().isAssignableFrom(Scalars.boxed(type.raw()))
-                && IntStream.range(
-                                0,
-                                target.raw().isArray() ? 0 : target.arguments().size())
-                        .allMatch(i -> target.arguments().get(i).equals(DeclaredType.OBJECT)
-                                || target.arguments().get(i).equals(type.argumentOf(target.raw(), i)));
+                && IntStream.range(0, arguments.size())
+                        .allMatch(i -> arguments.get(i).equals(DeclaredType.OBJECT)
+                                || arguments.get(i).equals(type.argumentOf(target.raw(), i)));
     }
 
     private static <A extends Annotation> Optional<A> inherited(Class<?> type, Class<A> kind) {

@@ -18,10 +18,8 @@ record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCode
     static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
         DeclaredType key = type.argumentOf(Map.class, 0);
         Supplier<Object> factory = Containers.factory(type.raw(), key.raw());
-        return factory == null
-                ? Containers.refused(type.raw())
-                : new MapCodec(
-                        type.raw(), factory, codecs.forMember(key), codecs.forMember(type.argumentOf(Map.class, 1)));
+        return new MapCodec(
+                type.raw(), factory, codecs.forMember(key), codecs.forMember(type.argumentOf(Map.class, 1)));
     }
 
     /** Whether the map is written as a JSON object. */
@@ -49,12 +47,10 @@ record MapCodec(Class<?> type, Supplier<Object> factory, LazyCodec key, TypeCode
         if (hasNames(map)) {
             out.startObject(map);
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                Object name = entry.getKey();
-                out.json()
-                        .writeKey(
-                                key.get() instanceof ScalarCodec keys
-                                        ? keys.scalar().text(name)
-                                        : (String) name);
+                Object held = entry.getKey();
+                String name =
+                        key.get() instanceof ScalarCodec keys ? keys.scalar().text(held) : (String) held;
+                out.json().writeKey(name);
                 element.writeNullable(entry.getValue(), out);
             }
         } else {

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.payload.json;
 
+import static io.cdioutbox.internal.payload.type.MappingException.unstorable;
+
 import io.cdioutbox.internal.payload.json.ObjectCodec.Property;
 import io.cdioutbox.internal.payload.type.Constructors;
 import io.cdioutbox.internal.payload.type.DeclaredType;
@@ -25,15 +27,10 @@ final class ObjectCodecFactory {
     private ObjectCodecFactory() {}
 
     static TypeCodec of(DeclaredType type, TypeCodecs codecs) {
-        try {
-            List<Field> fields = Fields.fieldsOf(type.raw());
-            checkIsData(type.raw(), fields);
-            TypeCodec codec =
-                    new ObjectCodec(type.raw(), constructor(type.raw(), fields), members(type, fields, codecs));
-            return TypeCodec.Refused.readOnlyIfAny(IgnoreAnnotations.problems(type), codec);
-        } catch (MappingException e) {
-            return new TypeCodec.Refused(String.valueOf(e.getMessage()));
-        }
+        List<Field> fields = Fields.fieldsOf(type.raw());
+        checkIsData(type.raw(), fields);
+        TypeCodec codec = new ObjectCodec(type.raw(), constructor(type.raw(), fields), members(type, fields, codecs));
+        return TypeCodec.Refused.readOnlyIfAny(IgnoreAnnotations.problems(type), codec);
     }
 
     private static void checkIsData(Class<?> type, List<Field> fields) {
@@ -41,7 +38,7 @@ final class ObjectCodecFactory {
         if (fields.stream()
                 .map(Field::getName)
                 .anyMatch(name -> name.startsWith("$$_hibernate_") || name.startsWith("_persistence_"))) {
-            throw refusal(
+            throw unstorable(
                     type,
                     "a JPA proxy or an entity that loads lazily. Put its id, or a record of its values, in the event.");
         }
@@ -50,40 +47,35 @@ final class ObjectCodecFactory {
                 || type.isAnonymousClass()
                 || (type.isMemberClass() && !Modifier.isStatic(type.getModifiers()))
                 || fields.stream().anyMatch(field -> field.isSynthetic() && Fields.isStored(field))) {
-            throw refusal(type, "a lambda, a proxy, or an anonymous or inner class. Use a record or a static class.");
+            throw unstorable(
+                    type, "a lambda, a proxy, or an anonymous or inner class. Use a record or a static class.");
         }
         for (Class<?> parent = type; parent != null; parent = parent.getSuperclass()) {
             if (DeclaredType.isJdk(parent)
                     && (parent == type
                             || Arrays.stream(parent.getDeclaredFields())
                                     .anyMatch(field -> !Modifier.isStatic(field.getModifiers())))) {
-                throw refusal(
+                throw unstorable(
                         type,
                         "whose state is hidden in " + parent.getName()
                                 + ". Store the values that you need from it, or give it a JsonbAdapter.");
             }
         }
-        String unstored = UnstoredState.problem(type);
-        if (unstored != null) {
-            throw refusal(type, unstored);
-        }
+        UnstoredState.check(type);
     }
 
     private static Constructor<?> constructor(Class<?> type, List<Field> fields) {
-        if (type.isRecord()) {
-            Object[] components = fields.stream().map(Field::getType).toArray();
-            return Arrays.stream(type.getDeclaredConstructors())
-                    .filter(each -> Arrays.equals(each.getParameterTypes(), components) && each.trySetAccessible())
-                    .findFirst()
-                    .orElseThrow(() -> closed(type));
+        Class<?>[] components = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
+        Constructor<?> declared = type.isRecord() ? Constructors.find(type, components) : Constructors.find(type);
+        if (declared != null) {
+            return declared;
         }
-        Constructor<?> plain = Constructors.withoutArguments(type);
-        if (plain != null) {
-            return plain;
+        if (type.isRecord()) {
+            throw closed(type);
         }
         for (Field field : fields) {
             if (!Fields.isStored(field) && Modifier.isFinal(field.getModifiers())) {
-                throw refusal(
+                throw unstorable(
                         type,
                         "whose final transient field " + field.getName() + " would come back empty. Add a"
                                 + " constructor without parameters, or a @JsonbCreator, that sets it.");
@@ -91,7 +83,7 @@ final class ObjectCodecFactory {
         }
         Constructor<?> generated = Constructors.forSerialization(type);
         if (generated == null) {
-            throw refusal(type, "which this JVM cannot create. Add a constructor without parameters.");
+            throw unstorable(type, "which this JVM cannot create. Add a constructor without parameters.");
         }
         return generated;
     }
@@ -99,10 +91,7 @@ final class ObjectCodecFactory {
     private static List<Property> members(DeclaredType type, List<Field> fields, TypeCodecs codecs) {
         List<Property> members = new ArrayList<>();
         Set<String> names = new HashSet<>();
-        for (Field field : fields) {
-            if (!Fields.isStored(field)) {
-                continue;
-            }
+        for (Field field : Fields.storedFieldsOf(type.raw())) {
             if (!field.trySetAccessible()) {
                 throw closed(type.raw());
             }
@@ -110,7 +99,7 @@ final class ObjectCodecFactory {
             String name = Fields.givenName(field)
                     .orElse(names.contains(field.getName()) ? Fields.placeOf(field) : field.getName());
             if (!names.add(name) || TypeCodec.RESERVED.contains(name)) {
-                throw refusal(
+                throw unstorable(
                         type.raw(), "in which the JSON name '" + name + "' is taken. Rename " + field.getName() + ".");
             }
             DeclaredType declared = type.resolve(field.getGenericType());
@@ -129,10 +118,6 @@ final class ObjectCodecFactory {
     }
 
     private static MappingException closed(Class<?> type) {
-        return refusal(type, "whose module does not open its package. Open it, or give the class a JsonbAdapter.");
-    }
-
-    private static MappingException refusal(Class<?> type, String problem) {
-        return new MappingException("is a " + type.getName() + ", " + problem);
+        return unstorable(type, "whose module does not open its package. Open it, or give the class a JsonbAdapter.");
     }
 }

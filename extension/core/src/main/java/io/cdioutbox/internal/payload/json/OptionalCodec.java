@@ -22,9 +22,11 @@ record OptionalCodec(Class<?> type, TypeCodec content) implements TypeCodec {
                 ? type.argumentOf(Optional.class, 0)
                 : DeclaredType.of(
                         raw == OptionalInt.class ? int.class : raw == OptionalLong.class ? long.class : double.class);
-        return Optionals.EMPTY.containsKey(content.raw())
-                ? new Refused("is an optional of an optional, whose two kinds of absence look alike. Use one.")
-                : new OptionalCodec(raw, codecs.forMember(content));
+        if (Optionals.EMPTY.containsKey(content.raw())) {
+            throw new MappingException(
+                    "is an optional of an optional, whose two kinds of absence look alike. Use one.");
+        }
+        return new OptionalCodec(raw, codecs.forMember(content));
     }
 
     @Override

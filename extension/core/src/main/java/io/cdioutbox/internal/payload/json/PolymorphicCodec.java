@@ -97,18 +97,17 @@ final class PolymorphicCodec implements TypeCodec {
             }
             return own.codec.read(upcasters.upcast(declared, 1, stored));
         }
-        String name = UntypedCodec.nameOf(named);
+        String name = named.getString(TYPE, "");
         Subtype subtype = byName.get(name);
         if (subtype == null) {
             throw new MappingException(
                     "is stored as a " + MappingException.quote(name) + ", which is no known " + declared.getName()
                             + ". Deploy the version that has it, or add the name to the aliases of its @EventType.");
         }
-        int version = named.containsKey(VERSION)
-                ? expect(JsonNumber.class, named.getOrDefault(VERSION, JsonValue.NULL))
-                        .bigDecimalValue()
-                        .intValueExact()
-                : 1;
+        JsonValue storedVersion = named.get(VERSION);
+        int version = storedVersion == null
+                ? 1
+                : expect(JsonNumber.class, storedVersion).bigDecimalValue().intValueExact();
         JsonObject members =
                 json.createObjectBuilder(named).remove(TYPE).remove(VERSION).build();
         JsonValue body = members.size() == 1 ? members.getOrDefault(VALUE, members) : members;

@@ -52,10 +52,6 @@ public interface TypeCodec {
      * @param reader reads the values that were stored while that was allowed, or is null if it never was
      */
     record Refused(List<String> problems, @Nullable TypeCodec reader) implements TypeCodec {
-        Refused(String problem) {
-            this(List.of(problem), null);
-        }
-
         static TypeCodec readOnlyIfAny(List<String> problems, TypeCodec codec) {
             return problems.isEmpty() ? codec : new Refused(problems, codec);
         }

@@ -1,8 +1,12 @@
 package io.cdioutbox.internal.payload.json;
 
+import static io.cdioutbox.internal.payload.type.MappingException.unstorable;
+
 import io.cdioutbox.EventType;
 import io.cdioutbox.internal.payload.type.DeclaredType;
 import io.cdioutbox.internal.payload.type.EventTypes;
+import io.cdioutbox.internal.payload.type.Fields;
+import io.cdioutbox.internal.payload.type.MappingException;
 import io.cdioutbox.internal.payload.value.Optionals;
 import io.cdioutbox.internal.payload.value.Scalar;
 import io.cdioutbox.internal.payload.value.Scalars;
@@ -11,20 +15,20 @@ import jakarta.json.bind.JsonbConfig;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.Date;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The entry point of the mapper. It chooses the codec of each type, and caches it for the deployment. */
 public final class TypeCodecs {
     private static final int MAX_GENERIC_DEPTH = 12;
 
-    private final Map<DeclaredType, TypeCodec> ofMembers = new ConcurrentHashMap<>();
-    private final Map<DeclaredType, TypeCodec> ofClasses = new ConcurrentHashMap<>();
+    private final Map<DeclaredType, LazyCodec> ofMembers = new ConcurrentHashMap<>();
+    private final Map<DeclaredType, LazyCodec> ofClasses = new ConcurrentHashMap<>();
     private final JsonbCustomizations customizations;
     private final EventTypes eventTypes;
     private final Upcasting upcasters;
@@ -44,12 +48,12 @@ public final class TypeCodecs {
 
     /** The codec of a member, which may hold a subtype of what it declares. */
     LazyCodec forMember(DeclaredType type) {
-        return new LazyCodec(() -> cached(ofMembers, type, this::analyzeMember));
+        return ofMembers.computeIfAbsent(type, key -> new LazyCodec(() -> analyzeMember(type)));
     }
 
-    /** Like {@link #exact}, but analyzes the type only when the codec is first used. */
-    public TypeCodec lazyExact(DeclaredType type) {
-        return new LazyCodec(() -> exact(type));
+    /** The codec of a value whose class is known. */
+    public LazyCodec exact(DeclaredType type) {
+        return ofClasses.computeIfAbsent(type, key -> new LazyCodec(() -> analyzeClass(type)));
     }
 
     /**
@@ -58,21 +62,26 @@ public final class TypeCodecs {
      * @param namedClasses is given each class that would be stored by its name within such a value
      */
     public Set<String> problems(DeclaredType type, Consumer<Class<?>> namedClasses) {
-        var check = new CodecCheck(namedClasses);
-        check.visit("it", exact(type));
-        return check.problems();
+        Set<Visit> visits = new LinkedHashSet<>();
+        new Visit("it", exact(type)).collect(visits);
+        Set<String> problems = new LinkedHashSet<>();
+        for (Visit visit : visits) {
+            if (visit.codec instanceof TypeCodec.Refused refused) {
+                refused.problems().forEach(problem -> problems.add(visit.place + " " + problem));
+            } else if (visit.codec instanceof PolymorphicCodec polymorphic) {
+                polymorphic.classes().forEach(namedClasses);
+            }
+        }
+        return problems;
     }
 
     public void close() {
         customizations.close();
     }
 
-    /** The codec of a value whose class is known. */
-    TypeCodec exact(DeclaredType type) {
-        return cached(ofClasses, type, key -> {
-            TypeCodec custom = customizations.custom(type, this);
-            return custom != null ? custom : uncustomized(type);
-        });
+    private TypeCodec analyzeClass(DeclaredType type) {
+        TypeCodec custom = customizations.custom(type, this);
+        return custom != null ? custom : uncustomized(type);
     }
 
     TypeCodec uncustomized(DeclaredType type) {
@@ -82,7 +91,7 @@ public final class TypeCodecs {
             return new ScalarCodec(scalar);
         }
         if (type.depth() > MAX_GENERIC_DEPTH) {
-            return new TypeCodec.Refused("has type arguments that nest without end. Use a type that does not grow.");
+            throw new MappingException("has type arguments that nest without end. Use a type that does not grow.");
         }
         if (raw.isArray()) {
             return new ArrayCodec(raw, forMember(type.arguments().get(0)));
@@ -103,15 +112,16 @@ public final class TypeCodecs {
             return new UntypedCodec(raw, forMember(DeclaredType.OBJECT));
         }
         if (Modifier.isAbstract(raw.getModifiers())) {
-            return new TypeCodec.Refused(
-                    "is a " + raw.getName() + ", which does not say what class to read it back as. "
-                            + (DeclaredType.isJdk(raw)
-                                    ? "Store the values that you need from it"
-                                    : "Make it sealed, put @EventType on its implementations")
-                            + ", or give it a JsonbAdapter.");
+            String remedy = DeclaredType.isJdk(raw)
+                    ? "Store the values that you need from it"
+                    : "Make it sealed, put @EventType on its implementations";
+            throw unstorable(
+                    raw,
+                    "which does not say what class to read it back as. " + remedy + ", or give it a JsonbAdapter.");
         }
-        TypeCodec annotated = customizations.annotated(type);
-        return annotated != null ? annotated : ObjectCodecFactory.of(type, this);
+        return JsonbCustomizations.needsJsonb(raw)
+                ? customizations.leftToJsonb(type)
+                : ObjectCodecFactory.of(type, this);
     }
 
     private TypeCodec analyzeMember(DeclaredType type) {
@@ -133,19 +143,21 @@ public final class TypeCodecs {
                                 || DeclaredType.hierarchy(raw).stream().anyMatch(Class::isSealed)));
         return named
                 ? new PolymorphicCodec(
-                        raw, classes, subtype -> exact(type.narrowTo(subtype)), upcasters, text.provider())
-                : exact(type);
+                        raw, classes, subtype -> exact(type.narrowTo(subtype)).get(), upcasters, text.provider())
+                : exact(type).get();
     }
 
-    /** Not computeIfAbsent, because the analysis may use the cache again. */
-    private static TypeCodec cached(
-            Map<DeclaredType, TypeCodec> cache, DeclaredType type, Function<DeclaredType, TypeCodec> analysis) {
-        TypeCodec known = cache.get(type);
-        if (known != null) {
-            return known;
+    /** A codec, and the member that it was reached through. */
+    private record Visit(String place, TypeCodec codec) {
+        /** Adds this codec and those within it, at every depth. */
+        void collect(Set<Visit> visits) {
+            if (visits.add(this)) {
+                if (codec instanceof ObjectCodec object) {
+                    object.members().forEach(member -> new Visit(Fields.placeOf(member.field()), member.codec())
+                            .collect(visits));
+                }
+                codec.parts().forEach(part -> new Visit(place, part).collect(visits));
+            }
         }
-        TypeCodec codec = analysis.apply(type);
-        TypeCodec raced = cache.putIfAbsent(type, codec);
-        return raced != null ? raced : codec;
     }
 }

@@ -8,7 +8,6 @@ import io.cdioutbox.internal.payload.value.Scalar;
 import io.cdioutbox.internal.payload.value.Scalars;
 import jakarta.json.JsonNumber;
 import jakarta.json.JsonObject;
-import jakarta.json.JsonString;
 import jakarta.json.JsonValue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -42,10 +41,6 @@ final class UntypedCodec implements TypeCodec {
         return Scalars.all().stream().map(Scalar::type).anyMatch(declared::isAssignableFrom);
     }
 
-    static String nameOf(JsonObject named) {
-        return named.get(TYPE) instanceof JsonString name ? name.getString() : "";
-    }
-
     static JsonValue valueOf(JsonObject named) {
         JsonValue value = named.get(VALUE);
         if (value == null || named.size() != 2) {
@@ -71,7 +66,7 @@ final class UntypedCodec implements TypeCodec {
     @Override
     public Object read(JsonValue json) {
         Object value = json instanceof JsonObject named && named.containsKey(TYPE)
-                ? codec(nameOf(named)).read(valueOf(named))
+                ? codec(named.getString(TYPE, "")).read(valueOf(named))
                 : codec(plainName(json)).read(json);
         if (!declared.isInstance(value)) {
             throw unexpected(json);

@@ -91,12 +91,9 @@ public final class EventMember {
         try {
             return KeyText.of(member instanceof Field field ? field.get(event) : ((Method) member).invoke(event));
         } catch (MappingException e) {
-            throw refusal(event.getClass(), member, e.getMessage());
+            throw refusal(event.getClass(), member, e);
         } catch (InvocationTargetException | IllegalAccessException e) {
-            throw refusal(
-                    event.getClass(),
-                    member,
-                    MappingException.thrownBy("its getter", e).getMessage());
+            throw refusal(event.getClass(), member, MappingException.thrownBy("its getter", e));
         }
     }
 
@@ -117,15 +114,15 @@ public final class EventMember {
     }
 
     private static AccessibleObject checked(Class<?> type, AccessibleObject member) {
-        if (!isReadable(member) || !member.trySetAccessible()) {
-            throw refusal(type, member, "cannot be read from an event. Use an instance field, or a getter.");
-        }
-        Type declared =
-                member instanceof Field field ? field.getGenericType() : ((Method) member).getGenericReturnType();
         try {
+            if (!isReadable(member) || !member.trySetAccessible()) {
+                throw new MappingException("cannot be read from an event. Use an instance field, or a getter.");
+            }
+            Type declared =
+                    member instanceof Field field ? field.getGenericType() : ((Method) member).getGenericReturnType();
             KeyText.check(DeclaredType.of(type).resolve(declared));
         } catch (MappingException e) {
-            throw refusal(type, member, e.getMessage());
+            throw refusal(type, member, e);
         }
         return member;
     }
@@ -160,7 +157,7 @@ public final class EventMember {
                 : nameOf(member);
     }
 
-    private static IllegalArgumentException refusal(Class<?> type, AccessibleObject member, @Nullable String problem) {
-        return new IllegalArgumentException(type.getName() + "." + nameOf(member) + " " + problem);
+    private static IllegalArgumentException refusal(Class<?> type, AccessibleObject member, MappingException problem) {
+        return new IllegalArgumentException(type.getName() + "." + nameOf(member) + " " + problem.getMessage());
     }
 }

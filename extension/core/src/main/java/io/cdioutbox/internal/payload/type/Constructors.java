@@ -2,6 +2,7 @@ package io.cdioutbox.internal.payload.type;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and calls the constructors of the application's classes. */
@@ -9,9 +10,10 @@ public final class Constructors {
 
     private Constructors() {}
 
-    public static @Nullable Constructor<?> withoutArguments(Class<?> type) {
+    /** The constructor with these parameters, or null if there is none that may be called. */
+    public static @Nullable Constructor<?> find(Class<?> type, Class<?>... parameters) {
         for (Constructor<?> constructor : type.getDeclaredConstructors()) {
-            if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {
+            if (Arrays.equals(constructor.getParameterTypes(), parameters) && constructor.trySetAccessible()) {
                 return constructor;
             }
         }

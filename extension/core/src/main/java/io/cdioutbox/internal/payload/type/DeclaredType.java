@@ -65,7 +65,12 @@ public record DeclaredType(Class<?> raw, List<DeclaredType> arguments) {
             return this;
         }
         Map<Type, DeclaredType> inferred = new HashMap<>();
-        infer(subclass, inferred);
+        for (Type parent : parents(subclass)) {
+            Class<?> parentClass = of(parent).raw;
+            if (raw.isAssignableFrom(parentClass)) {
+                narrowTo(parentClass).match(parent, inferred);
+            }
+        }
         return resolve(subclass, inferred);
     }
 
@@ -80,15 +85,6 @@ public record DeclaredType(Class<?> raw, List<DeclaredType> arguments) {
 
     public Type reflected() {
         return raw.isArray() || arguments.isEmpty() ? raw : new Parameterized(this);
-    }
-
-    private void infer(Class<?> subclass, Map<Type, DeclaredType> inferred) {
-        for (Type parent : parents(subclass)) {
-            Class<?> parentClass = of(parent).raw;
-            if (raw.isAssignableFrom(parentClass)) {
-                narrowTo(parentClass).match(parent, inferred);
-            }
-        }
     }
 
     private void match(Type written, Map<Type, DeclaredType> inferred) {

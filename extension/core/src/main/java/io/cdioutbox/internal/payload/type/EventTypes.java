@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,8 +63,9 @@ public final class EventTypes {
 
     /** The class with this stored name, or null. A subtype of the observed class is preferred, but not guaranteed. */
     public @Nullable Class<?> find(String name, Class<?> observed) {
-        for (Class<?> type : Stream.concat(concreteSubtypes(observed).stream(), known.stream())
-                .toList()) {
+        Set<Class<?>> candidates = concreteSubtypes(observed);
+        candidates.addAll(known);
+        for (Class<?> type : candidates) {
             if (names(type).contains(name)) {
                 return type;
             }

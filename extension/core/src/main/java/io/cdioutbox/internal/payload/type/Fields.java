@@ -64,18 +64,22 @@ public final class Fields {
 
     /** An annotation on the field, or on its getter or setter, which an interface may declare. */
     public static <A extends Annotation> Optional<A> annotation(Field field, Class<A> kind) {
-        Stream<Method> accessors =
-                DeclaredType.methodsOf(field.getDeclaringClass()).filter(method -> accesses(method, field));
-        return Stream.<AnnotatedElement>concat(Stream.of(field), accessors)
+        return withAccessors(field.getDeclaringClass(), field)
                 .flatMap(element -> Stream.ofNullable(element.getAnnotation(kind)))
                 .findFirst();
+    }
+
+    /** The field, then the methods named after it in {@code owner} and its supertypes. */
+    static Stream<AnnotatedElement> withAccessors(Class<?> owner, Field field) {
+        return Stream.concat(
+                Stream.of(field), DeclaredType.methodsOf(owner).filter(method -> isNamedAfter(method, field)));
     }
 
     public static boolean accesses(Method method, Field field) {
         return method.getDeclaringClass().isAssignableFrom(field.getDeclaringClass()) && isNamedAfter(method, field);
     }
 
-    static boolean isNamedAfter(Method method, Field field) {
+    private static boolean isNamedAfter(Method method, Field field) {
         return method.getName().equals(field.getName()) || propertyOf(method).equals(field.getName());
     }
 

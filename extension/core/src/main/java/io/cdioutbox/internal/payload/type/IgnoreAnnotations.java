@@ -4,7 +4,6 @@ import jakarta.json.bind.annotation.JsonbProperty;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -92,8 +91,7 @@ public final class IgnoreAnnotations {
 
     /** The annotations on the field and on its accessors, which a subclass may declare too. */
     private static Stream<Annotation> onMember(Class<?> owner, Field field) {
-        Stream<Method> accessors = DeclaredType.methodsOf(owner).filter(method -> Fields.isNamedAfter(method, field));
-        return Stream.<AnnotatedElement>concat(Stream.of(field), accessors).flatMap(IgnoreAnnotations::on);
+        return Fields.withAccessors(owner, field).flatMap(IgnoreAnnotations::on);
     }
 
     private static Stream<Annotation> onClass(Class<?> type) {

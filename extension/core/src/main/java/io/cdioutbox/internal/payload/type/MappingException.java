@@ -47,6 +47,11 @@ public final class MappingException extends RuntimeException {
                         + " that its type cannot hold. If the type has changed, add an Upcaster.");
     }
 
+    /** No value of the class can be stored. The problem follows its name and a comma. */
+    public static MappingException unstorable(Class<?> type, String problem) {
+        return new MappingException("is a " + type.getName() + ", " + problem);
+    }
+
     public static MappingException wrongClass(Object value, Class<?> declared) {
         String actual = value.getClass().getName();
         if (actual.contains("$HibernateProxy")) {

@@ -30,16 +30,16 @@ public final class DeepEquality {
         return difference(value, copy) == null;
     }
 
-    /** For values that the application's own code has converted. They may have caches, which {@code equals} ignores. */
-    public static boolean equalOrSame(Object value, @Nullable Object copy) {
-        return equal(value, copy) || same(value, copy);
-    }
-
-    /** Compares by {@code equals} and by key matching, since a map that ignores case equals one that does not. */
-    public static boolean equal(Object value, @Nullable Object copy) {
-        return !(value instanceof URL)
+    /**
+     * Like {@link #difference}, for a value that the application's own code has converted. It may have caches, so
+     * {@code equals} is enough, provided that keys still match as before: a map that ignores case equals one that does
+     * not.
+     */
+    public static @Nullable String differenceUnlessEqual(Object value, Object copy) {
+        boolean equal = !(value instanceof URL)
                 && value.equals(copy)
                 && keepsLookups(value, copy, Collections.newSetFromMap(new IdentityHashMap<>()));
+        return equal ? null : difference(value, copy);
     }
 
     /** The innermost member that differs; the empty string if the values themselves do; null if nothing does. */
@@ -53,10 +53,7 @@ public final class DeepEquality {
         if (value == copy || (value instanceof Number && DeclaredType.isJdk(value.getClass()) && value.equals(copy))) {
             return null;
         }
-        if (value == null || copy == null || depth > 2 * PayloadLimits.MAX_DEPTH) {
-            return HERE;
-        }
-        if (!KeyMatching.isKept(value, copy)) {
+        if (value == null || copy == null || depth > 2 * PayloadLimits.MAX_DEPTH || !KeyMatching.isKept(value, copy)) {
             return HERE;
         }
         if (value instanceof Set<?> set) {

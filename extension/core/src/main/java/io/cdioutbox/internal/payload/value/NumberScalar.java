@@ -64,26 +64,23 @@ public record NumberScalar(Class<? extends Number> type, Function<BigDecimal, Nu
     }
 
     static Number toDouble(BigDecimal stored) {
-        double value = Double.parseDouble(stored.toString());
-        checkDigits(stored, value, 15);
-        return value;
+        return checked(stored, Double.valueOf(stored.toString()), 15);
     }
 
     static Number toFloat(BigDecimal stored) {
-        float value = Float.parseFloat(stored.toString());
-        checkDigits(stored, value, 6);
-        return value;
+        return checked(stored, Float.valueOf(stored.toString()), 6);
     }
 
     /** JDKs print the same binary number differently, yet always to within one unit of the last digit. */
-    private static void checkDigits(BigDecimal stored, double value, int safeDigits) {
-        if (Double.isInfinite(value) || (value == 0 && stored.signum() != 0)) {
+    private static Number checked(BigDecimal stored, Number parsed, int safeDigits) {
+        double value = parsed.doubleValue();
+        if (Double.isInfinite(value)
+                || (value == 0 && stored.signum() != 0)
+                || (stored.precision() > safeDigits
+                        && new BigDecimal(value).subtract(stored).abs().compareTo(stored.ulp()) >= 0)) {
             throw new ArithmeticException();
         }
-        if (stored.precision() > safeDigits
-                && new BigDecimal(value).subtract(stored).abs().compareTo(stored.ulp()) >= 0) {
-            throw new ArithmeticException();
-        }
+        return parsed;
     }
 
     private MappingException inexact() {

@@ -4,6 +4,7 @@ import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.ANY_INSTAN
 import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.OWN_CLASS;
 import static io.cdioutbox.internal.payload.value.TextScalar.Coverage.USUAL_INSTANCES;
 
+import io.cdioutbox.internal.payload.value.TextScalar.Coverage;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -81,21 +82,19 @@ public final class Scalars {
         text(Month.class, Month::valueOf);
         millis(java.sql.Date.class, java.sql.Date::new);
         millis(Time.class, Time::new);
-        add(new TextScalar<>(
-                Timestamp.class, OWN_CLASS, t -> t.toInstant().toString(), t -> Timestamp.from(Instant.parse(t))));
+        text(Timestamp.class, OWN_CLASS, t -> t.toInstant().toString(), t -> Timestamp.from(Instant.parse(t)));
         millis(Date.class, Date::new);
         // YearMonth cannot parse its own toString beyond the year 9999.
         DateTimeFormatter yearMonth = DateTimeFormatter.ofPattern("uuuu-MM", Locale.ROOT);
-        add(new TextScalar<>(YearMonth.class, OWN_CLASS, yearMonth::format, YearMonth::parse));
-        add(new TextScalar<>(Character.class, USUAL_INSTANCES, Object::toString, text -> text.charAt(0)));
-        add(new TextScalar<>(
-                byte[].class, OWN_CLASS, Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode));
-        add(new TextScalar<>(ZoneId.class, ANY_INSTANCE, ZoneId::getId, ZoneId::of));
-        add(new TextScalar<>(Locale.class, USUAL_INSTANCES, Locale::toLanguageTag, Locale::forLanguageTag));
-        add(new TextScalar<>(TimeZone.class, USUAL_INSTANCES, TimeZone::getID, TimeZone::getTimeZone));
-        add(new TextScalar<>(URL.class, USUAL_INSTANCES, URL::toExternalForm, Scalars::url));
-        add(new TextScalar<>(GregorianCalendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar));
-        add(new TextScalar<>(Calendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar));
+        text(YearMonth.class, OWN_CLASS, yearMonth::format, YearMonth::parse);
+        text(Character.class, USUAL_INSTANCES, Object::toString, text -> text.charAt(0));
+        text(byte[].class, OWN_CLASS, Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode);
+        text(ZoneId.class, ANY_INSTANCE, ZoneId::getId, ZoneId::of);
+        text(Locale.class, USUAL_INSTANCES, Locale::toLanguageTag, Locale::forLanguageTag);
+        text(TimeZone.class, USUAL_INSTANCES, TimeZone::getID, TimeZone::getTimeZone);
+        text(URL.class, USUAL_INSTANCES, URL::toExternalForm, Scalars::url);
+        text(GregorianCalendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar);
+        text(Calendar.class, USUAL_INSTANCES, Scalars::calendarText, Scalars::calendar);
     }
 
     private Scalars() {}
@@ -133,23 +132,26 @@ public final class Scalars {
     }
 
     private static void number(Class<? extends Number> type, Function<BigDecimal, Number> exactly) {
-        add(new NumberScalar(type, exactly));
+        ALL.put(type, new NumberScalar(type, exactly));
     }
 
     private static <T> void text(Class<T> type, Function<String, T> parser) {
-        add(new TextScalar<>(type, OWN_CLASS, Object::toString, parser));
+        text(type, OWN_CLASS, Object::toString, parser);
+    }
+
+    private static <T> void text(
+            Class<T> type, Coverage coverage, Function<T, String> printer, Function<String, T> parser) {
+        ALL.put(type, new TextScalar<>(type, coverage, printer, parser));
     }
 
     private static <T extends Date> void millis(Class<T> type, LongFunction<T> constructor) {
-        add(new TextScalar<>(
+        Function<T, String> printer =
+                date -> Instant.ofEpochMilli(date.getTime()).toString();
+        text(
                 type,
                 USUAL_INSTANCES,
-                date -> Instant.ofEpochMilli(date.getTime()).toString(),
-                text -> constructor.apply(Instant.parse(text).toEpochMilli())));
-    }
-
-    private static void add(Scalar scalar) {
-        ALL.put(scalar.type(), scalar);
+                printer,
+                text -> constructor.apply(Instant.parse(text).toEpochMilli()));
     }
 
     private static String calendarText(Calendar calendar) {

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.payload.value;
 
+import static io.cdioutbox.internal.payload.type.MappingException.unstorable;
+
 import io.cdioutbox.internal.payload.type.ClassCache;
 import io.cdioutbox.internal.payload.type.DeclaredType;
 import io.cdioutbox.internal.payload.type.Fields;
@@ -65,20 +67,23 @@ public final class UnstoredState {
         return TRANSIENT_FIELDS.get(type);
     }
 
-    /** Why no instance of the class can be stored, as words to follow its name in a message, or null. */
-    public static @Nullable String problem(Class<?> type) {
-        for (Field field : transientFields(type)) {
-            if (methodNamesOf(type).anyMatch(SERIALIZATION_METHODS::contains)) {
-                return "which keeps state in the transient field " + field.getName() + " and serializes it by itself."
-                        + " Store the values that you need from it, or give it a JsonbAdapter; or mark the field"
-                        + " @JsonbTransient if it may be lost.";
-            }
+    /** Refuses a class of which no instance can be stored. */
+    public static void check(Class<?> type) {
+        List<Field> unstored = transientFields(type);
+        if (!unstored.isEmpty() && declaresAny(type, SERIALIZATION_METHODS)) {
+            throw unstorable(
+                    type,
+                    "which keeps state in the transient field "
+                            + unstored.get(0).getName()
+                            + " and serializes it by itself. Store the values that you need from it, or give it a"
+                            + " JsonbAdapter; or mark the field @JsonbTransient if it may be lost.");
         }
-        if (!hasEquals(type) && singleton(type) == null && methodNamesOf(type).anyMatch("readResolve"::equals)) {
-            return "which has readResolve and no equals, so a copy would pass for another object. Make it an enum, or"
-                    + " give it equals or a JsonbAdapter.";
+        if (!hasEquals(type) && singleton(type) == null && declaresAny(type, Set.of("readResolve"))) {
+            throw unstorable(
+                    type,
+                    "which has readResolve and no equals, so a copy would pass for another object. Make it an enum, or"
+                            + " give it equals or a JsonbAdapter.");
         }
-        return null;
     }
 
     /** The field with the one instance of a class that has no state, as a Kotlin or Scala {@code object} has. */
@@ -122,7 +127,7 @@ public final class UnstoredState {
         return !transientFields(type).isEmpty() && hasEquals(type);
     }
 
-    private static Stream<String> methodNamesOf(Class<?> type) {
-        return DeclaredType.methodsOf(type).map(Method::getName);
+    private static boolean declaresAny(Class<?> type, Set<String> methods) {
+        return DeclaredType.methodsOf(type).map(Method::getName).anyMatch(methods::contains);
     }
 }
