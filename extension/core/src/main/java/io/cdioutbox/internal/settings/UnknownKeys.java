@@ -24,6 +24,7 @@ final class UnknownKeys {
     private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());
     private static final String MISSING_ADD_ON =
             "If it belongs to an add-on, the application lacks that add-on's jar. ";
+    private static final String NO_REDIS = "it has no effect by itself. Add the jar cdi-outbox-redis, or remove it.";
     private static final Pattern KUBERNETES = Pattern.compile("_(PORT|SERVICE)(_|$)");
     private static final Pattern OURS = Pattern.compile("(?i)\\W*outbox\\.");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
@@ -55,6 +56,15 @@ final class UnknownKeys {
         var letters = letters(key);
         boolean ours = !source.shared() && OURS.matcher(key).lookingAt();
         if (!ours && !resemblesOurs(letters, source)) {
+            return Optional.empty();
+        }
+        String variable = Source.asVariable(key);
+        // A node without this jar would keep its lease where the other nodes do not look, so no source may get by.
+        if (variable.equals("OUTBOX_REDIS_URL") && mayBelongToAddOn(key) && checked.test(key)) {
+            return source.texts().apply(key).filter(url -> !url.isBlank()).map(url -> NO_REDIS);
+        }
+        // One settings file may serve a build with the dashboard and a build without it.
+        if (variable.startsWith("OUTBOX_DASHBOARD_") && mayBelongToAddOn(key)) {
             return Optional.empty();
         }
         var nearest = valid.stream()

@@ -292,6 +292,21 @@ class SettingsTest {
     }
 
     @Test
+    void aRedisUrlWithoutItsJarIsRefusedInAnySource() throws IOException {
+        environment.put("OUTBOX_REDIS_URL", "redis://localhost");
+
+        assertThat(read("").problems(QUEUES))
+                .singleElement()
+                .asString()
+                .contains("OUTBOX_REDIS_URL", "cdi-outbox-redis");
+    }
+
+    @Test
+    void theDashboardsKeysNeedNoJar() throws IOException {
+        assertThat(read("outbox.dashboard.read-only=true").problems(QUEUES)).isEmpty();
+    }
+
+    @Test
     void anyTextGivesAValueOrAProblem() throws IOException {
         var random = new Random(1);
         var pieces = List.of("1", "99999999999", ".", " ", "s", "d", "P", "T", "M", "iB", "${", "}", ":", "-", "İ");
