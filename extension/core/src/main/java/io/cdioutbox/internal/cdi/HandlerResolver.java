@@ -8,8 +8,8 @@ import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.settings.CoreSettings;
-import io.cdioutbox.spi.Setting;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.spi.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -49,7 +49,8 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
                 durable.transactional(),
                 observer.takesBatches(),
                 chosen(CoreSettings.CONCURRENCY, queue, concurrency).orElse(settings.get(CoreSettings.CONCURRENCY)),
-                chosen(CoreSettings.BATCH_SIZE, queue, durable.batchSize()).orElse(settings.get(CoreSettings.BATCH_SIZE)),
+                chosen(CoreSettings.BATCH_SIZE, queue, durable.batchSize())
+                        .orElse(settings.get(CoreSettings.BATCH_SIZE)),
                 new RetryPolicy(
                         maxAttempts.orElse(RetryPolicy.ENDLESS),
                         maxAttempts.orElse(settings.get(CoreSettings.MAX_ATTEMPTS)),

@@ -12,9 +12,9 @@ import static io.cdioutbox.internal.settings.CoreSettings.SINK_ROTATING_FILES;
 import static io.cdioutbox.internal.settings.CoreSettings.WORKER_ENABLED;
 
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
-import io.cdioutbox.spi.Setting;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.ArchiveSink;
+import io.cdioutbox.spi.Setting;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.InstantSource;

@@ -41,10 +41,6 @@ import java.util.random.RandomGenerator;
  */
 public final class Relay {
     private static final System.Logger LOG = System.getLogger(Relay.class.getName());
-
-    /** How often {@link #tick()} should be called. */
-    public static final Duration TICK = Time.TICK;
-
     private static final Duration ONE_SECOND = Duration.ofSeconds(1);
     private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
 
@@ -159,7 +155,7 @@ public final class Relay {
         scheduler.add(new PeriodicTask(null, interval, true, work), delay);
     }
 
-    /** Checks the timers. It is short, and never blocks. */
+    /** Checks the timers. Call it at each {@link Time#TICK}. It is short, and never blocks. */
     public void tick() {
         if (outage.isOngoing() || scheduler.read(WorkPlanner::anyQueueWaitsForPoll)) {
             scheduler.runWithin(poll.task, ONE_SECOND);

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.failure.FailureLog;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.store.Time;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -53,7 +53,7 @@ final class Ticker {
                 failures.add(e);
             }
             Thread.interrupted();
-            LockSupport.parkNanos(Relay.TICK.toNanos());
+            LockSupport.parkNanos(Time.TICK.toNanos());
         }
     }
 

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.failure.FailureLog;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.store.Time;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -117,7 +117,7 @@ public final class Workers implements Executor {
                 return true;
             } catch (Throwable e) {
                 failures.add(e);
-                LockSupport.parkNanos(Relay.TICK.toNanos());
+                LockSupport.parkNanos(Time.TICK.toNanos());
                 return true;
             }
             if (idle.decrementAndGet() == 0 && !closed) {
