@@ -12,7 +12,7 @@ import io.cdioutbox.Statistics;
 import io.cdioutbox.internal.health.CachedQuery.Reading;
 import io.cdioutbox.internal.history.ArchivalStatus;
 import io.cdioutbox.internal.relay.NodeStatus;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -71,7 +71,7 @@ final class Findings {
         return counted(Subject.STUCK_HANDLERS, node.stuck().size(), node.stuck(), "");
     }
 
-    static Finding progress(NodeStatus node, Optional<Store.Summary> summary, long nowMillis) {
+    static Finding progress(NodeStatus node, Optional<RowStore.Summary> summary, long nowMillis) {
         List<String> stalls = node.stalls();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
@@ -83,7 +83,7 @@ final class Findings {
         }
         List<String> held = summary.stream()
                 .flatMap(found -> found.heldUntil().entrySet().stream())
-                .filter(hold -> hold.getValue() > nowMillis && hold.getValue() != Store.Summary.PAUSED)
+                .filter(hold -> hold.getValue() > nowMillis && hold.getValue() != RowStore.Summary.PAUSED)
                 .map(Map.Entry::getKey)
                 .sorted()
                 .toList();

@@ -7,7 +7,7 @@ import io.cdioutbox.internal.health.CachedQuery.Reading;
 import io.cdioutbox.internal.history.Archival;
 import io.cdioutbox.internal.relay.NodeStatus;
 import io.cdioutbox.internal.runtime.StoreRuntime;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class HealthReporter {
 
     private final StoreRuntime store;
     private final Duration timeout;
-    private final CachedQuery<Store.Summary> database;
+    private final CachedQuery<RowStore.Summary> database;
     private final CachedQuery<Statistics> figures;
     private final CachedQuery<Health.Finding> archival;
     private volatile boolean handlersWereRunning;
@@ -46,7 +46,7 @@ public final class HealthReporter {
 
     public Health health() {
         long deadline = deadline();
-        Reading<Store.Summary> reached = database.read(deadline);
+        Reading<RowStore.Summary> reached = database.read(deadline);
         Reading<Statistics> counted = figures.read(deadline);
         Reading<Health.Finding> archived = archival.read(deadline);
         NodeStatus now = store.relay().status();
@@ -66,7 +66,7 @@ public final class HealthReporter {
         return figures.read(deadline()).value();
     }
 
-    private Store.Summary summary() {
+    private RowStore.Summary summary() {
         handlersWereRunning = store.relay().status().running() > 0;
         return store.database().store().summary();
     }

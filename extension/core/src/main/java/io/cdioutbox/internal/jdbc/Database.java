@@ -23,7 +23,7 @@ import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.LeaseTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
 import io.cdioutbox.internal.store.EventWriter;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
@@ -88,12 +88,12 @@ public final class Database {
         return jdbc.transactions();
     }
 
-    public Store store() {
+    public RowStore store() {
         return new JdbcStore(jdbc, clock, false);
     }
 
     /** A store whose acknowledgements move rows to the history. */
-    public Store storeWithHistory() {
+    public RowStore storeWithHistory() {
         return new JdbcStore(jdbc, clock, true);
     }
 
@@ -157,7 +157,7 @@ public final class Database {
     }
 
     public void pause(String queue) {
-        QueueHoldTable.hold(jdbc, queue, Store.Summary.PAUSED);
+        QueueHoldTable.hold(jdbc, queue, RowStore.Summary.PAUSED);
     }
 
     /** Ends a pause or a hold. */

@@ -25,8 +25,8 @@ import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The statements with which the relay reads, acknowledges and postpones events. */
-final class JdbcStore implements Store {
+final class JdbcStore implements RowStore {
     private static final String OF_QUEUE = " FROM outbox_delivery {BY_LANE} WHERE queue = ? AND ";
     private static final String UNORDERED = DeliveryTable.SELECT + OF_QUEUE + "lane = " + Lanes.UNORDERED;
 

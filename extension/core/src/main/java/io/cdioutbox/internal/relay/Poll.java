@@ -7,7 +7,7 @@ import io.cdioutbox.internal.relay.cluster.QueueMigrations;
 import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,11 +27,11 @@ final class Poll {
     /** The next placement scan waits at least this many times as long as the last one took. */
     private static final int SCAN_DELAY_FACTOR = 20;
 
-    private record Reading(Store.Summary summary, long askedAt) {}
+    private record Reading(RowStore.Summary summary, long askedAt) {}
 
     final PeriodicTask task;
 
-    private final Store store;
+    private final RowStore store;
     private final Time time;
     private final HandlerRegistry handlers;
     private final QueueMigrations migrations;
@@ -51,7 +51,7 @@ final class Poll {
     /** A placement scan may find further queues to serve, so {@code afterPlacementScan} should start a heartbeat. */
     Poll(
             Duration interval,
-            Store store,
+            RowStore store,
             Time time,
             HandlerRegistry handlers,
             QueueMigrations migrations,
@@ -80,7 +80,7 @@ final class Poll {
     }
 
     /** What the last poll found, or a new summary if that is too old. */
-    Store.Summary summaryNoOlderThan(Duration age) {
+    RowStore.Summary summaryNoOlderThan(Duration age) {
         Reading last = latest;
         return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.summary() : store.summary();
     }
@@ -88,7 +88,7 @@ final class Poll {
     private void run() {
         boolean urgent = skipScanDelay.getAndSet(false);
         long askedAt = time.nanos();
-        Store.Summary summary = readSummary();
+        RowStore.Summary summary = readSummary();
         latest = new Reading(summary, askedAt);
         time.calibrate(summary.databaseTime(), askedAt);
         listener.polled(Collections.disjoint(summary.occupied(), handlers.queues()));
@@ -100,7 +100,7 @@ final class Poll {
         }
     }
 
-    private Store.Summary readSummary() {
+    private RowStore.Summary readSummary() {
         try {
             return store.summary();
         } catch (RuntimeException e) {

@@ -21,7 +21,7 @@ import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.relay.schedule.WorkPlanner;
 import io.cdioutbox.internal.store.Hint;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
@@ -61,7 +61,7 @@ public final class Relay {
 
     /** What the relay works with. The executor must start each task without waiting for another to end. */
     public record Parts(
-            Store store,
+            RowStore store,
             Transactions transactions,
             LeaseProvider leases,
             WakeSignal wakeSignal,
@@ -84,7 +84,7 @@ public final class Relay {
     private final DispatchRunner dispatches;
 
     public Relay(Options options, Collection<Handler> handlerList, Parts parts) {
-        Store store = parts.store();
+        RowStore store = parts.store();
         Time time = parts.time();
         RelayListener listener = parts.listener();
         worker = options.worker();

@@ -28,14 +28,14 @@ import io.cdioutbox.internal.jdbc.archive.ArchivalProgress.Times;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 abstract class HistoryContract {
     private final Node node;
-    private final Store store;
+    private final RowStore store;
     private final ArchivableRows delivered;
     private final ArchivableRows dead;
 

@@ -15,8 +15,8 @@ import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,7 +52,7 @@ final class Node implements AutoCloseable {
     final String prefix;
     final AgroalDataSource pool;
     final Database database;
-    final Store store;
+    final RowStore store;
     final AtomicLong clock = new AtomicLong(Rows.NOW);
     final AtomicInteger wakeUps = new AtomicInteger();
 

@@ -20,8 +20,8 @@ import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.internal.store.EventWriter.Claim;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -120,12 +120,12 @@ abstract class ServerContract extends DatabaseContract {
     }
 
     /** All that the relay runs for each event or each poll, on four rows of lane 1. */
-    static void runHotStatements(Store store, List<Row> four) {
+    static void runHotStatements(RowStore store, List<Row> four) {
         runHotStatementsBeforeTheLast(store, four);
         store.acknowledge(four.subList(3, 4));
     }
 
-    static void runHotStatementsBeforeTheLast(Store store, List<Row> four) {
+    static void runHotStatementsBeforeTheLast(RowStore store, List<Row> four) {
         store.summary();
         store.readUnordered(QUEUE, 0, Shards.ALL, Set.of(), 10);
         store.readUnordered(QUEUE, 0, new Shards(Shards.ALL.bits() - 1), Set.of("other"), 10);

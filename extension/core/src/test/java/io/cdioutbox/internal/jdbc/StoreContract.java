@@ -26,8 +26,8 @@ import io.cdioutbox.StoredEvent;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.time.Instant;
@@ -45,7 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 abstract class StoreContract {
     private final Node node;
-    private final Store store;
+    private final RowStore store;
 
     StoreContract(Node node) {
         this.node = node;
@@ -67,10 +67,10 @@ abstract class StoreContract {
         node.database.pause("d");
         node.database.resume("d");
 
-        Store.Summary summary = store.summary();
+        RowStore.Summary summary = store.summary();
 
         assertThat(summary.occupied()).containsAll(queues).contains(QUEUE).hasSize(queues.size() + 1);
-        assertThat(summary.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", Store.Summary.PAUSED));
+        assertThat(summary.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", RowStore.Summary.PAUSED));
         assertThat(Math.abs(summary.databaseTime() - System.currentTimeMillis()))
                 .isLessThan(600_000);
     }
@@ -181,8 +181,8 @@ abstract class StoreContract {
         store.postpone(failed, failure, NOW + 5);
 
         assertThat(node.unordered()).isEmpty();
-        assertThat(store.promote(QUEUE, NOW + 4, 10)).isEqualTo(new Store.Promotion(0, NOW + 5));
-        assertThat(store.promote(QUEUE, NOW + 5, 10)).isEqualTo(new Store.Promotion(1, Long.MAX_VALUE));
+        assertThat(store.promote(QUEUE, NOW + 4, 10)).isEqualTo(new RowStore.Promotion(0, NOW + 5));
+        assertThat(store.promote(QUEUE, NOW + 5, 10)).isEqualTo(new RowStore.Promotion(1, Long.MAX_VALUE));
 
         Row back = node.unordered().get(0);
         assertThat(back.id()).isGreaterThan(failed.id());
@@ -197,7 +197,7 @@ abstract class StoreContract {
         node.fire(delayed(FIFO, "3", NOW + 3), delayed(FIFO, "1", NOW + 1), delayed(FIFO, "2", NOW + 1));
         node.fire(row(FIFO, "0"));
 
-        assertThat(store.promote(QUEUE, NOW + 9, 2)).isEqualTo(new Store.Promotion(2, NOW + 3));
+        assertThat(store.promote(QUEUE, NOW + 9, 2)).isEqualTo(new RowStore.Promotion(2, NOW + 3));
         assertThat(store.promote(QUEUE, NOW + 9, 2).moved()).isEqualTo(1);
 
         assertThat(payloads(node.ordered())).containsExactly("0", "1", "2", "3");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.RetryLater;
 import io.cdioutbox.internal.handler.HandlerInvoker;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,7 +123,7 @@ class ProgressTest {
 
     @Test
     void aForgottenPauseIsSeen() {
-        world.database.holds.put("fifo", Store.Summary.PAUSED);
+        world.database.holds.put("fifo", RowStore.Summary.PAUSED);
         pass(2);
         world.commit(node, "fifo", "k");
 

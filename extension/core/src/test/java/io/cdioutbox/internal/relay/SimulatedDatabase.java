@@ -8,8 +8,8 @@ import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The table in memory, with ids that are taken before commit, row locks, and transactions that can roll back. */
-final class SimulatedDatabase implements Store {
+final class SimulatedDatabase implements RowStore {
 
     /** A fault to build in, to show that the simulation would notice it. */
     enum Sabotage {

@@ -9,7 +9,7 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
@@ -73,7 +73,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
                 new Relay.Options(name, true, concurrency, Duration.ofSeconds(1), world.lease, 5),
                 handlers,
                 new Relay.Parts(
-                        remote(Store.class, world.database),
+                        remote(RowStore.class, world.database),
                         this,
                         remote(LeaseProvider.class, world.leases),
                         this,

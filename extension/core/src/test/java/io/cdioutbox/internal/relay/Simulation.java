@@ -11,7 +11,7 @@ import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class Simulation {
             step();
         }
         troubled = false;
-        database.holds.values().removeIf(until -> until == Store.Summary.PAUSED);
+        database.holds.values().removeIf(until -> until == RowStore.Summary.PAUSED);
         nodes.forEach(node -> node.stepsToError = 0);
         nodes.forEach(node -> node.relay.setSuspended(false));
         List.copyOf(producers).forEach(producer -> end(producer, true));
@@ -195,7 +195,7 @@ final class Simulation {
         String queue = any(node.handlers).queue();
         switch (random.nextInt(6)) {
             case 0 -> {
-                database.holds.put(queue, Store.Summary.PAUSED);
+                database.holds.put(queue, RowStore.Summary.PAUSED);
                 node.relay.pauseChanged(queue, true);
             }
             case 1 -> {

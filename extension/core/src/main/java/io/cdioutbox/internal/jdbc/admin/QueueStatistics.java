@@ -5,7 +5,7 @@ import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
-import io.cdioutbox.internal.store.Store.Summary;
+import io.cdioutbox.internal.store.RowStore.Summary;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -7,8 +7,8 @@ import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.Connection;
@@ -156,7 +156,7 @@ public abstract class Dialect {
         return true;
     }
 
-    /** Does what {@link Store#markTransaction} asks without writing a row. Empty if a row is the only way. */
+    /** Does what {@link RowStore#markTransaction} asks without writing a row. Empty if a row is the only way. */
     public Optional<BooleanSupplier> markWithoutRow(SqlRunner jdbc) {
         return restartsTransactions() ? Optional.empty() : Optional.of(() -> true);
     }

@@ -3,7 +3,7 @@ package io.cdioutbox.internal.jdbc.table;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
-import io.cdioutbox.internal.store.Store.Summary;
+import io.cdioutbox.internal.store.RowStore.Summary;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ public final class QueueMigrations {
     private record Places(Set<String> queues, Set<String> handlers) {}
 
     private final HandlerRegistry handlers;
-    private final Store store;
+    private final RowStore store;
     private final AtomicBoolean progress = new AtomicBoolean();
 
     /** What other nodes have declared since the last placement scan. A node may leave while its rows stay. */
@@ -40,7 +40,7 @@ public final class QueueMigrations {
     private volatile Set<HandlerPlacement> stored = Set.of();
     private volatile Map<String, Places> migrating = Map.of();
 
-    public QueueMigrations(HandlerRegistry handlers, Store store) {
+    public QueueMigrations(HandlerRegistry handlers, RowStore store) {
         this.handlers = handlers;
         this.store = store;
     }

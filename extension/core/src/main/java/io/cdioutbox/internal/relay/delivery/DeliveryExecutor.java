@@ -14,7 +14,7 @@ import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.QueueMigrations;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
@@ -34,7 +34,7 @@ public final class DeliveryExecutor {
     private static final Duration LONGEST_HOLD = Duration.ofDays(3650);
 
     private final String node;
-    private final Store store;
+    private final RowStore store;
     private final Transactions transactions;
     private final Time time;
     private final LeaseGuard guard;
@@ -46,7 +46,7 @@ public final class DeliveryExecutor {
 
     public DeliveryExecutor(
             String node,
-            Store store,
+            RowStore store,
             Transactions transactions,
             Time time,
             LeaseGuard guard,

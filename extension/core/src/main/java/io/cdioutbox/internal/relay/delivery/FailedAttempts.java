@@ -14,7 +14,7 @@ import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Store;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class FailedAttempts {
     private static final System.Logger LOG = System.getLogger(FailedAttempts.class.getName());
 
-    private final Store store;
+    private final RowStore store;
     private final Transactions transactions;
     private final Time time;
     private final RandomGenerator random;
@@ -33,7 +33,7 @@ public final class FailedAttempts {
     private final LogThrottle throttle;
 
     public FailedAttempts(
-            Store store, Transactions transactions, Time time, RandomGenerator random, FailureListener listener) {
+            RowStore store, Transactions transactions, Time time, RandomGenerator random, FailureListener listener) {
         this.store = store;
         this.transactions = transactions;
         this.time = time;

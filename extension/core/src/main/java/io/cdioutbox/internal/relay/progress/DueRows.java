@@ -2,8 +2,8 @@ package io.cdioutbox.internal.relay.progress;
 
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -14,7 +14,7 @@ import java.util.Set;
  * @param shards where to look
  * @param running the {@link Row#laneKey} of each lane whose head is in a long call, and so is being delivered
  */
-record DueRows(Store store, String queue, Shards shards, Set<Long> running, long nowMillis) {
+record DueRows(RowStore store, String queue, Shards shards, Set<Long> running, long nowMillis) {
 
     /** The search gives up after this many blocked lanes. The health check reports blocked lanes anyway. */
     private static final int LANES_SEARCHED = Shards.COUNT + 20;

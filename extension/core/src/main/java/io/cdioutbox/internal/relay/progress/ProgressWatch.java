@@ -15,8 +15,8 @@ import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.QueueActivity;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
@@ -47,8 +47,8 @@ public final class ProgressWatch {
 
     private final Duration interval;
     private final Duration rowThreshold;
-    private final Function<Duration, Store.Summary> summaries;
-    private final Store store;
+    private final Function<Duration, RowStore.Summary> summaries;
+    private final RowStore store;
     private final Time time;
     private final HandlerRegistry handlers;
     private final QueueMigrations migrations;
@@ -68,8 +68,8 @@ public final class ProgressWatch {
     /** {@code summaries} gives a summary of the store that is no older than its argument. */
     public ProgressWatch(
             Duration pollInterval,
-            Function<Duration, Store.Summary> summaries,
-            Store store,
+            Function<Duration, RowStore.Summary> summaries,
+            RowStore store,
             Time time,
             HandlerRegistry handlers,
             QueueMigrations migrations,
@@ -115,7 +115,7 @@ public final class ProgressWatch {
     }
 
     private void check() {
-        Store.Summary summary = summaries.apply(interval);
+        RowStore.Summary summary = summaries.apply(interval);
         long now = time.nanos();
         if (lockFailures != outage.lockFailures()) {
             lockFailures = outage.lockFailures();
@@ -146,13 +146,13 @@ public final class ProgressWatch {
             return Optional.of("nodes that lack each other's handlers keep handing it over. If they are of different"
                     + " applications, give each its own outbox.table-prefix");
         }
-        Shards ofOthers = heldUntil == Store.Summary.PAUSED ? Shards.NONE : others.claimsIn(queue);
+        Shards ofOthers = heldUntil == RowStore.Summary.PAUSED ? Shards.NONE : others.claimsIn(queue);
         return watch.findOverdueRow(activity, ofOthers, now, time.millis())
                 .map(row -> causeOf(row, activity, others, heldUntil, now));
     }
 
     private String causeOf(Row row, QueueActivity activity, ClusterView others, long heldUntil, long now) {
-        if (heldUntil == Store.Summary.PAUSED) {
+        if (heldUntil == RowStore.Summary.PAUSED) {
             return "it is paused";
         }
         if (heldUntil > time.millis() - interval.toMillis()) {

@@ -4,8 +4,8 @@ import io.cdioutbox.internal.relay.cluster.ClusterView;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.schedule.QueueActivity;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Compares one queue from one check to the next, to see whether it makes progress. One thread at a time uses it. */
 final class QueueWatch {
     private final String queue;
-    private final Store store;
+    private final RowStore store;
     private final long threshold;
     private long outcomes;
     private @Nullable Row waiting;
@@ -22,7 +22,7 @@ final class QueueWatch {
     private long handoversSince;
     private long lastHandoverAt;
 
-    QueueWatch(String queue, Store store, Duration threshold, long now) {
+    QueueWatch(String queue, RowStore store, Duration threshold, long now) {
         this.queue = queue;
         this.store = store;
         this.threshold = threshold.toNanos();

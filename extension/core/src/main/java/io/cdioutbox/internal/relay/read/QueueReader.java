@@ -5,8 +5,8 @@ import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.util.HashSet;
 import java.util.List;
@@ -131,7 +131,7 @@ public final class QueueReader {
         return true;
     }
 
-    public void endPromotion(Store.Promotion promotion) {
+    public void endPromotion(RowStore.Promotion promotion) {
         promoting = false;
         promoteAt = Math.min(promoteAt, promotion.nextDue());
         if (promotion.moved() > 0) {

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.relay.read;
 
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import java.util.List;
 import java.util.Set;
 
@@ -11,11 +11,11 @@ public sealed interface Read {
 
     int limit();
 
-    List<Row> fetch(Store store, String queue);
+    List<Row> fetch(RowStore store, String queue);
 
     record Unordered(long firstId, Shards shards, Set<String> skippedHandlers, int limit) implements Read {
         @Override
-        public List<Row> fetch(Store store, String queue) {
+        public List<Row> fetch(RowStore store, String queue) {
             return store.readUnordered(queue, firstId, shards, skippedHandlers, limit);
         }
     }
@@ -23,7 +23,7 @@ public sealed interface Read {
     /** One page of the full scan over the ordered lanes. */
     record Scan(long firstLane, long lastLane, int limit) implements Read {
         @Override
-        public List<Row> fetch(Store store, String queue) {
+        public List<Row> fetch(RowStore store, String queue) {
             return store.readRange(queue, firstLane, lastLane, limit);
         }
     }
@@ -31,7 +31,7 @@ public sealed interface Read {
     /** Ordered lanes that a hint named, or that have more rows than were read. */
     record Direct(List<Long> lanes, int limit) implements Read {
         @Override
-        public List<Row> fetch(Store store, String queue) {
+        public List<Row> fetch(RowStore store, String queue) {
             return lanes.size() == 1
                     ? store.readRange(queue, lanes.get(0), lanes.get(0), limit)
                     : store.readLanes(queue, lanes, limit);

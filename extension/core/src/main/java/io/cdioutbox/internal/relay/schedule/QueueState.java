@@ -18,8 +18,8 @@ import io.cdioutbox.internal.relay.read.YieldingEvents;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.util.List;
 import java.util.OptionalLong;
@@ -113,7 +113,7 @@ final class QueueState {
         owned = shards;
     }
 
-    void polled(Store.Summary summary, long askedAt, boolean urgent) {
+    void polled(RowStore.Summary summary, long askedAt, boolean urgent) {
         // The summary must not undo a hold that this node stored after the poll began.
         long hold = summary.heldUntil().getOrDefault(name, 0L);
         boolean outdated = holdChangedAt.isPresent() && holdChangedAt.getAsLong() - askedAt >= 0;

@@ -17,8 +17,8 @@ import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.relay.read.Read;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
-import io.cdioutbox.internal.store.Store;
 import io.cdioutbox.internal.store.Time;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -47,7 +47,7 @@ public final class WorkPlanner {
     private static final long BETWEEN_REPORTS = SECONDS.toNanos(1);
 
     private final HandlerRegistry handlers;
-    private final Store store;
+    private final RowStore store;
     private final Time time;
     private final LeaseGuard guard;
     private final QueueMigrations migrations;
@@ -67,7 +67,7 @@ public final class WorkPlanner {
     /** {@code deliveryReports} is called, outside the lock, with a queue and the number of events newly delivered. */
     public WorkPlanner(
             HandlerRegistry handlers,
-            Store store,
+            RowStore store,
             Time time,
             LeaseGuard guard,
             QueueMigrations migrations,
@@ -94,13 +94,13 @@ public final class WorkPlanner {
     }
 
     /** Applies what a poll found. If it is {@code urgent}, the occupied queues are scanned with no delay. */
-    public void polled(Store.Summary summary, long askedAt, boolean urgent) {
+    public void polled(RowStore.Summary summary, long askedAt, boolean urgent) {
         handlers.queues().forEach(this::activate);
         activateAll().forEach(queue -> queue.polled(summary, askedAt, urgent));
     }
 
     public void setPaused(String queue, boolean paused) {
-        activate(queue).holdUntil(paused ? Store.Summary.PAUSED : 0);
+        activate(queue).holdUntil(paused ? RowStore.Summary.PAUSED : 0);
     }
 
     /** Drops the rows that wait in memory, so that they are read again. */
@@ -337,7 +337,7 @@ public final class WorkPlanner {
                     () -> store.promote(queue.name, nowMillis, ROWS_PER_PROMOTION),
                     done -> {
                         reads--;
-                        queue.reader.endPromotion(done == null ? new Store.Promotion(0, 0) : done);
+                        queue.reader.endPromotion(done == null ? new RowStore.Promotion(0, 0) : done);
                     }));
         }
     }

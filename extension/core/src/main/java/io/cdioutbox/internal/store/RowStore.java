@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * otherwise, and throws {@link StoreException}. A change applies only to a row that still has the revision that was
  * read, and returns whether it did. Times are milliseconds since the epoch.
  */
-public interface Store {
+public interface RowStore {
 
     /** All that a poll needs, at a cost that does not grow with the backlog: one statement while the table is empty. */
     Summary summary();
