@@ -36,6 +36,9 @@ public interface Delivery {
     /** The queue's name. */
     String queue();
 
+    /** The store in which the handler runs. */
+    StoreId store();
+
     /** The event's {@linkplain OrderingKey key} as text, or null if it has none. */
     @Nullable
     String key();

@@ -45,6 +45,13 @@ public @interface Durable {
      */
     String queue() default "";
 
+    /**
+     * The {@linkplain Store store} whose database the handler writes to. By default it runs in the store that holds its
+     * event. An event from another store crosses to this one first, in order and with its {@link Delivery#id()}, so the
+     * handler's writes commit exactly once with no XA. The default queue then is {@code com.shop.Billing@billing}.
+     */
+    String store() default "";
+
     /** Which events must wait for one another. All handlers of a named queue must agree on it. */
     Ordering ordering() default Ordering.AUTO;
 

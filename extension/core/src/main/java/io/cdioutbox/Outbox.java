@@ -27,6 +27,22 @@ public interface Outbox {
     Firing event(Object event);
 
     /**
+     * The store that this outbox acts on. With a {@link Store} qualifier, or from {@link #in}, that is fixed. Otherwise
+     * it is the store that an event would go to now: the running handler's, the current tenant's, or the default one.
+     */
+    StoreId store();
+
+    /** The default store, the named stores, and then the tenants that this node knows. */
+    List<StoreId> stores();
+
+    /**
+     * Returns an outbox that acts on one store, whatever the calling thread's tenant is.
+     *
+     * @throws IllegalArgumentException if there is no such store or tenant
+     */
+    Outbox in(StoreId store);
+
+    /**
      * Delivers the due events of the named queues, or of all if you name none, and waits until that is done. It works
      * even if {@code outbox.worker.enabled} is false. It delivers only committed events, and leaves out those that
      * another running node owns. A handler's exception is returned in the result, and not thrown.

@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queues every queue that has a handler here, holds an event or is paused, sorted by name
  * @param nodes the running nodes
+ * @param store the store that was counted
  */
 @ProvidedByOutbox
-public record Statistics(List<Queue> queues, List<Node> nodes) {
+public record Statistics(List<Queue> queues, List<Node> nodes, StoreId store) {
 
     /** The counts of the named queue. They are all zero if there is no such queue. */
     public Queue queue(String name) {

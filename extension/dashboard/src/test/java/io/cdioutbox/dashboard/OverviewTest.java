@@ -6,6 +6,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
 import io.cdioutbox.Health;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.StoreId;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -74,6 +75,6 @@ class OverviewTest {
         if (down) {
             throw new IllegalStateException("The database is down");
         }
-        return new Statistics(List.of(), List.of());
+        return new Statistics(List.of(), List.of(), StoreId.DEFAULT);
     }
 }

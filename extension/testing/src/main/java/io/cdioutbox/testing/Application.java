@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
@@ -18,6 +19,9 @@ public final class Application {
     final List<Class<?>> beans = new ArrayList<>();
     final Map<Class<?>, Object> instances = new LinkedHashMap<>();
     final Map<String, String> settings = new HashMap<>();
+    /** The named stores. An empty database is H2 in memory. */
+    final Map<String, Optional<Database>> stores = new LinkedHashMap<>();
+
     final List<Class<?>> entities = new ArrayList<>();
     final Map<String, Object> jpaProperties = new HashMap<>();
 
@@ -95,6 +99,32 @@ public final class Application {
      */
     public Application database(String jdbcUrl, String user, String password) {
         database = new Database(jdbcUrl, user, password);
+        return this;
+    }
+
+    /**
+     * Adds a named store on H2 in memory, with a new database for each start. Beans get its pool with {@code @Inject
+     * @Store(name) DataSource}.
+     *
+     * @param name the name that {@code @Store} and {@code @Durable(store = ...)} use
+     * @return this application
+     */
+    public Application store(String name) {
+        stores.put(name, Optional.empty());
+        return this;
+    }
+
+    /**
+     * Adds a named store on this database.
+     *
+     * @param name the name that {@code @Store} and {@code @Durable(store = ...)} use
+     * @param jdbcUrl the URL, whose driver must be on the class path
+     * @param user the database user
+     * @param password that user's password
+     * @return this application
+     */
+    public Application store(String name, String jdbcUrl, String user, String password) {
+        stores.put(name, Optional.of(new Database(jdbcUrl, user, password)));
         return this;
     }
 

@@ -22,9 +22,9 @@ final class ConnectionPool {
     /** H2 drops a database in memory with its last connection, and the pool may replace all of its own. */
     private final @Nullable Connection keepsDatabase;
 
-    ConnectionPool(Application application, Narayana transactions) {
+    ConnectionPool(Application application, Application.@Nullable Database given, Narayana transactions) {
         var database = Objects.requireNonNullElseGet(
-                application.database, () -> new Application.Database("jdbc:h2:mem:" + UUID.randomUUID(), "sa", ""));
+                given, () -> new Application.Database("jdbc:h2:mem:" + UUID.randomUUID(), "sa", ""));
         var configuration = new AgroalDataSourceConfigurationSupplier();
         var connections = configuration
                 .connectionPoolConfiguration()
@@ -41,7 +41,7 @@ final class ConnectionPool {
             connections.connectionProviderClass(application.xaDriver);
         }
         try {
-            keepsDatabase = application.database == null
+            keepsDatabase = given == null
                     ? DriverManager.getConnection(database.url(), database.user(), database.password())
                     : null;
             pool = AgroalDataSource.from(configuration);

@@ -1,5 +1,6 @@
 package io.cdioutbox.testing;
 
+import io.cdioutbox.Store;
 import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
@@ -18,6 +19,7 @@ import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +42,8 @@ class NodeServices implements Extension {
 
     private final Map<Class<?>, Object> beans;
     private final Set<Class<?>> classes = ConcurrentHashMap.newKeySet();
-    private final ConnectionPool pool;
+    private final List<ConnectionPool> pools = new ArrayList<>();
+    private final Map<String, DataSource> dataSources = new LinkedHashMap<>();
     private final NodeThreads threads = new NodeThreads();
     private final @Nullable PersistenceUnit persistenceUnit;
 
@@ -48,15 +51,19 @@ class NodeServices implements Extension {
         var settings = new HashMap<>(application.settings);
         settings.putAll(forcedSettings);
         var transactions = Narayana.INSTANCE;
-        pool = new ConnectionPool(application, transactions);
-        var dataSource = application.dataSourceWrapper.apply(pool.dataSource());
+        var dataSource = application.dataSourceWrapper.apply(open(application, application.database));
+        dataSources.put(Store.DEFAULT, dataSource);
+        application.stores.forEach((name, database) -> {
+            dataSources.put(name, open(application, database.orElse(null)));
+            settings.put("outbox.store." + name + ".datasource", name);
+        });
         persistenceUnit = application.jpaProvider == null
                 ? null
                 : new PersistenceUnit(application.jpaProvider, application, dataSource);
 
         beans = new LinkedHashMap<>(application.instances);
         beans.put(DataSource.class, dataSource);
-        beans.put(Platform.class, new NodePlatform(dataSource, transactions, threads, settings));
+        beans.put(Platform.class, new NodePlatform(dataSources, transactions, threads, settings));
         if (persistenceUnit != null) {
             beans.put(EntityManager.class, persistenceUnit.entityManager());
         }
@@ -74,6 +81,12 @@ class NodeServices implements Extension {
                 .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0);
         application.beans.forEach(weld::addBeanClass);
         application.weldOptions.accept(weld);
+    }
+
+    private DataSource open(Application application, Application.@Nullable Database database) {
+        var pool = new ConnectionPool(application, database, Narayana.INSTANCE);
+        pools.add(pool);
+        return pool.dataSource();
     }
 
     void findClass(@Observes ProcessAnnotatedType<?> event) {
@@ -100,6 +113,13 @@ class NodeServices implements Extension {
                 .types(type, Object.class)
                 .scope(Singleton.class)
                 .createWith(context -> instance));
+        dataSources.forEach((store, dataSource) -> discovery
+                .addBean()
+                .id("io.cdioutbox.testing:store:" + store)
+                .types(DataSource.class, Object.class)
+                .qualifiers(Store.Literal.of(store))
+                .scope(Singleton.class)
+                .createWith(context -> dataSource));
     }
 
     /** Entity listeners are injected, so JPA starts after CDI, yet before any of the application's own observers. */
@@ -118,6 +138,6 @@ class NodeServices implements Extension {
         if (persistenceUnit != null) {
             persistenceUnit.close();
         }
-        pool.close();
+        pools.forEach(ConnectionPool::close);
     }
 }

@@ -136,7 +136,7 @@ class OutboxNodeTest {
             leaving.close();
 
             await().until(() -> !thread.isAlive() && platform.scheduler().isTerminated());
-            assertThatThrownBy(platform.dataSource()::getConnection).isInstanceOf(SQLException.class);
+            assertThatThrownBy(platform.dataSource("default")::getConnection).isInstanceOf(SQLException.class);
             assertThat(platform.settings()).isEmpty();
             assertThat(staying.bean(Platform.class).settings()).containsEntry("outbox.concurrency", "2");
             try (var connection = staying.bean(DataSource.class).getConnection()) {

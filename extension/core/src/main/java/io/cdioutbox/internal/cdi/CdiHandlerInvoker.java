@@ -14,6 +14,7 @@ import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -26,6 +27,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private final boolean transactional;
     private final EventCodec codec;
     private final ContextPropagation contexts;
+    private final StoreScope scope;
     private final Platform platform;
     private final JtaTransactions transactions;
 
@@ -35,6 +37,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             DurableObserver observer,
             EventCodec codec,
             ContextPropagation contexts,
+            StoreScope scope,
             Platform platform,
             JtaTransactions transactions) {
         this.observer = observer;
@@ -44,6 +47,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         this.transactional = observer.durable().transactional();
         this.codec = codec;
         this.contexts = contexts;
+        this.scope = scope;
         this.platform = platform;
         this.transactions = transactions;
     }
@@ -68,7 +72,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     }
 
     Delivery deliveryOf(Row row) {
-        return new RowDelivery(row, name, queue);
+        return new RowDelivery(row, name, queue, scope.entered());
     }
 
     Object read(Delivery delivery) {

@@ -6,70 +6,110 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.health.HealthReporter;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.health.HealthFeature;
+import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.publish.FiringOptions;
 import io.cdioutbox.internal.publish.Publisher;
 import io.cdioutbox.internal.publish.TransactionalWriter;
-import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
 import io.cdioutbox.internal.runtime.StoreRuntime;
+import io.cdioutbox.internal.runtime.Stores;
 import io.cdioutbox.internal.runtime.Workers;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** The {@link Outbox} bean. */
+/** The {@link Outbox} beans. */
 final class CdiOutbox implements Outbox {
-    private final OutboxRuntime runtime;
-    private final StoreRuntime store;
-    private final Relay relay;
-    private final JtaTransactions transactions;
-    private final Publisher publisher;
-    private final TransactionalWriter writer;
-    private final OutboxEvents events;
-    private final HealthReporter health;
-
-    CdiOutbox(
+    /** What the outboxes of all stores share. */
+    record Parts(
             OutboxRuntime runtime,
             JtaTransactions transactions,
+            StoreScope scope,
             Publisher publisher,
             TransactionalWriter writer,
-            OutboxEvents events,
-            HealthReporter health) {
-        this.runtime = runtime;
-        this.store = runtime.store();
-        this.relay = store.relay();
-        this.transactions = transactions;
-        this.publisher = publisher;
-        this.writer = writer;
-        this.events = events;
-        this.health = health;
+            HealthFeature health) {}
+
+    private final Parts parts;
+    private final Stores stores;
+    private final Optional<StoreId> fixed;
+
+    /** Without a {@code fixed} store, each call acts on the store that an event would go to. */
+    CdiOutbox(Parts parts, Optional<StoreId> fixed) {
+        this.parts = parts;
+        this.stores = parts.runtime().stores();
+        this.fixed = fixed;
     }
 
     @Override
     public Firing event(Object event) {
-        return new FiringOptions(event, publisher::fire);
+        return new FiringOptions(
+                event, options -> fixed.isEmpty() ? parts.publisher().fire(options) : fireInto(fixed.get(), options));
+    }
+
+    private boolean fireInto(StoreId store, FiringOptions options) {
+        var isNew = new AtomicBoolean();
+        parts.scope().fireInto(store, () -> isNew.set(parts.publisher().fire(options)));
+        return isNew.get();
+    }
+
+    @Override
+    public StoreId store() {
+        return fixed.orElseGet(parts.scope()::current);
+    }
+
+    @Override
+    public List<StoreId> stores() {
+        return stores.all().stream().map(StoreRuntime::id).toList();
+    }
+
+    @Override
+    public Outbox in(StoreId store) {
+        return new CdiOutbox(parts, Optional.of(stores.get(store).id()));
     }
 
     @Override
     public List<DispatchResult> dispatch(String... queues) {
+        StoreRuntime store = current();
         Collection<String> asked = queues.length == 0 ? store.queues() : new LinkedHashSet<>(List.of(queues));
         for (String queue : asked) {
             if (!store.queues().contains(queue)) {
-                throw unknown(queue);
+                throw unknown(store, queue);
             }
         }
         if (Workers.isCurrentThread()) {
             throw new IllegalStateException("dispatch was called from a handler or an observer of the outbox, where it"
                     + " could wait for itself. Leave it out: what a handler fires is delivered after its commit.");
         }
-        runtime.startDelivering();
+        return dispatch(store, asked).stream()
+                .map(result -> store.targetOf(result.queue())
+                        .map(target -> continueIn(target, result))
+                        .orElse(result))
+                .toList();
+    }
+
+    /** The events of this queue have only crossed so far. */
+    private DispatchResult continueIn(StoreId target, DispatchResult crossed) {
+        DispatchResult handled =
+                dispatch(stores.get(target), List.of(crossed.queue())).get(0);
+        var failures = Stream.concat(crossed.failures().stream(), handled.failures().stream());
+        return new DispatchResult(handled.queue(), handled.delivered(), failures.toList());
+    }
+
+    private List<DispatchResult> dispatch(StoreRuntime store, Collection<String> queues) {
+        parts.runtime().startDelivering(store);
         try {
-            return relay.dispatch(asked);
+            return store.relay().dispatch(queues);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while waiting for a dispatch", e);
@@ -78,61 +118,74 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Statistics statistics() {
-        writer.flush();
+        StoreRuntime store = current();
+        parts.writer().flush(store);
         return store.statistics();
     }
 
     @Override
     public Health health() {
-        return health.health();
+        return parts.health().of(current()).health();
     }
 
     @Override
     public Waiting waiting(Filter filter) {
-        Waiting waiting =
-                store.awaitDatabase().waiting(filter, relay::liveHandlers, events::deadLettering, this::rowsChanged);
-        return flushingFirst(Waiting.class, waiting);
+        StoreRuntime store = current();
+        Waiting waiting = store.awaitDatabase()
+                .waiting(
+                        filter, store.relay()::liveHandlers, store.listener()::deadLettering, () -> rowsChanged(store));
+        return flushingFirst(store, Waiting.class, waiting);
     }
 
     @Override
     public DeadLetters deadLetters(Filter filter) {
-        return flushingFirst(DeadLetters.class, store.awaitDatabase().deadLetters(filter, this::rowsChanged));
+        StoreRuntime store = current();
+        return flushingFirst(
+                store, DeadLetters.class, store.awaitDatabase().deadLetters(filter, () -> rowsChanged(store)));
     }
 
     @Override
     public Selection<DeliveredEvent> history(Filter filter) {
-        return store.awaitDatabase().history(filter);
+        return current().awaitDatabase().history(filter);
     }
 
     @Override
     public void pause(String queue) {
-        requireKnown(queue);
-        store.awaitDatabase().pause(queue);
-        pauseChanged(queue, true);
+        setPaused(queue, true, Database::pause);
     }
 
     @Override
     public void resume(String queue) {
-        requireKnown(queue);
-        store.awaitDatabase().resume(queue);
-        pauseChanged(queue, false);
+        setPaused(queue, false, Database::resume);
     }
 
-    /** The relay applies a pause without reading it back, so the commit must be verified. */
-    private void pauseChanged(String queue, boolean paused) {
+    private void setPaused(String queue, boolean paused, BiConsumer<Database, String> statement) {
+        StoreRuntime store = current();
+        // A mistyped name must be refused. A real queue may also belong to another node, or hold only orphans.
+        if (!store.queues().contains(queue)
+                && statistics().queues().stream()
+                        .noneMatch(known -> known.name().equals(queue))) {
+            throw unknown(store, queue);
+        }
+        statement.accept(store.awaitDatabase(), queue);
+        // The relay applies a pause without reading it back, so the commit must be verified.
         store.verifyAtCommit();
-        transactions.afterCommit(() -> relay.pauseChanged(queue, paused));
+        parts.transactions().afterCommit(() -> store.relay().pauseChanged(queue, paused));
+    }
+
+    private StoreRuntime current() {
+        return stores.get(store());
     }
 
     /** A selection queries at each call, so each call first inserts what its transaction has fired so far. */
-    private <T> T flushingFirst(Class<T> type, Object selection) {
+    private <T> T flushingFirst(StoreRuntime store, Class<T> type, Object selection) {
         InvocationHandler calls = (proxy, method, arguments) -> {
             if (method.getDeclaringClass() != Object.class) {
-                writer.flush();
+                parts.writer().flush(store);
             }
             try {
                 Object result = method.invoke(selection, arguments);
-                return result instanceof Selection ? flushingFirst(method.getReturnType(), result) : result;
+                return result instanceof Selection ? flushingFirst(store, method.getReturnType(), result) : result;
             } catch (InvocationTargetException e) {
                 throw e.getCause();
             }
@@ -140,20 +193,11 @@ final class CdiOutbox implements Outbox {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
     }
 
-    private void rowsChanged() {
-        transactions.afterCommit(relay::rowsChanged);
+    private void rowsChanged(StoreRuntime store) {
+        parts.transactions().afterCommit(store.relay()::rowsChanged);
     }
 
-    /** A mistyped name must be refused. A real queue may also belong to another node, or hold only orphans. */
-    private void requireKnown(String queue) {
-        if (!store.queues().contains(queue)
-                && statistics().queues().stream()
-                        .noneMatch(known -> known.name().equals(queue))) {
-            throw unknown(queue);
-        }
-    }
-
-    private IllegalArgumentException unknown(String queue) {
+    private static IllegalArgumentException unknown(StoreRuntime store, String queue) {
         return new IllegalArgumentException(
                 "There is no queue \"" + queue + "\". The queues are " + store.queues() + '.');
     }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.Delivery;
+import io.cdioutbox.StoreId;
 import jakarta.enterprise.util.AnnotationLiteral;
 import jakarta.inject.Qualifier;
 import java.io.Serializable;
@@ -64,6 +65,11 @@ final class CurrentDelivery implements Delivery, Serializable {
     @Override
     public String queue() {
         return get().queue();
+    }
+
+    @Override
+    public StoreId store() {
+        return get().store();
     }
 
     @Override

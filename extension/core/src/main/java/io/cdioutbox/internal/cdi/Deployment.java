@@ -1,13 +1,15 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.ContextPropagator;
-import io.cdioutbox.Outbox;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.cdi.validation.HandlerChecks;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
+import io.cdioutbox.internal.cdi.validation.StoreChecks;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.health.HealthFeature;
@@ -28,6 +30,7 @@ import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.telemetry.Telemetry;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import io.cdioutbox.internal.transaction.StoreScope;
 import io.cdioutbox.spi.ArchiveSink;
 import io.cdioutbox.spi.EventSerializer;
 import io.cdioutbox.spi.LeaseProvider;
@@ -50,12 +53,15 @@ final class Deployment {
     private final Platform platform;
     private final Settings settings;
     private final EventCodec codec;
+    private final JtaTransactions transactions;
+    private final Optional<Tenants> tenants;
+    private final StoreScope scope;
     private final ContextPropagation contexts;
     private final HistoryFeature history;
     private final List<Feature> features = new ArrayList<>();
 
     /** What the extension needs of a wired outbox. */
-    record Components(OutboxRuntime runtime, Publisher publisher, Outbox outbox) {}
+    record Components(OutboxRuntime runtime, Publisher publisher, CdiOutbox.Parts outboxes) {}
 
     Deployment(ClassLoader application, Platform server, Discovery discovery, BeanManager beans) {
         this.application = application;
@@ -71,7 +77,10 @@ final class Deployment {
                 discovery.all(Upcaster.class, beans),
                 discovery.eventTypes(),
                 settings.get(CoreSettings.MAX_PAYLOAD_SIZE)));
-        contexts = new ContextPropagation(discovery.all(ContextPropagator.class, beans), beans);
+        transactions = new JtaTransactions(platform);
+        tenants = discovery.one(Tenants.class, beans);
+        scope = new StoreScope(transactions, tenants, !settings.namedStores().isEmpty());
+        contexts = new ContextPropagation(discovery.all(ContextPropagator.class, beans), scope, beans);
         var archiver =
                 new ArchiverChoice(settings, discovery.one(ArchiveSink.class, beans), discovery.has(ArchiveSink.class));
         history = new HistoryFeature(settings, archiver, contexts::inRequest);
@@ -86,32 +95,45 @@ final class Deployment {
         problems.addAll(settings.problems(
                 discovery.observers().stream().map(DurableObserver::queue).collect(Collectors.toSet())));
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
+        problems.addAll(new StoreChecks(discovery, settings).problemsOfNames());
         features.forEach(feature -> problems.addAll(feature.validate()));
         return problems;
     }
 
-    /** Chooses the data source, or returns why there is none. */
+    /** Chooses the data sources, or returns why that is impossible. */
     List<String> chooseDataSource() {
         // Advice on a data source would mislead where the server cannot run the outbox at all.
-        return platform.unsupported()
+        List<String> problems = platform.unsupported()
                 .map(List::of)
-                .orElseGet(() -> platform.chooseDataSource(settings.find(CoreSettings.DATASOURCE), application));
+                .orElseGet(() -> platform.chooseDataSources(
+                        settings.find(CoreSettings.DATASOURCE), settings.namedStores(), application));
+        return problems.isEmpty() ? new StoreChecks(discovery, settings).problemsOfDataSources(platform) : problems;
     }
 
     /** Does no I/O and starts no thread. */
     Components wire() {
-        var transactions = new JtaTransactions(platform);
+
         var workers = new Workers(platform);
         var invokers = new HashMap<String, CdiHandlerInvoker>();
         HandlerRegistry handlers = new HandlerResolver(discovery.observers(), settings)
                 .resolve(observer -> invokers.computeIfAbsent(
                         observer.name(),
-                        unused -> new CdiHandlerInvoker(observer, codec, contexts, platform, transactions)));
+                        unused -> new CdiHandlerInvoker(observer, codec, contexts, scope, platform, transactions)));
 
         var health = new HealthFeature(history, workers, settings.get(CoreSettings.LEASE_DURATION));
         Optional<Telemetry> telemetry = Telemetry.find(beans, platform, handlers.all(), health, history);
         features.add(health);
         telemetry.ifPresent(features::add);
+        var writer = new TransactionalWriter(platform, scope, beans.getEvent().select(PendingRows.class));
+        features.add(new Feature() {
+            @Override
+            public void start(StoreRuntime store) {
+                store.addListener(new OutboxEvents(beans, contexts, transactions, store, writer, invokers));
+            }
+        });
+        var handlerStores = new HashMap<String, StoreId>();
+        discovery.observers().forEach(observer -> observer.store()
+                .ifPresent(store -> handlerStores.put(observer.name(), store)));
         var runtime = new OutboxRuntime(
                 new SharedServices(
                         platform,
@@ -119,26 +141,27 @@ final class Deployment {
                         transactions,
                         workers,
                         handlers,
+                        handlerStores,
+                        scope,
+                        tenants,
+                        work -> platform.runInModuleOf(Workers.class, () -> contexts.inRequest(work)),
                         List.copyOf(features),
                         discovery.one(OutboxClock.class, beans),
                         discovery.one(LeaseProvider.class, beans),
                         discovery.one(WakeSignal.class, beans)),
                 discovery.hasSessionBeans());
 
-        StoreRuntime store = runtime.store();
-        var writer = new TransactionalWriter(platform, store, beans.getEvent().select(PendingRows.class));
-        var events = new OutboxEvents(beans, contexts, transactions, store, writer, invokers);
-        store.addListener(events);
         var publisher = new Publisher(
                 discovery.observers().stream().map(DurableObserver::route).toList(),
                 handlers,
                 codec,
                 contexts,
                 () -> telemetry.map(Telemetry::captureTrace).orElse(""),
+                runtime.stores(),
                 writer,
                 beans.getEvent());
         return new Components(
-                runtime, publisher, new CdiOutbox(runtime, transactions, publisher, writer, events, health.of(store)));
+                runtime, publisher, new CdiOutbox.Parts(runtime, transactions, scope, publisher, writer, health));
     }
 
     /** Releases what the checks and the wiring have opened. */

@@ -26,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Fires the outbox's own CDI events, such as {@link DeliveryFailed}. An observer that throws is only logged. */
+/** Fires the outbox's own CDI events for one store, such as {@link DeliveryFailed}. An observer that throws is only logged. */
 final class OutboxEvents implements RelayListener {
     private static final System.Logger LOG = System.getLogger(OutboxEvents.class.getName());
 
@@ -78,7 +78,7 @@ final class OutboxEvents implements RelayListener {
                     && !beans.resolveObserverMethods(letter).isEmpty()) {
                 // Take the connection now. In the event's context, a routing data source may lead to a second pool,
                 // which could not join the transaction.
-                writer.join();
+                writer.join(store);
             }
             Runnable firing = () -> fireIn(context, letter);
             // An operator's thread has a context of its own, which must be removed first. A worker has none.

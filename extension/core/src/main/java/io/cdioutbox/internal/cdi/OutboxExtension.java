@@ -7,10 +7,13 @@ import static java.util.Objects.requireNonNull;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.observer.ObserverCaller;
+import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.platform.detection.Platforms;
 import io.cdioutbox.internal.publish.PendingRows;
@@ -18,11 +21,13 @@ import io.cdioutbox.internal.runtime.OutboxRuntime;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Shutdown;
 import jakarta.enterprise.event.Startup;
 import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -30,6 +35,7 @@ import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
@@ -40,10 +46,14 @@ import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
 import jakarta.enterprise.inject.spi.ProcessSessionBean;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Durable} observers, puts observers that store the event in their place, and runs the outbox. */
@@ -100,6 +110,31 @@ public class OutboxExtension implements Extension {
         }
     }
 
+    /** An event with no other qualifier than {@link Store} still reaches the observers that ask for {@code @Default}. */
+    void findStoreUse(@Observes ProcessInjectionPoint<?, ?> event) {
+        InjectionPoint point = event.getInjectionPoint();
+        Set<Annotation> qualifiers = point.getQualifiers();
+        if (qualifiers.stream().anyMatch(Store.class::isInstance)) {
+            Member member = point.getMember();
+            discovery.addStoreUses(qualifiers, member.getDeclaringClass().getName() + '#' + member.getName(), false);
+            if (point.getType() instanceof ParameterizedType type
+                    && type.getRawType() == Event.class
+                    && qualifiers.size() == 1) {
+                event.configureInjectionPoint().addQualifier(Default.Literal.INSTANCE);
+            }
+        }
+    }
+
+    void findStoreOnObserver(@Observes @Priority(PLATFORM_BEFORE - 1) ProcessObserverMethod<?, ?> event) {
+        ObserverDeclaration.of(event)
+                .ifPresent(observer -> discovery.addStoreUses(
+                        observer.original().getObservedQualifiers(),
+                        observer.original().getBeanClass().getName()
+                                + '#'
+                                + observer.method().getName(),
+                        true));
+    }
+
     /** Runs before other extensions, to see the observer as it was declared. */
     <T> void replaceObserver(
             @Observes @Priority(PLATFORM_BEFORE) ProcessObserverMethod<T, ?> event, BeanManager beans) {
@@ -132,7 +167,13 @@ public class OutboxExtension implements Extension {
         event.addBean()
                 .types(Outbox.class, Object.class)
                 .scope(ApplicationScoped.class)
-                .createWith(unused -> components().outbox());
+                .createWith(unused -> new CdiOutbox(components().outboxes(), Optional.empty()));
+        discovery.storeUses().stream().map(Discovery.StoreUse::store).distinct().forEach(store -> event.addBean()
+                .id(Outbox.class.getName() + '@' + store)
+                .types(Outbox.class, Object.class)
+                .qualifiers(Store.Literal.of(store), Any.Literal.INSTANCE)
+                .scope(ApplicationScoped.class)
+                .createWith(unused -> new CdiOutbox(components().outboxes(), Optional.of(StoreId.named(store)))));
         event.addBean()
                 .id(CurrentDelivery.class.getName())
                 .types(Delivery.class, Object.class)

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Delivery;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Row;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The {@link Delivery} of a row that has its body. It gives the current names of the handler and the queue, not the
  * stored ones.
  */
-record RowDelivery(Row row, String handler, String queue) implements Delivery {
+record RowDelivery(Row row, String handler, String queue, StoreId store) implements Delivery {
 
     @Override
     public String id() {

@@ -3,8 +3,10 @@ package io.cdioutbox.internal.context;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.store.Headers;
+import io.cdioutbox.internal.transaction.StoreScope;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -24,13 +26,15 @@ public final class ContextPropagation {
     private static final ThreadLocal<String> OVERRIDE = new ThreadLocal<>();
 
     private final List<ContextPropagator> propagators;
+    private final StoreScope stores;
     private final BeanManager beans;
     private final Bean<?> controllers;
 
     /** Controllers are reused, since creating one takes longer than a quick handler does. */
     private final Deque<RequestContextController> spareControllers = new ConcurrentLinkedDeque<>();
 
-    public ContextPropagation(List<ContextPropagator> propagators, BeanManager beans) {
+    public ContextPropagation(List<ContextPropagator> propagators, StoreScope stores, BeanManager beans) {
+        this.stores = stores;
         this.propagators = propagators;
         this.beans = beans;
         this.controllers = beans.resolve(beans.getBeans(RequestContextController.class));
@@ -82,7 +86,8 @@ public final class ContextPropagation {
     /** Wraps work for another thread, where it runs in a request context with what the calling thread propagates. */
     public Runnable carry(Runnable work) {
         String captured = capture();
-        return () -> inRequest(() -> Headers.read(captured), work);
+        StoreId store = stores.current();
+        return () -> stores.runFor(store, () -> inRequest(() -> Headers.read(captured), work));
     }
 
     /** Runs work in the calling thread's request context, or else in a new one. */
@@ -101,12 +106,13 @@ public final class ContextPropagation {
     }
 
     public void inRequest(Supplier<Map<String, String>> headers, Runnable work) {
-        inRequest(propagators.isEmpty() ? work : () -> restored(headers.get(), work));
+        inRequest(propagators.isEmpty() && !stores.entered().tenant() ? work : () -> restored(headers.get(), work));
     }
 
     private void restored(Map<String, String> headers, Runnable work) {
         var restored = new ArrayDeque<ContextPropagator.Restored>();
         try {
+            restored.push(stores.enterTenant());
             propagators.forEach(propagator -> restored.push(propagator.restore(headers)));
             work.run();
         } finally {

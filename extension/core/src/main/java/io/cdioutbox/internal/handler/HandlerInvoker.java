@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.handler;
 
 import io.cdioutbox.DeadLetter;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.store.Row;
 import java.util.List;
 import java.util.function.Consumer;
@@ -15,6 +16,18 @@ public interface HandlerInvoker {
      * @throws Failed if an event cannot be read; the call throws it if the handler throws
      */
     void invoke(List<Row> rows, Consumer<Runnable> caller);
+
+    /** Called after the rows of a batch that ran with no transaction were deleted. Must not throw. */
+    default void acknowledged(List<Row> rows) {}
+
+    /** The store to which the events cross cannot be used. Their queue waits for the next poll, and nothing is counted. */
+    final class TargetUnavailable extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        public TargetUnavailable(StoreId target, Throwable cause) {
+            super("they cross to the " + target + ", which cannot be used", cause, false, false);
+        }
+    }
 
     /** Carries the cause of a failed attempt, which may be a checked exception. */
     final class Failed extends RuntimeException {

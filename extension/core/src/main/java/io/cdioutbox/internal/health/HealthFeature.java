@@ -19,6 +19,11 @@ public final class HealthFeature implements Feature {
         factory = store -> new HealthReporter(store, history.of(store), executor, timeout);
     }
 
+    @Override
+    public void stop(StoreRuntime store) {
+        reporters.remove(store);
+    }
+
     public HealthReporter of(StoreRuntime store) {
         return reporters.computeIfAbsent(store, factory);
     }

@@ -44,6 +44,10 @@ public final class HealthReporter {
                 unused -> SHORTEST_INTERVAL);
     }
 
+    public boolean isOf(StoreRuntime other) {
+        return store == other;
+    }
+
     public Health health() {
         long deadline = deadline();
         Reading<RowStore.Summary> reached = database.read(deadline);

@@ -9,7 +9,7 @@ import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
 import io.cdioutbox.internal.jdbc.archive.ArchivalProgress.Times;
-import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.relay.StoreRelay;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
@@ -40,7 +40,7 @@ public final class Archival {
     private final Duration interval;
     private final int batchSize;
     private final ArchivalProgress progress;
-    private final Relay relay;
+    private final StoreRelay relay;
     private final Time time;
     private volatile boolean failing;
 

@@ -32,6 +32,11 @@ public final class HistoryFeature implements Feature {
         choice.archiver().ifPresent(archiver -> of(store).schedule(archiver, inRequest));
     }
 
+    @Override
+    public void stop(StoreRuntime store) {
+        archivals.remove(store);
+    }
+
     public Archival of(StoreRuntime store) {
         return archivals.computeIfAbsent(store, unused -> new Archival(settings, store));
     }

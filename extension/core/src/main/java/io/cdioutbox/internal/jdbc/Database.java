@@ -23,6 +23,7 @@ import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.LeaseTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
 import io.cdioutbox.internal.store.EventWriter;
+import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Transactions;
@@ -35,6 +36,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -89,16 +91,20 @@ public final class Database {
     }
 
     public RowStore store() {
-        return new JdbcStore(jdbc, clock, false);
+        return new JdbcStore(jdbc, clock, row -> false);
     }
 
-    /** A store whose acknowledgements move rows to the history. */
-    public RowStore storeWithHistory() {
-        return new JdbcStore(jdbc, clock, true);
+    /** A store whose acknowledgements move rows to the history. The first row decides for all that go together. */
+    public RowStore storeWithHistory(Predicate<Row> kept) {
+        return new JdbcStore(jdbc, clock, kept);
     }
 
     public EventWriter writer() {
         return new JdbcEventWriter(jdbc, clock);
+    }
+
+    public Arrivals arrivals() {
+        return new Arrivals(jdbc, writer(), clock);
     }
 
     public LeaseProvider leases() {

@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -60,9 +61,9 @@ final class JdbcStore implements RowStore {
 
     private final Jdbc jdbc;
     private final LongSupplier clock;
-    private final boolean keepsHistory;
+    private final Predicate<Row> keepsHistory;
 
-    JdbcStore(Jdbc jdbc, LongSupplier clock, boolean keepsHistory) {
+    JdbcStore(Jdbc jdbc, LongSupplier clock, Predicate<Row> keepsHistory) {
         this.jdbc = jdbc;
         this.clock = clock;
         this.keepsHistory = keepsHistory;
@@ -128,7 +129,7 @@ final class JdbcStore implements RowStore {
 
     @Override
     public boolean acknowledge(List<Row> rows) {
-        if (keepsHistory) {
+        if (keepsHistory.test(rows.get(0))) {
             Clause own = Clause.of("?, attempts + 1, last_exception, last_trace", clock.getAsLong());
             Clause copy = EventTables.copyInto(EventTables.HISTORY, own);
             return changeWhere(rows, where -> jdbc.dialect().move(jdbc, EventTables.DELIVERY.name(), copy, where));

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.mapping;
 
 import java.io.IOException;
 import java.net.URL;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the data source for the outbox's tables: the configured one, or else the one that all JTA units use. */
 public final class DataSourceChoice {
@@ -25,24 +27,35 @@ public final class DataSourceChoice {
         }
     }
 
-    private DataSourceChoice() {}
+    private final Set<PersistenceUnit> units = new LinkedHashSet<>();
+    private @Nullable String unreadable;
 
-    /** Returns a JNDI name, after reading the {@code persistence.xml} files that the class loader sees. */
-    static String choose(Optional<String> configuredName, ClassLoader application) throws Refused {
-        var units = new LinkedHashSet<PersistenceUnit>();
+    /** Reads the {@code persistence.xml} files that the class loader sees. */
+    DataSourceChoice(ClassLoader application) {
         try {
             for (URL file : Collections.list(application.getResources("META-INF/persistence.xml"))) {
                 units.addAll(PersistenceUnit.read(file));
             }
         } catch (IOException | IllegalStateException e) {
-            if (configuredName.isEmpty()) {
-                throw notSet(e.getMessage() + " Or set it to the JNDI name of the application's JTA data source.");
-            }
+            unreadable = e.getMessage();
         }
-        return configuredName.isPresent() ? checked(configuredName.get(), units) : sharedBy(units);
     }
 
-    private static String checked(String name, Set<PersistenceUnit> units) throws Refused {
+    /** Returns a JNDI name. The units that use a named store's data source do not count, unless there is no other. */
+    String forDefaultStore(Optional<String> configuredName, Collection<String> ofNamedStores) throws Refused {
+        if (configuredName.isPresent()) {
+            return checked(configuredName.get());
+        }
+        if (unreadable != null) {
+            throw notSet(unreadable + " Or set it to the JNDI name of the application's JTA data source.");
+        }
+        var remaining = new LinkedHashSet<>(units);
+        remaining.removeIf(unit -> ofNamedStores.contains(unit.jtaDataSource().orElse(SERVER_DEFAULT)));
+        return sharedBy(jtaCandidates(remaining).isEmpty() ? units : remaining);
+    }
+
+    /** Returns the name, unless a unit shows that it is no JTA data source. */
+    String checked(String name) throws Refused {
         for (PersistenceUnit unit : units) {
             if (unit.nonJtaDataSource().equals(Optional.of(name))
                     && !jtaCandidates(units).containsKey(name)) {
@@ -71,7 +84,8 @@ public final class DataSourceChoice {
                     + candidates.entrySet().stream()
                             .map(candidate -> candidate.getKey() + " (" + candidate.getValue() + ")")
                             .collect(joining(", "))
-                    + ". Set it to the one whose transactions fire events.");
+                    + ". Set it to one of them. If transactions on another fire events too, declare that one"
+                    + " in outbox.store.<name>.datasource.");
         }
         String name = candidates.keySet().iterator().next();
         if (name.contains("${")) {

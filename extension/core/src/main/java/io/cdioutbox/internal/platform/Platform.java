@@ -21,11 +21,11 @@ public interface Platform {
             + " Helidon, Quarkus, Tomcat and plain Weld cannot run it: deploy to WildFly, Payara, GlassFish or Open"
             + " Liberty, and in a test use cdi-outbox-testing.";
 
-    /** The data source whose connections join the calling thread's JTA transaction. */
-    DataSource dataSource();
+    /** The data source of the default store or a named one. Its connections join the calling thread's JTA transaction. */
+    DataSource dataSource(String store);
 
-    /** The data source's name in messages. */
-    String dataSourceName();
+    /** The name of a store's data source in messages. */
+    String dataSourceName(String store);
 
     /** Begins and ends transactions on the threads of {@link #threads()}. */
     UserTransaction userTransaction();
@@ -53,13 +53,19 @@ public interface Platform {
         return Optional.empty();
     }
 
-    /** Chooses the configured data source, or else that of the application's persistence units. Returns problems. */
-    default List<String> chooseDataSource(Optional<String> configuredName, ClassLoader application) {
+    /**
+     * Chooses the data sources, and returns problems. That of the default store is the configured one, or else the one
+     * that the remaining persistence units share.
+     *
+     * @param namedStores the name of each named store's data source
+     */
+    default List<String> chooseDataSources(
+            Optional<String> configuredName, Map<String, String> namedStores, ClassLoader application) {
         return List.of();
     }
 
-    /** The problem that makes the chosen data source unsafe for events on this server. The check may connect. */
-    default Optional<String> dataSourceFlaw() {
+    /** The problem that makes a data source unsafe for events on this server. The check may connect. */
+    default Optional<String> dataSourceFlaw(DataSource dataSource) {
         return Optional.empty();
     }
 

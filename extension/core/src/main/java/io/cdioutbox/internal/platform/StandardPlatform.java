@@ -1,7 +1,10 @@
 package io.cdioutbox.internal.platform;
 
+import io.cdioutbox.Store;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +14,6 @@ import java.util.stream.Stream;
 import javax.naming.NamingException;
 import javax.naming.NoInitialContextException;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A Jakarta EE server that is reached through the standard JNDI names. The deploying thread creates it and chooses its
@@ -24,7 +26,7 @@ public class StandardPlatform implements Platform {
     private final JndiResource<TransactionSynchronizationRegistry> registry;
     private final JndiResource<ScheduledExecutorService> scheduler;
     private final JndiResource<ThreadFactory> threads;
-    private volatile @Nullable NamedDataSource chosen;
+    private volatile Map<String, NamedDataSource> chosen = Map.of();
 
     private record NamedDataSource(String name, JndiResource<DataSource> resource) {}
 
@@ -72,17 +74,32 @@ public class StandardPlatform implements Platform {
     }
 
     @Override
-    public List<String> chooseDataSource(Optional<String> configuredName, ClassLoader application) {
+    public List<String> chooseDataSources(
+            Optional<String> configuredName, Map<String, String> namedStores, ClassLoader application) {
+        var choice = new DataSourceChoice(application);
+        var found = new HashMap<String, NamedDataSource>();
+        var problems = new ArrayList<String>();
         try {
-            String name = DataSourceChoice.choose(configuredName, application);
-            String advice = "Check the name and the server's configuration. An EAR may start on a thread that sees only"
-                    + " global names: give its data source one.";
-            chosen = new NamedDataSource(
-                    name, new JndiResource<>(DataSource.class, List.of(name), dataSourceLookup(name), advice));
-            return List.of();
+            found.put(Store.DEFAULT, dataSourceNamed(choice.forDefaultStore(configuredName, namedStores.values())));
         } catch (DataSourceChoice.Refused e) {
-            return List.of("outbox.datasource: " + e.getMessage());
+            problems.add("outbox.datasource: " + e.getMessage());
         }
+        namedStores.forEach((store, name) -> {
+            try {
+                found.put(store, dataSourceNamed(choice.checked(name)));
+            } catch (DataSourceChoice.Refused e) {
+                problems.add("outbox.store." + store + ".datasource: " + e.getMessage());
+            }
+        });
+        chosen = problems.isEmpty() ? found : Map.of();
+        return problems;
+    }
+
+    private NamedDataSource dataSourceNamed(String name) throws DataSourceChoice.Refused {
+        String advice = "Check the name and the server's configuration. An EAR may start on a thread that sees only"
+                + " global names: give its data source one.";
+        return new NamedDataSource(
+                name, new JndiResource<>(DataSource.class, List.of(name), dataSourceLookup(name), advice));
     }
 
     /** Returns the way to look up the chosen data source, or refuses its name. */
@@ -97,10 +114,11 @@ public class StandardPlatform implements Platform {
 
     @Override
     public boolean resolve() {
-        NamedDataSource dataSource = chosen;
         // Every service is tried, since the next thread may not see the ones that this thread does.
-        return dataSource != null
-                && Stream.of(dataSource.resource(), transactionService(), registry, scheduler, threads)
+        return !chosen.isEmpty()
+                && Stream.concat(
+                                chosen.values().stream().map(NamedDataSource::resource),
+                                Stream.of(transactionService(), registry, scheduler, threads))
                         .map(JndiResource::resolve)
                         .reduce(true, Boolean::logicalAnd);
     }
@@ -111,13 +129,13 @@ public class StandardPlatform implements Platform {
     }
 
     @Override
-    public DataSource dataSource() {
-        return chosen().resource().get();
+    public DataSource dataSource(String store) {
+        return chosen(store).resource().get();
     }
 
     @Override
-    public String dataSourceName() {
-        return chosen().name();
+    public String dataSourceName(String store) {
+        return chosen(store).name();
     }
 
     @Override
@@ -140,8 +158,8 @@ public class StandardPlatform implements Platform {
         return threads.get();
     }
 
-    private NamedDataSource chosen() {
-        NamedDataSource dataSource = chosen;
+    private NamedDataSource chosen(String store) {
+        NamedDataSource dataSource = chosen.get(store);
         if (dataSource == null) {
             throw new IllegalStateException("The outbox has no data source before the deployment is validated.");
         }

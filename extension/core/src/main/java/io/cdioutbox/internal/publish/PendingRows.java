@@ -2,6 +2,7 @@ package io.cdioutbox.internal.publish;
 
 import static java.lang.System.Logger.Level.ERROR;
 
+import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.EventWriter.Claim;
 import io.cdioutbox.internal.store.Hint;
@@ -11,17 +12,15 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that one transaction has fired. The transaction's thread owns them.
+ * The rows that one transaction has fired into one store. The transaction's thread owns them.
  *
  * <p>They are inserted among its {@link BeforeCommitSteps}. By then no savepoint can undo them, and the transaction
  * holds the lock of every row that it changes. So of two transactions that change the same row, the one that commits
@@ -34,9 +33,10 @@ public final class PendingRows implements Synchronization {
     /** The event that CDI is passing to its handlers, one after another. */
     Publisher.@Nullable Publication current;
 
-    private final EventWriter intake;
+    private final StoreRuntime store;
+    private final EventWriter writer;
     private final TransactionSynchronizationRegistry registry;
-    private final Consumer<Collection<Hint>> wake;
+
     private final SpillingBuffer buffer = new SpillingBuffer();
     private final Set<Hint> hints = new HashSet<>();
     private BooleanSupplier intact;
@@ -46,21 +46,27 @@ public final class PendingRows implements Synchronization {
     private boolean woken;
 
     /** Joins the transaction at once, so that {@code fire} throws if the data source cannot take part in it. */
-    PendingRows(EventWriter intake, TransactionSynchronizationRegistry registry, Consumer<Collection<Hint>> wake) {
-        this.intake = intake;
+    PendingRows(StoreRuntime store, TransactionSynchronizationRegistry registry) {
+        this.store = store;
+        this.writer = store.writer();
         this.registry = registry;
-        this.wake = wake;
-        intact = intake.join();
+
+        intact = writer.join();
     }
 
     /**
      * Returns nothing for a duplicate. Each claim gets a time of its own, since after a rollback to a savepoint the
      * same id may be claimed again.
      */
-    Optional<Claim> claimEventId(List<String> typeNames, String id, long now) {
-        lastClaimTime = Math.max(now, lastClaimTime + 1);
+    Optional<Claim> claimEventId(List<String> typeNames, String id) {
+        lastClaimTime = Math.max(now(), lastClaimTime + 1);
         var claim = new Claim(typeNames, id, lastClaimTime);
-        return intake.claimEventId(claim) ? Optional.of(claim) : Optional.empty();
+        return writer.claimEventId(claim) ? Optional.of(claim) : Optional.empty();
+    }
+
+    /** The store's time, in milliseconds since the epoch. */
+    long now() {
+        return store.time().millis();
     }
 
     void add(NewRow row, @Nullable Claim claim) {
@@ -77,7 +83,7 @@ public final class PendingRows implements Synchronization {
     void flush() {
         if (!buffer.isEmpty()) {
             write();
-            intact = intake.mark();
+            intact = writer.mark();
         }
     }
 
@@ -104,7 +110,7 @@ public final class PendingRows implements Synchronization {
                 claims.add(entry.claim());
             }
         }
-        Set<Claim> undone = claims.isEmpty() ? Set.of() : intake.undone(claims);
+        Set<Claim> undone = claims.isEmpty() ? Set.of() : writer.undone(claims);
         var rows = new ArrayList<NewRow>(entries.size());
         for (SpillingBuffer.Entry entry : entries) {
             if (entry.claim() == null || !undone.contains(entry.claim())) {
@@ -118,11 +124,11 @@ public final class PendingRows implements Synchronization {
         List<NewRow> rest = rows;
         if (hints.isEmpty() && !rows.isEmpty()) {
             // The first row is inserted alone, since the hints need its id.
-            firstId = intake.insert(rows.get(0));
+            firstId = writer.insert(rows.get(0));
             rest = rows.subList(1, rows.size());
         }
         if (!rest.isEmpty()) {
-            intake.insertAll(rest);
+            writer.insertAll(rest);
         }
         for (NewRow row : rows) {
             hints.add(
@@ -157,7 +163,7 @@ public final class PendingRows implements Synchronization {
     private void wakeOnce() {
         if (!woken && !hints.isEmpty()) {
             woken = true;
-            wake.accept(hints);
+            store.committed(hints);
         }
     }
 }

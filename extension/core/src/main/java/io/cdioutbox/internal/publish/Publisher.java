@@ -3,11 +3,15 @@ package io.cdioutbox.internal.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.EventId;
+import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.key.EventMember;
+import io.cdioutbox.internal.runtime.StoreRuntime;
+import io.cdioutbox.internal.runtime.Stores;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.EventWriter.Claim;
@@ -15,7 +19,10 @@ import io.cdioutbox.internal.store.NewRow;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.EventContext;
 import jakarta.enterprise.inject.spi.EventMetadata;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +40,7 @@ public final class Publisher {
     private final EventCodec codec;
     private final ContextPropagation contexts;
     private final Supplier<String> trace;
+    private final Stores stores;
     private final TransactionalWriter writer;
     private final Event<Object> events;
     /** What this thread is firing through {@code Outbox.event}, until the first handler takes it. */
@@ -76,6 +84,7 @@ public final class Publisher {
             EventCodec codec,
             ContextPropagation contexts,
             Supplier<String> trace,
+            Stores stores,
             TransactionalWriter writer,
             Event<Object> events) {
         this.routes = routes.stream().collect(Collectors.toMap(route -> route.handler, route -> route));
@@ -83,6 +92,7 @@ public final class Publisher {
         this.codec = codec;
         this.contexts = contexts;
         this.trace = trace;
+        this.stores = stores;
         this.writer = writer;
         this.events = events;
     }
@@ -91,7 +101,7 @@ public final class Publisher {
     public void observe(String handler, EventContext<?> fired) {
         Object event = fired.getEvent();
         Accepted given = takeOptions(fired);
-        writer.store(event, pending -> {
+        writer.store(event, () -> storeOf(fired.getMetadata().getQualifiers()), pending -> {
             Publication publication = pending.current;
             if (given != null
                     || publication == null
@@ -120,23 +130,40 @@ public final class Publisher {
         return given;
     }
 
+    private StoreRuntime storeOf(Collection<Annotation> qualifiers) {
+        String named = null;
+        for (Annotation qualifier : qualifiers) {
+            if (qualifier instanceof Store store) {
+                if (named != null && !named.equals(store.value())) {
+                    throw new IllegalArgumentException(
+                            "An event is fired with both @Store(\"" + named + "\") and @Store(\"" + store.value()
+                                    + "\"). Keep the one whose database the transaction writes to.");
+                }
+                named = store.value();
+            }
+        }
+        return named == null ? stores.current() : stores.get(StoreId.named(named));
+    }
+
     private Publication begin(Object event, EventMetadata metadata, @Nullable Accepted given, PendingRows pending) {
         Accepted accepted = given != null ? given : accept(FiringOptions.of(event), pending);
-        return new Publication(event, metadata, accepted == null ? null : content(accepted, metadata.getType()));
+        return new Publication(
+                event, metadata, accepted == null ? null : content(accepted, metadata.getType(), pending));
     }
 
     /** Fires for {@code Outbox.event}, and returns false for a duplicate. */
     public boolean fire(FiringOptions options) {
         Object event = options.event();
+        Supplier<StoreRuntime> store = () -> storeOf(Arrays.asList(options.qualifierArray()));
         String handler = options.onlyFor();
         if (handler != null) {
-            return writer.store(event, pending -> storeFor(handler, options, pending));
+            return writer.store(event, store, pending -> storeFor(handler, options, pending));
         }
         var accepted = new AtomicReference<@Nullable Accepted>(new Accepted(options, null));
         boolean hasId = options.id() != null
                 || EventMember.annotated(event.getClass(), EventId.class).isPresent();
         boolean isNew = !hasId
-                || writer.store(event, pending -> {
+                || writer.store(event, store, pending -> {
                     accepted.set(accept(options, pending));
                     return accepted.get() != null;
                 });
@@ -166,7 +193,7 @@ public final class Publisher {
                         + " A default name looks like com.shop.Shipping#reserveStock(OrderPlaced)."));
         Accepted accepted = accept(options, pending);
         if (accepted != null) {
-            add(route, content(accepted, route.eventType), pending);
+            add(route, content(accepted, route.eventType, pending), pending);
         }
         return accepted != null;
     }
@@ -182,18 +209,18 @@ public final class Publisher {
         if (id == null) {
             return new Accepted(options, null);
         }
-        return pending.claimEventId(List.copyOf(codec.names(event.getClass())), id, writer.now())
+        return pending.claimEventId(List.copyOf(codec.names(event.getClass())), id)
                 .map(claim -> new Accepted(options, claim))
                 .orElse(null);
     }
 
-    private Content content(Accepted accepted, Type firedType) {
+    private Content content(Accepted accepted, Type firedType, PendingRows pending) {
         return new Content(
                 accepted,
                 codec.write(accepted.options().event(), firedType),
                 contexts.capture(),
                 trace.get(),
-                writer.now());
+                pending.now());
     }
 
     private void add(Route route, Content content, PendingRows pending) {

@@ -3,35 +3,32 @@ package io.cdioutbox.internal.publish;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.transaction.BeforeCommitSteps;
+import io.cdioutbox.internal.transaction.StoreScope;
 import jakarta.enterprise.event.Event;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Stores events in the caller's JTA transaction. There must be one, and it is rolled back if storing fails. */
 public final class TransactionalWriter {
     private final Platform platform;
-    private final StoreRuntime store;
+    private final StoreScope scope;
     private final Event<PendingRows> afterSuccess;
 
     /** Each transaction's rows are fired through {@code afterSuccess}, to the observer that wakes the relay. */
-    public TransactionalWriter(Platform platform, StoreRuntime store, Event<PendingRows> afterSuccess) {
+    public TransactionalWriter(Platform platform, StoreScope scope, Event<PendingRows> afterSuccess) {
         this.platform = platform;
-        this.store = store;
+        this.scope = scope;
         this.afterSuccess = afterSuccess;
-    }
-
-    /** The store's time, in milliseconds since the epoch. */
-    long now() {
-        return store.time().millis();
     }
 
     /**
      * Returns the result of {@code storing}. In a transaction that can only roll back, it skips that and returns true.
      */
-    boolean store(Object event, Predicate<PendingRows> storing) {
+    boolean store(Object event, Supplier<StoreRuntime> store, Predicate<PendingRows> storing) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         int status = registry.getTransactionStatus();
         if (status == Status.STATUS_MARKED_ROLLBACK) {
@@ -45,18 +42,18 @@ public final class TransactionalWriter {
                                     : "that JTA transaction has ended or timed out. To fire after it, use a method that is"
                                             + " @Transactional(REQUIRES_NEW)."));
         }
-        return orRollBack(registry, () -> storing.test(pendingRows(registry)));
+        return orRollBack(registry, () -> storing.test(pendingRows(registry, store.get())));
     }
 
     /** Joins the calling thread's transaction now, so that a later {@code fire} asks for no connection. */
-    public void join() {
-        ifActive(this::pendingRows);
+    public void join(StoreRuntime store) {
+        ifActive(registry -> pendingRows(registry, store));
     }
 
     /** Inserts what the calling thread's transaction has fired so far, if it has one that can commit. */
-    public void flush() {
+    public void flush(StoreRuntime store) {
         ifActive(registry -> {
-            if (registry.getResource(this) instanceof PendingRows pending) {
+            if (registry.getResource(store) instanceof PendingRows pending) {
                 pending.flush();
             }
         });
@@ -82,14 +79,16 @@ public final class TransactionalWriter {
         }
     }
 
-    private PendingRows pendingRows(TransactionSynchronizationRegistry registry) {
-        if (registry.getResource(this) instanceof PendingRows pending) {
+    private PendingRows pendingRows(TransactionSynchronizationRegistry registry, StoreRuntime store) {
+        if (registry.getResource(store) instanceof PendingRows pending) {
             return pending;
         }
         store.awaitDatabase();
-        var pending = new PendingRows(store.writer(), registry, store::committed);
+        PendingRows pending = scope.hasSeveralStores()
+                ? SecondDataSource.explaining(store, scope, registry, () -> new PendingRows(store, registry))
+                : new PendingRows(store, registry);
         registry.registerInterposedSynchronization(pending);
-        registry.putResource(this, pending);
+        registry.putResource(store, pending);
         BeforeCommitSteps.of(registry).add(pending::complete);
         afterSuccess.fire(pending);
         return pending;

@@ -2,27 +2,23 @@ package io.cdioutbox.internal.relay;
 
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.relay.schedule.DispatchTally;
 import io.cdioutbox.internal.relay.schedule.PeriodicTask;
-import io.cdioutbox.internal.relay.schedule.Scheduler;
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.relay.schedule.StorePlanner;
+import io.cdioutbox.internal.relay.schedule.StoreScheduler;
+import io.cdioutbox.internal.relay.schedule.StoreServices;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Carries out {@code Outbox.dispatch}: has the due events of some queues delivered now. Any thread may call it. */
 record DispatchRunner(
         boolean worker,
-        Time time,
+        StoreServices store,
         LeaseGuard guard,
-        QueueMigrations migrations,
-        Scheduler scheduler,
-        Outage outage,
+        StoreScheduler scheduler,
         Poll poll,
         Heartbeat heartbeat) {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
@@ -30,7 +26,7 @@ record DispatchRunner(
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
 
     List<DispatchResult> run(Collection<String> queues) throws InterruptedException {
-        var tally = new DispatchTally(queues, time.millis());
+        var tally = new DispatchTally(queues, store.time().millis());
         scheduler.change(planner -> planner.beginDispatch(tally));
         try {
             runOrThrow(poll.task);
@@ -54,10 +50,12 @@ record DispatchRunner(
 
     /** Waits for as long as the handlers keep within their timeouts. Returns false if the dispatch was cut short. */
     private boolean awaitDelivery(DispatchTally tally) throws InterruptedException {
-        var queues = new HashSet<>(tally.queues());
-        queues.addAll(migrations.formerQueuesOf(queues));
-        Predicate<WorkPlanner> cannotGoOn = planner ->
-                !guard.wantsWork() || (outage.isOngoing() && planner.anyQueueWaitsForPoll()) || heartbeat.isFailing();
+        Set<String> queues = store.withFormerQueues(tally.queues());
+        Predicate<StorePlanner> cannotGoOn = planner -> !guard.wantsWork()
+                || planner.isClosed()
+                || tally.hasTargetFailed()
+                || (store.outage().isOngoing() && planner.anyQueueWaitsForPoll())
+                || heartbeat.isFailing();
         while (!scheduler.await(
                 planner -> planner.isIdle(queues) || tally.isOvertaken() || cannotGoOn.test(planner), BETWEEN_CHECKS)) {
             if (!scheduler.overdue(LONGEST_WAIT, queues::contains).isEmpty()) {
@@ -72,14 +70,16 @@ record DispatchRunner(
             throw new IllegalStateException(
                     "The outbox's storage has not answered for " + LONGEST_WAIT.toSeconds() + " s");
         }
-        scheduler.lastFailure(task).ifPresent(failure -> {
+        scheduler.node.lastFailure(task).ifPresent(failure -> {
             throw new IllegalStateException("The outbox cannot use its storage", failure);
         });
     }
 
     /** Waits for a run that begins after this call. Returns false if the wait timed out. */
     private boolean runAndWait(PeriodicTask task) throws InterruptedException {
-        long run = scheduler.runNow(task);
-        return scheduler.await(planner -> scheduler.hasEnded(task, run) || guard.isStopping(), LONGEST_WAIT);
+        long run = scheduler.node.runNow(task);
+        return scheduler.await(
+                planner -> scheduler.node.hasEnded(task, run) || planner.isClosed() || guard.isStopping(),
+                LONGEST_WAIT);
     }
 }

@@ -7,14 +7,16 @@ import io.cdioutbox.internal.relay.cluster.ClusterView;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.cluster.NodeLease;
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.cluster.Wakeups;
 import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.relay.schedule.ShardOwnership;
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
+import io.cdioutbox.internal.relay.schedule.StorePlanner;
 import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.StoreNames;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,37 +43,36 @@ final class Heartbeat {
     private final Set<NodeAdvertisement.DeclaredHandler> declared;
     private final NodeLease lease;
     private final LeaseGuard guard;
-    private final QueueMigrations migrations;
+    private final Collection<StoreRelay> stores;
     private final Scheduler scheduler;
     private final ShardOwnership shards;
-    private final Poll poll;
+
     private final Wakeups wakeups;
-    private final RelayListener listener;
+
     private final Map<String, NodeAdvertisement.Need> needs = new HashMap<>();
     private final Set<String> orphansReported = new HashSet<>();
     private boolean hasReadSinceRenewal;
     private volatile boolean ownsItsShare;
     private volatile boolean hasLeft;
 
+    /** {@code stores} are those that have started. They may change at any time. */
     Heartbeat(
             boolean worker,
             HandlerRegistry handlers,
             NodeLease lease,
             LeaseGuard guard,
-            QueueMigrations migrations,
+            Collection<StoreRelay> stores,
             Scheduler scheduler,
-            Poll poll,
-            Wakeups wakeups,
-            RelayListener listener) {
+            Wakeups wakeups) {
         this.worker = worker;
         this.handlers = handlers;
         this.lease = lease;
         this.guard = guard;
-        this.migrations = migrations;
+        this.stores = stores;
         this.scheduler = scheduler;
-        this.poll = poll;
+
         this.wakeups = wakeups;
-        this.listener = listener;
+
         declared = NodeAdvertisement.declare(handlers);
         shards = new ShardOwnership(scheduler);
         Duration interval = Collections.min(List.of(LONGEST_INTERVAL, lease.duration.dividedBy(4)));
@@ -99,7 +100,7 @@ final class Heartbeat {
         if (!hasReadSinceRenewal) {
             readLeases();
         }
-        askForMissingHandlers();
+        stores.forEach(this::askForMissingHandlers);
         boolean gained = false;
         for (int round = 1; ; round++) {
             NodeAdvertisement offer = offer();
@@ -113,7 +114,11 @@ final class Heartbeat {
             }
             hasReadSinceRenewal = false;
             // While a handler moves, a new node is waiting for this one's renewals.
-            lease.publish(offer.withClaims(claims), migrations.any(), shards::dropAll);
+            lease.publish(
+                    offer.withClaims(claims),
+                    stores.stream()
+                            .anyMatch(store -> store.services.migrations().any()),
+                    shards::dropAll);
             if (!readLeases()) {
                 shards.dropAll();
                 finish(lease.live(), false, false);
@@ -137,8 +142,7 @@ final class Heartbeat {
                 !guard.isStopping() && worker && !others.nodes().isEmpty());
         ownsItsShare = hasItsShare;
         if (gainedShards) {
-            poll.skipScanDelay();
-            poll.runNow();
+            stores.forEach(StoreRelay::scanNow);
         }
         if (!hasItsShare) {
             scheduler.runWithin(task, task.interval().dividedBy(5));
@@ -148,40 +152,48 @@ final class Heartbeat {
     /** Returns whether this node's own lease is stored and live. */
     private boolean readLeases() {
         boolean intact = lease.read();
-        migrations.published(lease.live());
+        ClusterView others = lease.live();
+        stores.forEach(store -> store.services.migrations().published(others));
         hasReadSinceRenewal = true;
         return intact;
     }
 
     /** This node's advertisement, without its claims. */
     private NodeAdvertisement offer() {
-        var served = new HashSet<>(worker ? handlers.queues() : scheduler.read(WorkPlanner::dispatchedQueues));
+        var served = new HashSet<String>();
         if (worker) {
             served.add(NodeAdvertisement.EXCLUSIVE_TASKS);
         }
-        served.addAll(migrations.formerQueuesOf(served));
+        for (StoreRelay store : stores) {
+            Set<String> queues = worker ? handlers.queues() : store.scheduler.read(StorePlanner::dispatchedQueues);
+            store.services.withFormerQueues(queues).forEach(queue -> served.add(QueueKeys.inLease(store.id(), queue)));
+        }
         return new NodeAdvertisement(
                 worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
     }
 
     private void reportContention(Map<String, Shards> wanted, ClusterView others) {
-        wanted.forEach((queue, share) -> {
-            if (!queue.equals(NodeAdvertisement.EXCLUSIVE_TASKS)
-                    && !share.and(others.claimsIn(queue)).isEmpty()) {
-                listener.contended(queue);
+        wanted.forEach((key, share) -> {
+            if (!key.equals(NodeAdvertisement.EXCLUSIVE_TASKS)
+                    && !share.and(others.claimsIn(key)).isEmpty()) {
+                stores.forEach(store -> QueueKeys.queueOf(key, store.id()).ifPresent(store.listener::contended));
             }
         });
     }
 
     /** For a row whose handler this node lacks: offers its queue to the nodes that have it, or logs an orphan. */
-    private void askForMissingHandlers() {
-        scheduler
-                .apply(WorkPlanner::takeMissingHandlers)
+    private void askForMissingHandlers(StoreRelay store) {
+        String suffix = StoreNames.suffix(store.id());
+        store.scheduler
+                .read(StorePlanner::takeMissingHandlers)
                 .forEach((queue, names) -> names.forEach(handler -> {
-                    need(queue, handler);
-                    reportIfOrphaned(queue, handler);
+                    need(QueueKeys.inLease(store.id(), queue), handler);
+                    reportIfOrphaned(queue + suffix, handler);
                 }));
-        migrations.unknownPlacements().forEach(placement -> reportIfOrphaned(placement.queue(), placement.handler()));
+        store.services
+                .migrations()
+                .unknownPlacements()
+                .forEach(placement -> reportIfOrphaned(placement.queue() + suffix, placement.handler()));
     }
 
     private void need(String queue, String handler) {

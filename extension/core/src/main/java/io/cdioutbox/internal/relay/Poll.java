@@ -6,12 +6,14 @@ import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.QueueMigrations;
 import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.relay.schedule.PeriodicTask;
-import io.cdioutbox.internal.relay.schedule.Scheduler;
+import io.cdioutbox.internal.relay.schedule.StoreScheduler;
+import io.cdioutbox.internal.relay.schedule.StoreServices;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,9 @@ final class Poll {
     /** The next placement scan waits at least this many times as long as the last one took. */
     private static final int SCAN_DELAY_FACTOR = 20;
 
+    /** With its clean-ups and counts, an idle tenant then costs less than one statement in five seconds. */
+    private static final Duration IDLE_TENANT_INTERVAL = Duration.ofSeconds(7);
+
     private record Reading(RowStore.Summary summary, long askedAt) {}
 
     final PeriodicTask task;
@@ -35,7 +40,9 @@ final class Poll {
     private final Time time;
     private final HandlerRegistry handlers;
     private final QueueMigrations migrations;
-    private final Scheduler scheduler;
+    private final StoreScheduler scheduler;
+    private final Duration interval;
+    private final boolean isTenant;
     private final Outage outage;
     private final RelayListener listener;
     private final Runnable afterPlacementScan;
@@ -51,27 +58,30 @@ final class Poll {
     /** A placement scan may find further queues to serve, so {@code afterPlacementScan} should start a heartbeat. */
     Poll(
             Duration interval,
-            RowStore store,
-            Time time,
-            HandlerRegistry handlers,
-            QueueMigrations migrations,
-            Scheduler scheduler,
-            Outage outage,
+            StoreServices services,
+            StoreScheduler scheduler,
             RelayListener listener,
             Runnable afterPlacementScan) {
-        this.store = store;
-        this.time = time;
-        this.handlers = handlers;
-        this.migrations = migrations;
+        this.interval = interval;
+        this.store = services.store();
+        this.time = services.time();
+        this.handlers = services.handlers();
+        this.migrations = services.migrations();
+        this.outage = services.outage();
         this.scheduler = scheduler;
-        this.outage = outage;
         this.listener = listener;
         this.afterPlacementScan = afterPlacementScan;
-        task = new PeriodicTask("The poll", interval, false, this::run);
+        isTenant = services.id().tenant();
+        Duration idleInterval = isTenant ? Collections.max(List.of(interval, IDLE_TENANT_INTERVAL)) : interval;
+        task = new PeriodicTask("The poll", idleInterval, false, this::run);
     }
 
     void runNow() {
-        scheduler.runNow(task);
+        scheduler.node.runNow(task);
+    }
+
+    void runSoon() {
+        scheduler.node.runWithin(task, Duration.ofSeconds(1));
     }
 
     /** Has the next poll start its full scans at once, even where the last ones were slow. */
@@ -79,10 +89,11 @@ final class Poll {
         skipScanDelay.set(true);
     }
 
-    /** What the last poll found, or a new summary if that is too old. */
+    /** What the last poll found, or a new summary if that is too old. A tenant's may be older by one poll. */
     RowStore.Summary summaryNoOlderThan(Duration age) {
         Reading last = latest;
-        return last != null && time.nanos() - last.askedAt() < age.toNanos() ? last.summary() : store.summary();
+        Duration limit = isTenant ? age.plus(task.interval()) : age;
+        return last != null && time.nanos() - last.askedAt() < limit.toNanos() ? last.summary() : store.summary();
     }
 
     private void run() {
@@ -95,6 +106,9 @@ final class Poll {
         boolean scanned = scanPlacementsIfDue(summary.occupied());
         scheduler.change(planner -> planner.polled(summary, askedAt, urgent));
         outage.polled();
+        if (isTenant && !summary.occupied().isEmpty()) {
+            scheduler.node.runWithin(task, interval);
+        }
         if (scanned) {
             afterPlacementScan.run();
         }

@@ -2,47 +2,36 @@ package io.cdioutbox.internal.relay;
 
 import static java.lang.System.Logger.Level.INFO;
 
-import io.cdioutbox.DispatchResult;
-import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.NodeLease;
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
 import io.cdioutbox.internal.relay.cluster.StartupHandshake;
 import io.cdioutbox.internal.relay.cluster.Wakeups;
-import io.cdioutbox.internal.relay.delivery.DeliveryExecutor;
-import io.cdioutbox.internal.relay.delivery.FailedAttempts;
-import io.cdioutbox.internal.relay.delivery.Outage;
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
-import io.cdioutbox.internal.relay.progress.ProgressWatch;
 import io.cdioutbox.internal.relay.schedule.ConcurrencyLimiter;
-import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-import io.cdioutbox.internal.store.Hint;
-import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Time;
-import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.WakeSignal;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.List;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
- * Delivers stored rows to their handlers, as one node of a cluster. It has no thread of its own: it acts when it is
- * called, and hands all that may block to its executor. Any thread may call it.
+ * Delivers stored rows to their handlers, as one node of a cluster. Its stores share one lease, one lock and one set of
+ * slots. It has no thread of its own: it acts when it is called, and hands all that may block to its executor. Any
+ * thread may call it.
  */
 public final class Relay {
     private static final System.Logger LOG = System.getLogger(Relay.class.getName());
-    private static final Duration ONE_SECOND = Duration.ofSeconds(1);
-    private static final Duration POLL_WHEN_ONLY_FIRING = Duration.ofMinutes(1);
 
     /**
      * This node's settings.
@@ -59,84 +48,62 @@ public final class Relay {
             Duration leaseDuration,
             long payloadBudget) {}
 
-    /** What the relay works with. The executor must start each task without waiting for another to end. */
+    /**
+     * What the relay works with.
+     *
+     * @param executor must start each task without waiting for another to end
+     * @param time only its monotonic clock is used
+     * @param unknownStore is called when another node has committed in a store that has not started here
+     */
     public record Parts(
-            RowStore store,
-            Transactions transactions,
             LeaseProvider leases,
             WakeSignal wakeSignal,
-            RelayListener listener,
             Executor executor,
             Time time,
-            RandomGenerator random) {}
+            RandomGenerator random,
+            Consumer<StoreId> unknownStore) {}
 
-    private final boolean worker;
-    private final HandlerRegistry handlers;
-    private final Outage outage = new Outage();
-    private final LeaseGuard guard;
-    private final NodeLease lease;
+    final Options options;
+    final LeaseGuard guard;
+    final NodeLease lease;
+    final Scheduler scheduler;
+    final Wakeups wakeups;
+    final Heartbeat heartbeat;
+    private final Parts parts;
     private final StartupHandshake handshake;
-    private final Scheduler scheduler;
-    private final Poll poll;
-    private final Wakeups wakeups;
-    private final Heartbeat heartbeat;
-    private final ProgressWatch progress;
-    private final DispatchRunner dispatches;
+    /** The stores that have started. Sorted, so that a simulation meets them in the same order each time. */
+    private final Map<StoreId, StoreRelay> stores =
+            new ConcurrentSkipListMap<>(Comparator.comparing(StoreId::tenant).thenComparing(StoreId::name));
 
-    public Relay(Options options, Collection<Handler> handlerList, Parts parts) {
-        RowStore store = parts.store();
+    public Relay(Options options, HandlerRegistry handlers, Parts parts) {
+        this.options = options;
+        this.parts = parts;
         Time time = parts.time();
-        RelayListener listener = parts.listener();
-        worker = options.worker();
-        handlers = new HandlerRegistry(handlerList);
-
         guard = new LeaseGuard(time);
         lease = new NodeLease(options.node(), options.leaseDuration(), parts.leases(), time, guard);
-        var migrations = new QueueMigrations(handlers, store);
-        handshake = new StartupHandshake(handlers, lease, migrations, guard, time);
-
-        var uncounted = new UncountedCalls(time, parts.random(), outage);
-        var failures = new FailedAttempts(store, parts.transactions(), time, parts.random(), listener);
-        var delivery = new DeliveryExecutor(
-                options.node(), store, parts.transactions(), time, guard, outage, migrations, failures, uncounted);
+        handshake = new StartupHandshake(handlers, lease, guard, time);
         var limiter = new ConcurrencyLimiter(options.concurrency(), options.payloadBudget());
-        var planner = new WorkPlanner(
-                handlers, store, time, guard, migrations, limiter, delivery, uncounted, listener::dispatched);
-        scheduler = new Scheduler(planner, parts.executor(), time, outage);
+        scheduler = new Scheduler(new WorkPlanner(time, guard, limiter), parts.executor(), time);
+        var receiver = new Wakeups.Receiver(
+                (id, hints) -> withStore(id, store -> store.hint(hints)),
+                this::pollAll,
+                id -> withStore(id, StoreRelay::reread));
+        wakeups = new Wakeups(options.node(), parts.wakeSignal(), parts.executor(), time, receiver);
+        heartbeat = new Heartbeat(options.worker(), handlers, lease, guard, stores.values(), scheduler, wakeups);
+    }
 
-        Duration pollInterval = worker ? options.pollInterval() : POLL_WHEN_ONLY_FIRING;
-        poll = new Poll(pollInterval, store, time, handlers, migrations, scheduler, outage, listener, this::beatNow);
-        wakeups = new Wakeups(
-                options.node(),
-                parts.wakeSignal(),
-                parts.executor(),
-                time,
-                new Wakeups.Receiver(this::hint, poll::runNow, this::reread));
-        heartbeat = new Heartbeat(worker, handlers, lease, guard, migrations, scheduler, poll, wakeups, listener);
-        progress = new ProgressWatch(
-                options.pollInterval(),
-                poll::summaryNoOlderThan,
-                store,
-                time,
-                handlers,
-                migrations,
-                lease,
-                guard,
-                scheduler,
-                outage,
-                uncounted);
-        dispatches = new DispatchRunner(worker, time, guard, migrations, scheduler, outage, poll, heartbeat);
-        scheduler.add(heartbeat.task, Duration.ZERO);
-        scheduler.add(poll.task, Duration.ZERO);
+    /** Adds a store, which does nothing until it is started. One of them must be the default store. */
+    public StoreRelay add(StoreRelay.Parts store) {
+        return new StoreRelay(this, store, parts.random());
     }
 
     /**
      * Publishes any handler that this version has moved to another queue, and waits until each live node has read that
      * or has lost its lease. Until then this node must not fire, or they could run a later event of the same key first.
-     * Call it before {@link #start}. Once it has returned, further calls do nothing.
+     * Call it before that store starts. Once it has returned, further calls do nothing.
      */
-    public void introduce() {
-        handshake.complete();
+    public void introduce(StoreRelay defaultStore) {
+        handshake.complete(defaultStore.services.migrations());
     }
 
     /** The nodes for which {@link #introduce} is waiting. */
@@ -144,73 +111,12 @@ public final class Relay {
         return handshake.awaited();
     }
 
-    /** Joins the cluster. The store must be ready. */
-    public void start() {
-        progress.start();
-        scheduler.start();
-    }
-
-    /** Runs {@code work} on one worker of the cluster at a time: after {@code delay}, and then at each interval. */
-    public void repeat(Duration delay, Duration interval, Runnable work) {
-        scheduler.add(new PeriodicTask(null, interval, true, work), delay);
-    }
-
     /** Checks the timers. Call it at each {@link Time#TICK}. It is short, and never blocks. */
     public void tick() {
-        if (outage.isOngoing() || scheduler.read(WorkPlanner::anyQueueWaitsForPoll)) {
-            scheduler.runWithin(poll.task, ONE_SECOND);
+        for (StoreId id : scheduler.tick()) {
+            Optional.ofNullable(stores.get(id)).ifPresent(store -> store.poll.runSoon());
         }
-        scheduler.tick();
-        progress.tick();
-    }
-
-    /** Call it after a commit on this node. It never blocks. */
-    public void committed(Collection<Hint> hints) {
-        hint(hints);
-        wakeups.send(hints);
-    }
-
-    /** Call it after an operator has changed rows. Every node then reads the rows that it has in memory again. */
-    public void rowsChanged() {
-        reread();
-        wakeups.sendRefresh();
-    }
-
-    /** Call it after an operator has paused or resumed a queue. */
-    public void pauseChanged(String queue, boolean paused) {
-        scheduler.change(planner -> planner.setPaused(queue, paused));
-        rowsChanged();
-    }
-
-    /** The state of this node. It never blocks. It logs new stalls too, since the cause may be that no tick comes. */
-    public NodeStatus status() {
-        Scheduler.Load load = scheduler.load(progress.threshold);
-        List<String> stalls = progress.reportStalls(load.overdue());
-        return new NodeStatus(
-                worker,
-                guard.mayStartWork(),
-                guard.isSuspended(),
-                load.running(),
-                load.atCeiling(),
-                load.stuck(),
-                stalls);
-    }
-
-    /** The live nodes, read now. */
-    public List<Statistics.Node> nodes() {
-        return lease.readAll().describe();
-    }
-
-    /** The names and aliases of the handlers that live nodes have, read now. */
-    public Set<String> liveHandlers() {
-        var names = new HashSet<>(lease.readAll().handlerNames());
-        names.addAll(handlers.names());
-        return names;
-    }
-
-    /** Delivers what is due in this node's share of the queues, and waits until that is done. */
-    public List<DispatchResult> dispatch(Collection<String> queues) throws InterruptedException {
-        return dispatches.run(queues);
+        stores.values().forEach(store -> store.progress.tick());
     }
 
     /** Starts nothing more, and hands each shard over as soon as nothing of it is running. It never blocks. */
@@ -229,14 +135,9 @@ public final class Relay {
                     suspended
                             ? "The server is suspended: the outbox starts no handler, and hands its work to other nodes"
                             : "The server has resumed, and the outbox delivers again");
-            reread();
+            stores.values().forEach(StoreRelay::reread);
             beatNow();
         }
-    }
-
-    /** False once the node has begun to stop. Long work that was passed to {@link #repeat} should then return. */
-    public boolean isRunning() {
-        return !guard.isStopping();
     }
 
     /** Whether the node has stopped and released its lease. */
@@ -258,20 +159,35 @@ public final class Relay {
             scheduler.close();
             wakeups.connect(false, false);
         }
-        scheduler.awaitTasks(ONE_SECOND);
+        scheduler.awaitTasks(Duration.ofSeconds(1));
     }
 
-    private void beatNow() {
+    void register(StoreRelay store) {
+        stores.put(store.id(), store);
+        store.services.migrations().published(lease.live());
+    }
+
+    void unregister(StoreRelay store) {
+        stores.remove(store.id(), store);
+    }
+
+    void beatNow() {
         scheduler.runNow(heartbeat.task);
     }
 
-    private void hint(Collection<Hint> hints) {
-        scheduler.change(planner -> hints.forEach(planner::hint));
+    private void withStore(StoreId id, Consumer<StoreRelay> action) {
+        Optional.ofNullable(stores.get(id))
+                .ifPresentOrElse(action, () -> parts.unknownStore().accept(id));
     }
 
-    private void reread() {
-        scheduler.change(WorkPlanner::forgetRows);
-        poll.skipScanDelay();
-        poll.runNow();
+    /** The sender had too many hints to name their stores. There may be hundreds of tenants, so theirs wait a moment. */
+    private void pollAll() {
+        for (StoreRelay store : stores.values()) {
+            if (store.id().tenant()) {
+                store.poll.runSoon();
+            } else {
+                store.poll.runNow();
+            }
+        }
     }
 }

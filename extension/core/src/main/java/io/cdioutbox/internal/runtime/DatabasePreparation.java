@@ -1,20 +1,21 @@
 package io.cdioutbox.internal.runtime;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.failure.Causes;
-import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +26,17 @@ import org.jspecify.annotations.Nullable;
 final class DatabasePreparation {
     private static final System.Logger LOG = System.getLogger(DatabasePreparation.class.getName());
     private static final long RETRY_INTERVAL = SECONDS.toNanos(1);
+    private static final long TENANT_RETRY_INTERVAL = SECONDS.toNanos(5);
     private static final Duration CALLER_WAIT = Duration.ofSeconds(30);
+    private static final Duration HANDSHAKE_WAIT = Duration.ofSeconds(3);
     private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(15);
 
-    private final Database database;
-    private final Relay relay;
+    private final StoreSource source;
+    private final Runnable handshake;
+    private final Supplier<Set<String>> awaitedNodes;
     private final Platform platform;
     private @Nullable Try latest;
-    private long triedAt = System.nanoTime() - RETRY_INTERVAL;
+    private long triedAt = System.nanoTime() - TENANT_RETRY_INTERVAL;
     private Duration timeout = FIRST_TIMEOUT;
     private volatile StoreException.@Nullable Kind logged;
     private volatile @Nullable String refusal;
@@ -45,9 +49,11 @@ final class DatabasePreparation {
         }
     }
 
-    DatabasePreparation(Database database, Relay relay, Platform platform) {
-        this.database = database;
-        this.relay = relay;
+    /** {@code awaitedNodes} gives the nodes for which {@code handshake} is waiting. */
+    DatabasePreparation(StoreSource source, Platform platform, Runnable handshake, Supplier<Set<String>> awaitedNodes) {
+        this.source = source;
+        this.handshake = handshake;
+        this.awaitedNodes = awaitedNodes;
         this.platform = platform;
     }
 
@@ -56,8 +62,24 @@ final class DatabasePreparation {
     }
 
     synchronized void retryIfDue() {
-        if (!done && System.nanoTime() - triedAt >= RETRY_INTERVAL) {
+        long interval = source.id().tenant() ? TENANT_RETRY_INTERVAL : RETRY_INTERVAL;
+        if (!done && System.nanoTime() - triedAt >= interval) {
             currentTry();
+        }
+    }
+
+    /** Whether a try began lately and is still running, so that it is likely to be using the processor. */
+    synchronized boolean isBusy() {
+        return isTrying() && System.nanoTime() - triedAt < RETRY_INTERVAL;
+    }
+
+    /** Waits for one try, and for as long as that waits for other nodes. It goes on if the database is unreachable. */
+    void awaitHandshake() {
+        while (failureWithin(HANDSHAKE_WAIT).isPresent()
+                && !awaitedNodes.get().isEmpty()
+                && isTrying()
+                && !Thread.currentThread().isInterrupted()) {
+            LOG.log(DEBUG, "Another store waits for the nodes {0} too", awaitedNodes.get());
         }
     }
 
@@ -65,7 +87,7 @@ final class DatabasePreparation {
     List<String> problemsWithin(Duration limit) {
         return failureWithin(limit)
                 .filter(failure -> kindOf(failure) == StoreException.Kind.MISCONFIGURED)
-                .map(failure -> platform.dataSourceName() + ": " + failure.getMessage())
+                .map(failure -> source.name() + ": " + failure.getMessage())
                 .stream()
                 .toList();
     }
@@ -87,16 +109,16 @@ final class DatabasePreparation {
         Optional<Throwable> failure = failureWithin(CALLER_WAIT);
         if (failure.isPresent()
                 && failure.get() instanceof TimeoutException
-                && !relay.awaitedNodes().isEmpty()) {
+                && !awaitedNodes.get().isEmpty()) {
             throw new IllegalStateException(
                     "This version has moved a handler to another queue, and cannot fire until the"
-                            + " older nodes " + relay.awaitedNodes()
+                            + " older nodes " + awaitedNodes.get()
                             + " know of that. Wait for their leases to be renewed, or"
                             + " stop them.");
         }
         if (failure.isPresent()) {
             throw new IllegalStateException(
-                    "The outbox cannot use " + platform.dataSourceName() + " yet: " + failure.get(), failure.get());
+                    "The outbox cannot use " + source.name() + " yet: " + failure.get(), failure.get());
         }
     }
 
@@ -140,13 +162,13 @@ final class DatabasePreparation {
     private synchronized Try currentTry() {
         if (latest != null && !latest.isOver()) {
             if (System.nanoTime() - triedAt < timeout.toNanos()
-                    || !relay.awaitedNodes().isEmpty()) {
+                    || !awaitedNodes.get().isEmpty()) {
                 return latest;
             }
             long seconds = timeout.toSeconds();
             timeout = timeout.multipliedBy(2);
             LOG.log(WARNING, () -> "The outbox has waited %d seconds for %s, and tries on another connection."
-                    .formatted(seconds, platform.dataSourceName()));
+                    .formatted(seconds, source.name()));
         }
         triedAt = System.nanoTime();
         var outcome = new FutureTask<>(this::prepare, true);
@@ -158,17 +180,17 @@ final class DatabasePreparation {
 
     private void prepare() {
         try {
-            database.prepare();
-            platform.dataSourceFlaw().ifPresent(flaw -> {
+            source.database().prepare();
+            platform.dataSourceFlaw(source.dataSource().get()).ifPresent(flaw -> {
                 throw new StoreException(StoreException.Kind.MISCONFIGURED, flaw, null);
             });
-            relay.introduce();
+            handshake.run();
             done = true;
         } catch (RuntimeException | Error e) {
             StoreException.Kind kind = kindOf(e);
             if (kind != logged && !done) {
                 logged = kind;
-                LOG.log(WARNING, "The outbox cannot use " + platform.dataSourceName() + " yet:" + Causes.forLog(e));
+                LOG.log(WARNING, "The outbox cannot use " + source.name() + " yet:" + Causes.forLog(e));
             }
             throw e;
         }

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.runtime;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.EventWriter;
@@ -16,18 +17,21 @@ public interface Feature {
         return List.of();
     }
 
-    /** Wraps the calls of a handler. {@code time} is the clock of the store that holds its events. */
-    default HandlerInvoker intercept(Handler handler, Time time) {
+    /** Wraps the calls of a handler in a store. {@code time} is that store's clock. */
+    default HandlerInvoker intercept(Handler handler, StoreId store, Time time) {
         return handler.invoker();
     }
 
     /** Wraps the statements with which a transaction stores its events. */
-    default EventWriter intercept(EventWriter writer) {
+    default EventWriter intercept(EventWriter writer, StoreId store) {
         return writer;
     }
 
     /** Called for each store before it delivers anything. Its database may not be reachable yet, so do no I/O here. */
     default void start(StoreRuntime store) {}
+
+    /** Called when a tenant has been removed, and nothing of its store runs any more. */
+    default void stop(StoreRuntime store) {}
 
     /** Called once, after the last handler has been stopped. */
     default void stop() {}

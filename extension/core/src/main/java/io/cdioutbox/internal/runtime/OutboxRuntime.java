@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 
 /**
- * The life cycle of one application's outbox. It starts the threads when the application has started, has a store
+ * The life cycle of one application's outbox. It starts the threads when the application has started, has each store
  * deliver once its database is ready too, and stops everything. Any thread may call it.
  */
 public final class OutboxRuntime {
@@ -18,10 +18,11 @@ public final class OutboxRuntime {
     private static final Duration DEPLOYMENT_WAIT = Duration.ofSeconds(5);
 
     private static final Duration STARTUP_WAIT = Duration.ofSeconds(5);
+    private static final Duration STOP_GRACE = Duration.ofSeconds(5);
 
     private final SharedServices shared;
     private final Platform platform;
-    private final StoreRuntime store;
+    private final Stores stores;
     private final Ticker ticker;
     private final CountDownLatch startup = new CountDownLatch(1);
     private volatile SchemaCreator schemaCreator;
@@ -42,20 +43,20 @@ public final class OutboxRuntime {
     public OutboxRuntime(SharedServices shared, boolean hasSessionBeans) {
         this.shared = shared;
         platform = shared.platform();
-        if (shared.settings().get(CoreSettings.CREATE_SCHEMA)) {
+        stores = new Stores(shared);
+        if (stores.named().stream().allMatch(store -> shared.settings().get(CoreSettings.CREATE_SCHEMA, store.id()))) {
             schemaCreator = SchemaCreator.OUTBOX;
         } else if (hasSessionBeans && platform.mayStartSingletonsLater()) {
             schemaCreator = SchemaCreator.LATE_SINGLETON;
         } else {
             schemaCreator = SchemaCreator.STARTUP_CODE;
         }
-        store = new StoreRuntime(shared);
-        ticker = new Ticker(platform, this::tick, store.relay()::setSuspended);
-        shared.features().forEach(feature -> feature.start(store));
+
+        ticker = new Ticker(platform, this::tick, stores.relay::setSuspended);
     }
 
-    public StoreRuntime store() {
-        return store;
+    public Stores stores() {
+        return stores;
     }
 
     /** Prepares the database if that is possible this early, and returns the problems that must fail the deployment. */
@@ -77,7 +78,8 @@ public final class OutboxRuntime {
         if (!problems.isEmpty()) {
             String message = "The outbox cannot start: " + String.join(" ", problems);
             // A server may go on serving an application whose start has failed, and nothing would deliver its events.
-            store.preparation.refuseCallers(message + " Then deploy the application again.");
+            String refusal = message + " Then deploy the application again.";
+            stores.named().forEach(store -> store.preparation.refuseCallers(refusal));
             return Optional.of(message);
         }
         requireResources();
@@ -103,17 +105,20 @@ public final class OutboxRuntime {
         startup.countDown();
     }
 
-    /** Has the store deliver now, for a {@code dispatch} that came before the {@code Startup} event or the next tick. */
-    public void startDelivering() {
-        if (!store.isDelivering()) {
+    /** Has a store deliver now, for a {@code dispatch} that came before the {@code Startup} event or the next tick. */
+    public void startDelivering(StoreRuntime store) {
+        StoreRuntime holdsLeases = stores.defaultStore();
+        if (!store.isDelivering() || !holdsLeases.isDelivering()) {
             if (platform.isStartingAnEar()) {
                 throw new IllegalStateException("dispatch was called while the EAR is starting, and on Payara no"
                         + " handler can run until it has started. Leave it out of start-up code: what is fired there"
                         + " is delivered after the start.");
             }
+            holdsLeases.awaitDatabase();
             store.awaitDatabase();
             start();
-            store.startDeliveringIfPrepared();
+            holdsLeases.startDeliveringIfPrepared();
+            stores.tenants.startIfPrepared(store);
         }
     }
 
@@ -125,8 +130,13 @@ public final class OutboxRuntime {
             }
             stopped = true;
         }
+        stores.all().forEach(StoreRuntime::forbidStart);
         try {
-            store.stop();
+            if (stores.defaultStore().isDelivering()) {
+                stores.relay.stop(STOP_GRACE);
+            } else {
+                stores.relay.beginToStop();
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -157,7 +167,7 @@ public final class OutboxRuntime {
 
     /** Throws if one of them cannot be looked up. */
     private void requireResources() {
-        platform.dataSource();
+        stores.named().forEach(store -> platform.dataSource(store.id().name()));
         platform.scheduler();
         platform.threads();
     }
@@ -167,22 +177,30 @@ public final class OutboxRuntime {
             return List.of();
         }
         waitedForDatabase = true;
-        return store.preparation.problemsWithin(DEPLOYMENT_WAIT);
+        long deadline = System.nanoTime() + DEPLOYMENT_WAIT.toNanos();
+        // They all start at once, so that one which hangs does not use up the others' time.
+        stores.named().stream().skip(1).forEach(store -> store.preparation.retryIfDue());
+        return stores.named().stream()
+                .flatMap(store ->
+                        store.preparation.problemsWithin(Duration.ofNanos(deadline - System.nanoTime())).stream())
+                .toList();
     }
 
     private void tick() {
         shared.workers().replaceSpare();
-        if (store.isDelivering()) {
-            store.relay().tick();
-        } else if (schemaCreator != SchemaCreator.LATE_SINGLETON || !platform.isStarting()) {
-            store.preparation.retryIfDue();
+        stores.relay.tick();
+        if (schemaCreator != SchemaCreator.LATE_SINGLETON || !platform.isStarting()) {
+            stores.named().forEach(store -> store.preparation.retryIfDue());
             deliverOnceModulesRun();
+        }
+        if (!platform.isStarting()) {
+            stores.tenants.tick();
         }
     }
 
     private void deliverOnceModulesRun() {
         if (!platform.isStarting()) {
-            store.startDeliveringIfPrepared();
+            stores.named().forEach(StoreRuntime::startDeliveringIfPrepared);
         }
     }
 }

@@ -1,26 +1,33 @@
 package io.cdioutbox.internal.runtime;
 
 import io.cdioutbox.DeadLettered;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.relay.RelayListener;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.util.List;
+import java.util.Set;
 
-/** Passes what a relay reports to each listener, in the order in which they were added. */
-record RelayListeners(List<RelayListener> all) implements RelayListener {
+/** Passes what the relay reports of a store to each listener, in the order in which they were added. */
+record RelayListeners(StoreId store, StoreScope scope, Set<String> crossingQueues, List<RelayListener> all)
+        implements RelayListener {
+    /** An event that has crossed to another store is reported there, once its handler has run. */
     @Override
     public void dispatched(String queue, int count) {
-        all.forEach(listener -> listener.dispatched(queue, count));
+        if (!crossingQueues.contains(queue)) {
+            scope.runFor(store, () -> all.forEach(listener -> listener.dispatched(queue, count)));
+        }
     }
 
     @Override
     public void failed(Handler handler, Row row, Throwable cause, boolean last) {
-        all.forEach(listener -> listener.failed(handler, row, cause, last));
+        scope.runFor(store, () -> all.forEach(listener -> listener.failed(handler, row, cause, last)));
     }
 
     @Override
     public void deadLettering(DeadLettered letter, String context) {
-        all.forEach(listener -> listener.deadLettering(letter, context));
+        scope.fireInto(store, () -> all.forEach(listener -> listener.deadLettering(letter, context)));
     }
 
     @Override

@@ -1,96 +1,125 @@
 package io.cdioutbox.internal.runtime;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.RelayListener;
-import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
-import io.cdioutbox.internal.relay.cluster.NoWakeSignal;
+import io.cdioutbox.internal.relay.StoreRelay;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
-import io.cdioutbox.internal.store.DatabaseTime;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Random;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * One data source with the outbox's tables in it, and the relay that delivers from them. The constructor does no I/O and
- * starts no thread. Any thread may call it.
+ * One data source with the outbox's tables in it, and its part of the relay. The constructor does no I/O and starts no
+ * thread. Any thread may call it.
  */
 public final class StoreRuntime {
     private static final System.Logger LOG = System.getLogger(StoreRuntime.class.getName());
-    private static final Duration STOP_GRACE = Duration.ofSeconds(5);
     private static final Duration CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
     private static final int IDS_PER_STATEMENT = 1000;
     private static final int QUEUES_LOGGED = 20;
-    /** The driver, the parser and the event each copy a payload, about 8 bytes a character. That makes a quarter of the heap. */
-    private static final int HEAP_PER_PAYLOAD_CHARACTER = 32;
 
+    final DatabasePreparation preparation;
     private final SharedServices shared;
-    private final Settings settings;
-    private final Time time;
-    private final Database database;
+    private final StoreSource source;
     private final Runnable ping;
-    private final RelayListeners listeners = new RelayListeners(new CopyOnWriteArrayList<>());
-    private final Relay relay;
+    private final Map<String, StoreId> targetsByQueue = new HashMap<>();
+    private final RelayListeners listeners;
+    private final StoreRelay relay;
     private final EventWriter writer;
     private final boolean wakesOnCommit;
-    final DatabasePreparation preparation;
     private volatile boolean delivering;
     private boolean stopped;
 
-    StoreRuntime(SharedServices shared) {
+    /** {@code stores} is not called before the store delivers, nor {@code handshake} before its tables are ready. */
+    StoreRuntime(
+            SharedServices shared,
+            StoreSource source,
+            Relay node,
+            Function<StoreId, StoreRuntime> stores,
+            Handshake handshake) {
         this.shared = shared;
-        settings = shared.settings();
-        time = new DatabaseTime(shared.clock().orElse(null));
-        database = new Database(shared.platform()::dataSource, shared.transactions(), time::millis, databaseOptions());
+        this.source = source;
+        Settings settings = shared.settings();
+        Database database = source.database();
         ping = database::ping;
-        List<Handler> handlers = shared.handlers().all();
+        List<Handler> handlers = shared.handlers().all().stream()
+                .map(handler -> asItRunsHere(handler, stores))
+                .toList();
+        listeners = new RelayListeners(id(), shared.scope(), targetsByQueue.keySet(), new CopyOnWriteArrayList<>());
+        relay = node.add(new StoreRelay.Parts(
+                id(),
+                handlers,
+                settings.get(CoreSettings.HISTORY_ENABLED)
+                        ? database.storeWithHistory(this::isDeliveredHere)
+                        : database.store(),
+                database.watchedTransactions(shared.workers()),
+                listeners,
+                source.time()));
         EventWriter intercepted = database.writer();
         for (Feature feature : shared.features()) {
-            handlers = handlers.stream()
-                    .map(handler -> handler.with(feature.intercept(handler, time)))
-                    .toList();
-            intercepted = feature.intercept(intercepted);
+            intercepted = feature.intercept(intercepted, id());
         }
         writer = intercepted;
-        relay = new Relay(relayOptions(), handlers, relayParts());
         wakesOnCommit = !settings.get(CoreSettings.WAKE).equals("poll");
-        preparation = new DatabasePreparation(database, relay, shared.platform());
+        preparation =
+                new DatabasePreparation(source, shared.platform(), () -> handshake.complete(relay), node::awaitedNodes);
         Duration retention = settings.get(CoreSettings.EVENT_ID_RETENTION);
         Duration interval = Collections.min(List.of(retention, CLEAN_UP_INTERVAL));
         relay.repeat(interval, interval, () -> deleteEventIdsOlderThan(retention));
     }
 
-    public Time time() {
-        return time;
+    /** What must happen before anything is fired into a store. */
+    interface Handshake {
+        void complete(StoreRelay store);
     }
 
-    public Relay relay() {
+    public StoreId id() {
+        return source.id();
+    }
+
+    /** What to call its data source in messages. */
+    public String dataSourceName() {
+        return source.name();
+    }
+
+    public Time time() {
+        return source.time();
+    }
+
+    public StoreRelay relay() {
         return relay;
     }
 
     /** Its statements fail until the tables are ready. {@link #awaitDatabase} waits for that. */
     public Database database() {
-        return database;
+        return source.database();
     }
 
     /** Returns the database once its tables are ready, and throws {@link IllegalStateException} if that takes too long. */
     public Database awaitDatabase() {
         preparation.await();
-        return database;
+        return database();
     }
 
     public EventWriter writer() {
@@ -102,12 +131,22 @@ public final class StoreRuntime {
         return shared.handlers().queues();
     }
 
+    /** The store to which the events of a queue cross from this one, if they do. */
+    public Optional<StoreId> targetOf(String queue) {
+        return Optional.ofNullable(targetsByQueue.get(queue));
+    }
+
     public Statistics statistics() {
-        return new Statistics(awaitDatabase().statistics(queues(), relay.liveHandlers()), relay.nodes());
+        return new Statistics(awaitDatabase().statistics(queues(), relay.liveHandlers()), relay.nodes(), id());
     }
 
     public void addListener(RelayListener listener) {
         listeners.all().add(listener);
+    }
+
+    /** All listeners as one, for a dead letter that an operator makes. */
+    public RelayListener listener() {
+        return listeners;
     }
 
     /** Tells the relay where a transaction has just committed rows. */
@@ -136,67 +175,46 @@ public final class StoreRuntime {
         relay.start();
         delivering = true;
         String names = queues().stream().limit(QUEUES_LOGGED).collect(Collectors.joining(", "));
-        LOG.log(INFO, () -> "The outbox runs on %s (%s), with the queues [%s%s]"
+        LOG.log(id().tenant() ? DEBUG : INFO, () -> "The outbox runs on %s (%s), with the queues [%s%s]"
                 .formatted(
-                        shared.platform().dataSourceName(),
-                        database.describe(),
+                        source.name(),
+                        database().describe() + (id().isDefault() || id().tenant() ? "" : ", " + id()),
                         names,
                         queues().size() > QUEUES_LOGGED ? ", ..." : ""));
     }
 
-    void stop() throws InterruptedException {
-        synchronized (this) {
-            stopped = true;
+    synchronized void forbidStart() {
+        stopped = true;
+    }
+
+    private Handler asItRunsHere(Handler declared, Function<StoreId, StoreRuntime> stores) {
+        StoreId target = shared.handlerStores().getOrDefault(declared.name(), id());
+        if (!target.equals(id())) {
+            targetsByQueue.put(declared.queue(), target);
+            return Forwarder.inPlaceOf(declared, target, stores);
         }
-        if (delivering) {
-            relay.stop(STOP_GRACE);
-        } else {
-            relay.beginToStop();
+        StoreScope scope = shared.scope();
+        Handler handler = scope.hasSeveralStores()
+                ? declared.with((rows, caller) ->
+                        scope.runFor(id(), () -> declared.invoker().invoke(rows, caller)))
+                : declared;
+        for (Feature feature : shared.features()) {
+            handler = handler.with(feature.intercept(handler, id(), time()));
         }
+        return handler;
     }
 
-    private Database.Options databaseOptions() {
-        return new Database.Options(
-                settings.get(CoreSettings.TABLE_PREFIX),
-                settings.get(CoreSettings.CREATE_SCHEMA),
-                settings.find(CoreSettings.DIALECT).orElse(null),
-                settings.get(CoreSettings.LEASE_DURATION));
-    }
-
-    private Relay.Options relayOptions() {
-        return new Relay.Options(
-                UUID.randomUUID().toString(),
-                settings.get(CoreSettings.WORKER_ENABLED),
-                settings.get(CoreSettings.CONCURRENCY),
-                settings.get(CoreSettings.POLL_INTERVAL),
-                settings.get(CoreSettings.LEASE_DURATION),
-                Runtime.getRuntime().maxMemory() / HEAP_PER_PAYLOAD_CHARACTER);
-    }
-
-    private Relay.Parts relayParts() {
-        Workers workers = shared.workers();
-        return new Relay.Parts(
-                settings.get(CoreSettings.HISTORY_ENABLED) ? database.storeWithHistory() : database.store(),
-                database.watchedTransactions(workers),
-                shared.leases()
-                        .orElseGet(() -> settings.get(CoreSettings.LEASES).equals("none")
-                                ? InMemoryLeases.afterUnknownEnd(queues())
-                                : database.leases()),
-                shared.wakeSignal()
-                        .orElseGet(() -> settings.get(CoreSettings.WAKE).equals("auto")
-                                ? database.wakeSignal(workers)
-                                : new NoWakeSignal()),
-                listeners,
-                workers,
-                time,
-                new Random());
+    /** An event that only crosses from this store enters the history of the other one. */
+    private boolean isDeliveredHere(Row row) {
+        Handler handler = shared.handlers().of(row);
+        return handler == null || !targetsByQueue.containsKey(handler.queue());
     }
 
     private void deleteEventIdsOlderThan(Duration retention) {
-        long before = time.millis() - retention.toMillis();
+        long before = time().millis() - retention.toMillis();
         int deleted;
         do {
-            deleted = database.forgetEventIds(before, IDS_PER_STATEMENT);
+            deleted = database().forgetEventIds(before, IDS_PER_STATEMENT);
         } while (deleted >= IDS_PER_STATEMENT && relay.isRunning());
     }
 }

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 public final class CoreSettings {
     static final String QUEUE_PREFIX = "outbox.queue.";
 
+    static final String STORE_PREFIX = "outbox.store.";
     private static final String PREFIX = "outbox.";
     private static final List<Setting<?>> ALL = new ArrayList<>();
     private static final List<Setting<?>> PER_QUEUE = new ArrayList<>();
@@ -79,6 +80,15 @@ public final class CoreSettings {
     /** The settings that may also be set for one queue. */
     static List<Setting<?>> perQueue() {
         return List.copyOf(PER_QUEUE);
+    }
+
+    /** The settings that a named store has too. */
+    static List<Setting<?>> perStore() {
+        return List.of(DATASOURCE, CREATE_SCHEMA, TABLE_PREFIX, DIALECT);
+    }
+
+    static String storeKey(Setting<?> setting, String store) {
+        return STORE_PREFIX + store + "." + setting.key().substring(PREFIX.length());
     }
 
     static String queueKey(Setting<?> setting, String queue) {

@@ -48,11 +48,14 @@ final class DeclaredSettings {
         return modulePrefixes.contains(prefixOf(key));
     }
 
-    /** Every setting by its key, and each per-queue setting again by its key for each of these queues. */
-    Map<String, Setting<?>> byKey(Set<String> queues) {
+    /** Every setting by its key, and again by its key for each of these queues and stores, if it has one. */
+    Map<String, Setting<?>> byKey(Set<String> queues, Set<String> stores) {
         var all = new LinkedHashMap<>(settings);
         for (String queue : new TreeSet<>(queues)) {
             CoreSettings.perQueue().forEach(setting -> all.put(CoreSettings.queueKey(setting, queue), setting));
+        }
+        for (String store : stores) {
+            CoreSettings.perStore().forEach(setting -> all.put(CoreSettings.storeKey(setting, store), setting));
         }
         return all;
     }

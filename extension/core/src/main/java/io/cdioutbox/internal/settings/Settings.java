@@ -4,6 +4,7 @@ import static io.cdioutbox.internal.settings.CoreSettings.INITIAL_DELAY;
 import static io.cdioutbox.internal.settings.CoreSettings.MAX_DELAY;
 import static io.cdioutbox.internal.settings.CoreSettings.queueKey;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.platform.OptionalApi;
 import io.cdioutbox.internal.settings.Source.Kind;
 import io.cdioutbox.spi.AddOn;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
@@ -50,6 +53,7 @@ public final class Settings implements SettingValues {
     /** Everything that is wrong, each with its place and its remedy. */
     public List<String> problems(Set<String> queues) {
         var problems = problemsOfKeys(queues, key -> true);
+        problems.addAll(DeclaredStores.problemsIn(sources));
         checkDelays(INITIAL_DELAY.key(), MAX_DELAY.key()).ifPresent(problems::add);
         for (String queue : new TreeSet<>(queues)) {
             checkDelays(queueKey(INITIAL_DELAY, queue), queueKey(MAX_DELAY, queue))
@@ -60,7 +64,7 @@ public final class Settings implements SettingValues {
 
     private List<String> problemsOfKeys(Set<String> queues, Predicate<String> checked) {
         var problems = new ArrayList<String>();
-        Map<String, Setting<?>> valid = declared.byKey(queues);
+        Map<String, Setting<?>> valid = declared.byKey(queues, DeclaredStores.in(sources));
         valid.forEach((key, setting) -> {
             try {
                 sources.value(key).ifPresent(setting::parse);
@@ -115,6 +119,27 @@ public final class Settings implements SettingValues {
     /** The value that is set for this queue alone. */
     public <T> Optional<T> find(Setting<T> setting, String queue) {
         return parse(setting, queueKey(setting, queue));
+    }
+
+    /** The value that is set for this named store alone. */
+    public <T> Optional<T> findForStore(Setting<T> setting, String store) {
+        return parse(setting, CoreSettings.storeKey(setting, store));
+    }
+
+    /** A named store's own value, or else the general one. */
+    public <T> T get(Setting<T> setting, StoreId store) {
+        return store.tenant()
+                ? get(setting)
+                : findForStore(setting, store.name()).orElseGet(() -> get(setting));
+    }
+
+    /** The JNDI name of each named store's data source, by the store's name. */
+    public SortedMap<String, String> namedStores() {
+        var stores = new TreeMap<String, String>();
+        DeclaredStores.in(sources).stream().filter(DeclaredStores::isValid).forEach(store -> findForStore(
+                        CoreSettings.DATASOURCE, store)
+                .ifPresent(name -> stores.put(store, name)));
+        return stores;
     }
 
     private <T> Optional<T> parse(Setting<T> setting, String key) {

@@ -90,6 +90,9 @@ final class UnknownKeys {
     }
 
     private String reason(String key) {
+        if (key.startsWith(CoreSettings.STORE_PREFIX)) {
+            return "a store has the settings datasource, schema, table-prefix and dialect, and needs the first. ";
+        }
         if (!key.startsWith(CoreSettings.QUEUE_PREFIX)) {
             return "there is no such setting. " + (mayBelongToAddOn(key) ? MISSING_ADD_ON : "");
         }
@@ -102,7 +105,7 @@ final class UnknownKeys {
     private boolean mayBelongToAddOn(String key) {
         String variable = Source.asVariable(key);
         String prefix = variable.substring(0, variable.indexOf('_', "OUTBOX_".length()) + 1);
-        return prefix.matches("OUTBOX_(?!QUEUE_).+")
+        return prefix.matches("OUTBOX_(?!QUEUE_|STORE_).+")
                 && !KUBERNETES.matcher(key).find()
                 && valid.stream().noneMatch(other -> Source.asVariable(other).startsWith(prefix));
     }

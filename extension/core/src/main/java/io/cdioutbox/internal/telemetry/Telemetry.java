@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.telemetry;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.health.HealthFeature;
@@ -56,12 +57,12 @@ public final class Telemetry implements Feature {
     }
 
     @Override
-    public HandlerInvoker intercept(Handler handler, Time time) {
+    public HandlerInvoker intercept(Handler handler, StoreId store, Time time) {
         return new InstrumentedInvoker(handler, time, tracing, metrics);
     }
 
     @Override
-    public EventWriter intercept(EventWriter writer) {
+    public EventWriter intercept(EventWriter writer, StoreId store) {
         return new MeasuredEventWriter(writer, platform, metrics);
     }
 
@@ -71,6 +72,11 @@ public final class Telemetry implements Feature {
         store.addListener(listener);
         history.of(store).addListener(listener);
         reporters.add(health.of(store));
+    }
+
+    @Override
+    public void stop(StoreRuntime store) {
+        reporters.removeIf(reporter -> reporter.isOf(store));
     }
 
     @Override

@@ -13,6 +13,7 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +133,17 @@ public final class JtaTransactions implements Transactions {
         } catch (SystemException e) {
             throw new IllegalStateException("A transaction was left open, and could not be rolled back", e);
         }
+    }
+
+    /** Whether the calling thread's transaction is the one in which the outbox has called a handler. */
+    boolean isHandlersOwn() {
+        return status() == Status.STATUS_ACTIVE
+                && platform.transactionRegistry().getResource(HandlerTransactionGuard.class) != null;
+    }
+
+    /** Identifies the calling thread's transaction, if it has one. */
+    Optional<Object> key() {
+        return Optional.ofNullable(platform.transactionRegistry().getTransactionKey());
     }
 
     private int status() {

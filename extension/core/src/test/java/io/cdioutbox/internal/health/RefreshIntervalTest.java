@@ -3,6 +3,7 @@ package io.cdioutbox.internal.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.StoreId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,6 +47,7 @@ class RefreshIntervalTest {
     private static Statistics stored(long waiting, long dead, int nodes) {
         return new Statistics(
                 List.of(new Statistics.Queue("q", waiting, 0, 0, 0, 0, dead, Duration.ZERO, false, null)),
-                Collections.nCopies(nodes, new Statistics.Node("n", true, Map.of())));
+                Collections.nCopies(nodes, new Statistics.Node("n", true, Map.of())),
+                StoreId.DEFAULT);
     }
 }

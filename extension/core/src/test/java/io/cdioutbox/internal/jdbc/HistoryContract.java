@@ -41,7 +41,7 @@ abstract class HistoryContract {
 
     HistoryContract(Node node) {
         this.node = node;
-        store = node.database.storeWithHistory();
+        store = node.database.storeWithHistory(row -> true);
         delivered = node.database.deliveredRows();
         dead = node.database.deadRows();
     }

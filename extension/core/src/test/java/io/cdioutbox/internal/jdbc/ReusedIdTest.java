@@ -73,7 +73,8 @@ class ReusedIdTest {
         for (List<Row> rows : List.of(List.of(old), lost, List.of(lost.get(0), old))) {
             assertThat(node.store.markStarted(rows, "node")).isFalse();
             assertThat(node.store.acknowledge(rows)).isFalse();
-            assertThat(node.database.storeWithHistory().acknowledge(rows)).isFalse();
+            assertThat(node.database.storeWithHistory(row -> true).acknowledge(rows))
+                    .isFalse();
         }
         assertThat(node.store.body(old)).isEmpty();
         assertThat(node.store.postpone(old, FAILURE, NOW)).isFalse();

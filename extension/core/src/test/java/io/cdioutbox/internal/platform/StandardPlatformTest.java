@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +33,7 @@ class StandardPlatformTest {
         install(file(unit("orders", "\n  jdbc/shop\n") + LOCAL), file(unit("stock", "jdbc/shop")));
 
         assertThat(choose(Optional.empty())).isEmpty();
-        assertThat(platform.dataSourceName()).isEqualTo("jdbc/shop");
+        assertThat(platform.dataSourceName("default")).isEqualTo("jdbc/shop");
     }
 
     @Test
@@ -40,7 +41,7 @@ class StandardPlatformTest {
         install(file("<persistence-unit name='orders'/>"));
 
         assertThat(choose(Optional.empty())).isEmpty();
-        assertThat(platform.dataSourceName()).isEqualTo("java:comp/DefaultDataSource");
+        assertThat(platform.dataSourceName("default")).isEqualTo("java:comp/DefaultDataSource");
     }
 
     @Test
@@ -51,7 +52,7 @@ class StandardPlatformTest {
                 </persistence-unit>"""));
 
         assertThat(choose(Optional.empty())).isEmpty();
-        assertThat(platform.dataSourceName()).isEqualTo("jdbc/shop");
+        assertThat(platform.dataSourceName("default")).isEqualTo("jdbc/shop");
     }
 
     @Test
@@ -63,7 +64,7 @@ class StandardPlatformTest {
                 .asString()
                 .contains("outbox.datasource", "jdbc/books (ledger), jdbc/shop (orders)");
         assertThat(choose(Optional.of("jdbc/books"))).isEmpty();
-        assertThat(platform.dataSourceName()).isEqualTo("jdbc/books");
+        assertThat(platform.dataSourceName("default")).isEqualTo("jdbc/books");
     }
 
     @Test
@@ -109,7 +110,9 @@ class StandardPlatformTest {
         choose(Optional.empty());
 
         assertThat(platform.resolve()).isFalse();
-        assertThatIllegalStateException().isThrownBy(platform::dataSource).withMessageContaining("jdbc/shop");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> platform.dataSource("default"))
+                .withMessageContaining("jdbc/shop");
         assertThatIllegalStateException()
                 .isThrownBy(platform::userTransaction)
                 .withMessageContaining("java:comp/UserTransaction");
@@ -137,7 +140,7 @@ class StandardPlatformTest {
 
     private List<String> choose(Optional<String> configuredName) throws IOException {
         try (var loader = new URLClassLoader(roots.toArray(URL[]::new), null)) {
-            return platform.chooseDataSource(configuredName, loader);
+            return platform.chooseDataSources(configuredName, Map.of(), loader);
         }
     }
 }

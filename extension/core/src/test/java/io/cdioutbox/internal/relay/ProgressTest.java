@@ -227,7 +227,7 @@ class ProgressTest {
     }
 
     private List<String> stalls() {
-        return node.relay.status().stalls();
+        return node.store.status().stalls();
     }
 
     /** Other threads have no part in the transaction of the one that waits. */

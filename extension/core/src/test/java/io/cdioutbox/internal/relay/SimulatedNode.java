@@ -5,8 +5,10 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -32,6 +34,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     final List<Handler> handlers = new ArrayList<>();
     final List<Runnable> tasks = new ArrayList<>();
     final Relay relay;
+    final StoreRelay store;
     Consumer<String> receiver;
     boolean dead;
     boolean frozen;
@@ -71,17 +74,17 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         }
         relay = new Relay(
                 new Relay.Options(name, true, concurrency, Duration.ofSeconds(1), world.lease, 5),
-                handlers,
+                new HandlerRegistry(handlers),
                 new Relay.Parts(
-                        remote(RowStore.class, world.database),
-                        this,
                         remote(LeaseProvider.class, world.leases),
-                        this,
                         this,
                         this::execute,
                         new Clock(),
-                        world.random));
-        relay.start();
+                        world.random,
+                        id -> {}));
+        store = relay.add(new StoreRelay.Parts(
+                StoreId.DEFAULT, handlers, remote(RowStore.class, world.database), this, this, new Clock()));
+        store.start();
     }
 
     private void handler(

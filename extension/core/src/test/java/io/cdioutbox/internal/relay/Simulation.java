@@ -130,7 +130,7 @@ final class Simulation {
         }
         pass(300);
         pass(300);
-        surviving(() -> guarantees.running(node.relay.status().running(), node.concurrency));
+        surviving(() -> guarantees.running(node.store.status().running(), node.concurrency));
         slowCalls = first ? 0 : slowCalls;
     }
 
@@ -196,11 +196,11 @@ final class Simulation {
         switch (random.nextInt(6)) {
             case 0 -> {
                 database.holds.put(queue, RowStore.Summary.PAUSED);
-                node.relay.pauseChanged(queue, true);
+                node.store.pauseChanged(queue, true);
             }
             case 1 -> {
                 database.holds.remove(queue);
-                node.relay.pauseChanged(queue, false);
+                node.store.pauseChanged(queue, false);
             }
             case 2 -> List.copyOf(database.rows.keySet()).forEach(database::retryNow);
             case 3 -> database.replay();
@@ -208,7 +208,7 @@ final class Simulation {
                 Optional.ofNullable(any(List.copyOf(database.rows.keySet()))).ifPresent(database::setAside);
         }
         if (random.nextBoolean()) {
-            node.relay.rowsChanged();
+            node.store.rowsChanged();
         }
     }
 
@@ -283,7 +283,7 @@ final class Simulation {
             producer.events().forEach(event -> event.committed = commit);
             // Hints get lost, and are sent for rollbacks.
             if (random.nextInt(5) > 0 && !producer.node().frozen) {
-                surviving(() -> producer.node().relay.committed(producer.hints()));
+                surviving(() -> producer.node().store.committed(producer.hints()));
             }
         }
     }

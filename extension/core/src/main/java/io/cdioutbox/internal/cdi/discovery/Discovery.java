@@ -3,6 +3,8 @@ package io.cdioutbox.internal.cdi.discovery;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
+import io.cdioutbox.Store;
+import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.context.Beans;
 import io.cdioutbox.internal.platform.Platform;
@@ -17,12 +19,14 @@ import jakarta.enterprise.inject.spi.AnnotatedMember;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.json.bind.JsonbConfig;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +47,7 @@ public final class Discovery {
             LeaseProvider.class,
             OutboxClock.class,
             Platform.class,
+            Tenants.class,
             Upcaster.class,
             WakeSignal.class);
 
@@ -54,7 +59,27 @@ public final class Discovery {
     private final List<Bean<?>> plugIns = new ArrayList<>();
     private final Set<String> beanClasses = new HashSet<>();
     private final Set<Class<?>> sessionBeans = new HashSet<>();
+    private final Set<StoreUse> storeUses = new LinkedHashSet<>();
     private final Set<ClassLoader> loaders = new HashSet<>();
+
+    /**
+     * A {@link Store} qualifier in the application.
+     *
+     * @param place its member, for messages
+     */
+    public record StoreUse(String store, String place, boolean onObserver) {}
+
+    public synchronized void addStoreUses(Set<Annotation> qualifiers, String place, boolean onObserver) {
+        for (Annotation qualifier : qualifiers) {
+            if (qualifier instanceof Store store) {
+                storeUses.add(new StoreUse(store.value(), place, onObserver));
+            }
+        }
+    }
+
+    public synchronized List<StoreUse> storeUses() {
+        return List.copyOf(storeUses);
+    }
 
     public synchronized void addObserver(DurableObserver observer) {
         observers.add(observer);

@@ -6,6 +6,7 @@ import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Ordering;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;
@@ -121,7 +122,14 @@ public final class DurableObserver {
     }
 
     public String queue() {
-        return hasNamedQueue() ? durable.queue() : queueClass.getName();
+        return hasNamedQueue()
+                ? durable.queue()
+                : queueClass.getName() + store().map(id -> '@' + id.name()).orElse("");
+    }
+
+    /** The store that it names. Its default queue is its own then, so that the bean's other handlers never wait for that store. */
+    public Optional<StoreId> store() {
+        return durable.store().isEmpty() ? Optional.empty() : Optional.of(StoreId.named(durable.store()));
     }
 
     /** {@code AUTO} only in a bean's own queue, where each event's class decides. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.store.Envelope;
 import java.util.ArrayList;
@@ -54,6 +55,9 @@ final class NameAndQueueChecks {
     private void checkQueue(String queue, List<DurableObserver> members) {
         if (members.stream().anyMatch(DurableObserver::hasNamedQueue)) {
             requireSame(queue, "ordering", members, DurableObserver::ordering);
+            requireSame(queue, "store", members, member -> member.store()
+                    .map(StoreId::name)
+                    .orElse("none"));
         }
         List<DurableObserver> limited = members.stream()
                 .filter(member -> member.durable().concurrency() > 0)

@@ -47,6 +47,15 @@ public final class EventIdTable {
         return ListSplitter.sumOverChunks(oldest, chunk -> forget(jdbc, chunk, firedBefore));
     }
 
+    /** Sets the time from which the retention of these ids counts. */
+    public static void retime(Jdbc jdbc, List<byte[]> hashes, long firedAt) {
+        for (List<byte[]> chunk : ListSplitter.split(hashes)) {
+            Clause where = Clause.in("id_hash", chunk);
+            Sql sql = Sql.locking("UPDATE outbox_event_id {BY_KEY} SET fired_at = ? WHERE " + where.text());
+            jdbc.update(sql, firedAt, where.values());
+        }
+    }
+
     /** Returns whether the id was there. */
     public static boolean forget(Jdbc jdbc, byte[] hash) {
         return forget(jdbc, List.of(hash), Long.MAX_VALUE) > 0;

@@ -15,6 +15,7 @@ import java.util.Hashtable;
 import java.util.Map;
 import java.util.Optional;
 import javax.naming.InitialContext;
+import javax.sql.DataSource;
 
 /**
  * GlassFish. While {@code @Transactional} commits, its ordinary data source hands out connections in autocommit, so an
@@ -56,12 +57,12 @@ public class GlassFishPlatform extends StandardPlatform {
      * began by itself, so this tries one. The thread must have no transaction.
      */
     @Override
-    public Optional<String> dataSourceFlaw() {
+    public Optional<String> dataSourceFlaw(DataSource dataSource) {
         TransactionManager transactions = manager.get();
         try {
             transactions.begin();
             try {
-                dataSource().getConnection().close();
+                dataSource.getConnection().close();
                 Collection<?> joined = call(transactions.getTransaction(), "getAllParticipatingPools");
                 return joined.isEmpty() ? Optional.of(problemOfName("this name")) : Optional.empty();
             } finally {

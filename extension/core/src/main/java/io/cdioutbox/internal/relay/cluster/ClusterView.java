@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Statistics;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.store.Shards;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -96,11 +97,11 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
                 .reduce(Shards.ALL, Shards::without);
     }
 
-    public List<Statistics.Node> describe() {
+    public List<Statistics.Node> describe(StoreId store) {
         return nodes.entrySet().stream()
                 .sorted(Map.Entry.comparingByKey())
                 .map(node -> new Statistics.Node(
-                        node.getKey(), node.getValue().worker(), node.getValue().claimedFractions()))
+                        node.getKey(), node.getValue().worker(), node.getValue().claimedFractions(store)))
                 .toList();
     }
 

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.store.Shards;
 import java.net.URLDecoder;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * What a node publishes in its lease. The text is part of the stored format: one line of URL-encoded words for each
- * fact. A reader skips the lines that it does not know.
+ * fact. A reader skips the lines that it does not know. Queues go by their {@link QueueKeys}.
  *
  * @param worker false for a node that only fires
  * @param handlers the handlers that it has
@@ -54,10 +55,11 @@ public record NodeAdvertisement(
         return handlers.stream().anyMatch(declared -> declared.names().contains(handler));
     }
 
-    /** For each queue, the fraction of its shards that the node claims. */
-    Map<String, Double> claimedFractions() {
+    /** For each of a store's queues, the fraction of its shards that the node claims. */
+    Map<String, Double> claimedFractions(StoreId store) {
         var fractions = new HashMap<String, Double>();
-        claims.forEach((queue, shards) -> fractions.put(queue, shards.size() / (double) Shards.COUNT));
+        claims.forEach((key, shards) -> QueueKeys.queueOf(key, store)
+                .ifPresent(queue -> fractions.put(queue, shards.size() / (double) Shards.COUNT)));
         fractions.remove(EXCLUSIVE_TASKS);
         return Map.copyOf(fractions);
     }

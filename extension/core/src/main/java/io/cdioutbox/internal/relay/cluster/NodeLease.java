@@ -32,6 +32,7 @@ public final class NodeLease {
     private volatile Map<String, Seen> others = Map.of();
     private long sequence;
     private @Nullable NodeAdvertisement published;
+    private volatile @Nullable NodeAdvertisement lastPublished;
     private long renewedAt;
 
     public NodeLease(String node, Duration duration, LeaseProvider provider, Time time, LeaseGuard guard) {
@@ -60,6 +61,7 @@ public final class NodeLease {
         // it ends in the provider.
         guard.extendTo(now + duration.toNanos() / 20 * 19);
         published = advertisement;
+        lastPublished = advertisement;
         renewedAt = now;
     }
 
@@ -98,6 +100,12 @@ public final class NodeLease {
     /** The other live nodes, as of the last {@link #read}. */
     public ClusterView live() {
         return view(false);
+    }
+
+    /** The live nodes as of the last heartbeat, this one included. Any thread may call it. */
+    public ClusterView lastKnown() {
+        NodeAdvertisement own = lastPublished;
+        return own == null ? live() : liveWith(own);
     }
 
     public ClusterView liveWith(NodeAdvertisement own) {

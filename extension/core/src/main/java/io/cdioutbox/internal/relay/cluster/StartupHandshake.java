@@ -28,18 +28,17 @@ public final class StartupHandshake {
 
     private final NodeAdvertisement own;
     private final NodeLease lease;
-    private final QueueMigrations migrations;
+
     private final LeaseGuard guard;
     private final Time time;
     private final Map<String, Long> firstRenewals = new HashMap<>();
     private volatile Set<String> awaited = Set.of();
     private boolean done;
 
-    public StartupHandshake(
-            HandlerRegistry handlers, NodeLease lease, QueueMigrations migrations, LeaseGuard guard, Time time) {
+    public StartupHandshake(HandlerRegistry handlers, NodeLease lease, LeaseGuard guard, Time time) {
         this.own = new NodeAdvertisement(false, NodeAdvertisement.declare(handlers), Set.of(), Map.of(), Map.of());
         this.lease = lease;
-        this.migrations = migrations;
+
         this.guard = guard;
         this.time = time;
     }
@@ -48,15 +47,15 @@ public final class StartupHandshake {
      * Throws if the database fails, or if the lease provider fails while a handler is known to have moved. It may then
      * be called again.
      */
-    public synchronized void complete() {
-        if (!done && readLeases() && migrations.any()) {
-            awaited = unawareNodes();
+    public synchronized void complete(QueueMigrations migrations) {
+        if (!done && readLeases(migrations) && migrations.any()) {
+            awaited = unawareNodes(migrations);
             if (!awaited.isEmpty()) {
                 LOG.log(INFO, "A handler has moved. This node fires once the nodes {0} know of that.", awaited);
             }
             while (!awaited.isEmpty() && !guard.isStopping()) {
                 time.linger(BETWEEN_READS);
-                awaited = unawareNodes();
+                awaited = unawareNodes(migrations);
             }
         }
         done = true;
@@ -67,7 +66,7 @@ public final class StartupHandshake {
     }
 
     /** Leases may be kept elsewhere than in the database, and firing must not depend on that place being up. */
-    private boolean readLeases() {
+    private boolean readLeases(QueueMigrations migrations) {
         long deadline = time.nanos() + WAIT_FOR_PROVIDER;
         while (true) {
             try {
@@ -89,7 +88,7 @@ public final class StartupHandshake {
         }
     }
 
-    private Set<String> unawareNodes() {
+    private Set<String> unawareNodes(QueueMigrations migrations) {
         lease.introduce(own);
         lease.read();
         var unaware = new TreeSet<String>();

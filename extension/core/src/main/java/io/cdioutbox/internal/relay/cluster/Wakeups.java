@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.spi.WakeSignal;
@@ -11,10 +12,12 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,10 @@ public final class Wakeups {
     private static final String POLL = "poll";
     private static final String REFRESH = "refresh";
     private static final int LONGEST_MESSAGE = 6900;
+    private static final int ROOM_FOR_REFRESHES = 50;
+    /** A hint for this queue stands for {@code refresh} in a store other than the default one. */
+    private static final String ALL_QUEUES = "";
+
     private static final long BETWEEN_MESSAGES = MILLISECONDS.toNanos(3);
 
     /**
@@ -35,7 +42,7 @@ public final class Wakeups {
      * @param poll runs if the sender had too many hints to send
      * @param refresh runs if an operator has changed rows
      */
-    public record Receiver(Consumer<List<Hint>> hinted, Runnable poll, Runnable refresh) {}
+    public record Receiver(BiConsumer<StoreId, List<Hint>> hinted, Runnable poll, Consumer<StoreId> refresh) {}
 
     private final String node;
     private final Executor executor;
@@ -75,21 +82,27 @@ public final class Wakeups {
         }
     }
 
-    public void send(Collection<Hint> hints) {
+    public void send(StoreId store, Collection<Hint> hints) {
         if (hasAudience) {
-            hints.forEach(hint -> add(URLEncoder.encode(hint.queue(), UTF_8) + ',' + hint.kind() + ',' + hint.value()));
+            hints.forEach(hint -> add(word(store, hint), false));
         }
     }
 
-    public void sendRefresh() {
+    public void sendRefresh(StoreId store) {
         if (hasAudience) {
-            add(REFRESH);
+            add(store.isDefault() ? REFRESH : word(store, Hint.anywhere(ALL_QUEUES)), true);
         }
     }
 
-    private void add(String word) {
+    private static String word(StoreId store, Hint hint) {
+        String queue = URLEncoder.encode(QueueKeys.inMessage(store, hint.queue()), UTF_8);
+        return queue + ',' + hint.kind() + ',' + hint.value();
+    }
+
+    private void add(String word, boolean refreshes) {
         synchronized (words) {
-            String fitting = length + word.length() < LONGEST_MESSAGE || word.equals(REFRESH) ? word : POLL;
+            String fitting =
+                    length + word.length() < LONGEST_MESSAGE + (refreshes ? ROOM_FOR_REFRESHES : 0) ? word : POLL;
             length += words.add(fitting) ? fitting.length() + 1 : 0;
             if (!sending) {
                 executor.execute(this::sendAll);
@@ -130,12 +143,22 @@ public final class Wakeups {
         var hints = new ArrayList<Hint>();
         for (String word : received.subList(1, received.size())) {
             if (word.equals(REFRESH)) {
-                receiver.refresh().run();
+                receiver.refresh().accept(StoreId.DEFAULT);
             } else if (!readHint(word, hints)) {
                 receiver.poll().run();
             }
         }
-        receiver.hinted().accept(hints);
+        var byStore = new LinkedHashMap<StoreId, List<Hint>>();
+        for (Hint hint : hints) {
+            QueueKeys.StoreQueue named = QueueKeys.parse(hint.queue());
+            if (named.queue().equals(ALL_QUEUES)) {
+                receiver.refresh().accept(named.store());
+            } else {
+                byStore.computeIfAbsent(named.store(), unused -> new ArrayList<>())
+                        .add(new Hint(named.queue(), hint.kind(), hint.value()));
+            }
+        }
+        byStore.forEach(receiver.hinted());
     }
 
     /** False for a word that is no hint, or one of a later release. */

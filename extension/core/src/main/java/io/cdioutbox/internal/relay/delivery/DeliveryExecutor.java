@@ -139,7 +139,7 @@ public final class DeliveryExecutor {
         } else if (job.recordsStart) {
             store.markStarted(rows, null);
         }
-        free.ifPresent(outcome -> job.settle(outcome instanceof Outcome.Held ? job.rows : rows, outcome));
+        free.ifPresent(outcome -> job.settle(outcome.stopsTheQueue() ? job.rows : rows, outcome));
         return free.isPresent() ? Optional.empty() : Optional.of(failure);
     }
 
@@ -151,7 +151,7 @@ public final class DeliveryExecutor {
             return new Outcome.Delivered();
         }
         handler.invoker().invoke(rows, call -> callInTime(job, call));
-        return job.sharesAcknowledgement() ? new Outcome.Handled() : acknowledgeAlone(rows);
+        return job.sharesAcknowledgement() ? new Outcome.Handled() : acknowledgeAlone(job, rows);
     }
 
     /**
@@ -181,9 +181,14 @@ public final class DeliveryExecutor {
         }
     }
 
-    private Outcome acknowledgeAlone(List<Row> rows) {
+    private Outcome acknowledgeAlone(Job job, List<Row> rows) {
+        outage.targetAnswered(job.queue);
         try {
-            return store.acknowledge(rows) ? new Outcome.Delivered() : new Outcome.Changed();
+            if (!store.acknowledge(rows)) {
+                return new Outcome.Changed();
+            }
+            job.handler.invoker().acknowledged(rows);
+            return new Outcome.Delivered();
         } catch (StoreException e) {
             outage.failed(e);
             return new Outcome.StoreFailed();
@@ -217,6 +222,13 @@ public final class DeliveryExecutor {
     private Optional<Outcome> uncountedOutcome(Job job, List<Row> rows, Throwable thrown) {
         if (thrown instanceof StoreException e) {
             outage.failedInAttempt(e);
+        }
+        var unavailable = Causes.find(thrown, HandlerInvoker.TargetUnavailable.class);
+        if (unavailable.isPresent()) {
+            outage.targetFailed(job.queue, unavailable.get());
+            job.failures.add(unavailable.get());
+            job.called = false;
+            return Optional.of(new Outcome.StoreFailed());
         }
         Optional<RetryLater> retryLater = Causes.find(thrown, RetryLater.class);
         if (retryLater.isPresent()) {

@@ -7,6 +7,7 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.failure.LogThrottle;
 import io.cdioutbox.internal.handler.Handler;
@@ -16,6 +17,7 @@ import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreNames;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
 import java.util.random.RandomGenerator;
@@ -31,14 +33,21 @@ public final class FailedAttempts {
     private final RandomGenerator random;
     private final FailureListener listener;
     private final LogThrottle throttle;
+    private final String suffix;
 
     public FailedAttempts(
-            RowStore store, Transactions transactions, Time time, RandomGenerator random, FailureListener listener) {
+            StoreId id,
+            RowStore store,
+            Transactions transactions,
+            Time time,
+            RandomGenerator random,
+            FailureListener listener) {
         this.store = store;
         this.transactions = transactions;
         this.time = time;
         this.random = random;
         this.listener = listener;
+        this.suffix = StoreNames.suffix(id);
         this.throttle = new LogThrottle(time);
     }
 
@@ -121,7 +130,7 @@ public final class FailedAttempts {
                 () -> "Delivery %s to %s failed on attempt %d and %s:%s"
                         .formatted(
                                 row.envelope().deliveryId(),
-                                handler.name(),
+                                handler.name() + suffix,
                                 row.attempts() + 1,
                                 result,
                                 Causes.forLog(cause)));

@@ -3,22 +3,33 @@ package io.cdioutbox.internal.relay.delivery;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreNames;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * Tracks whether the outbox's own storage is failing, and logs the start and the end of that. Any thread may call it.
+ * Tracks whether one store is failing, and logs the start and the end of that. Any thread may call it.
  */
 public final class Outage {
     private static final System.Logger LOG = System.getLogger(Outage.class.getName());
     private static final int FREE_RETRIES_PER_EVENT = 2;
 
+    private final String suffix;
+    private final Map<String, String> unavailableTargets = new HashMap<>();
     private final Map<String, Integer> freeRetries = new RecentEvents<>();
     private boolean ongoing;
     private boolean failedSinceLastPoll;
     private long lockFailures;
+
+    public Outage(StoreId store) {
+        suffix = StoreNames.suffix(store);
+    }
 
     /** One of the relay's own statements failed. */
     public synchronized void failed(Throwable cause) {
@@ -39,6 +50,25 @@ public final class Outage {
         }
     }
 
+    /** A queue's events could not cross to another store. */
+    synchronized void targetFailed(String queue, HandlerInvoker.TargetUnavailable cause) {
+        String reason = String.valueOf(cause.getMessage());
+        if (unavailableTargets.put(queue, reason) == null) {
+            LOG.log(WARNING, () -> "Events wait in " + queue + suffix + ": " + reason + '.' + Causes.forLog(cause));
+        }
+    }
+
+    synchronized void targetAnswered(String queue) {
+        if (unavailableTargets.remove(queue) != null) {
+            LOG.log(INFO, () -> "The events in " + queue + suffix + " cross to their store again");
+        }
+    }
+
+    /** Why a queue's events could not cross to another store at the last try. */
+    public synchronized Optional<String> unavailableTarget(String queue) {
+        return Optional.ofNullable(unavailableTargets.get(queue));
+    }
+
     /** How many statements have not got a lock so far. */
     public synchronized long lockFailures() {
         return lockFailures;
@@ -46,7 +76,9 @@ public final class Outage {
 
     private void report(Throwable cause) {
         if (!ongoing) {
-            LOG.log(WARNING, () -> "The outbox cannot use its storage, and keeps trying:" + Causes.forLog(cause));
+            LOG.log(
+                    WARNING,
+                    () -> "The outbox cannot use its storage" + suffix + ", and keeps trying:" + Causes.forLog(cause));
         }
         ongoing = true;
         failedSinceLastPoll = true;
@@ -55,7 +87,7 @@ public final class Outage {
     /** An outage ends after a poll interval with no failure, since a pool discards broken connections one by one. */
     public synchronized void polled() {
         if (ongoing && !failedSinceLastPoll) {
-            LOG.log(INFO, "The outbox can use its storage again");
+            LOG.log(INFO, "The outbox can use its storage" + suffix + " again");
             ongoing = false;
         }
         failedSinceLastPoll = false;

@@ -29,4 +29,9 @@ public sealed interface Outcome {
 
     /** The store failed, and nothing was counted: the queue waits until a poll succeeds. */
     record StoreFailed() implements Outcome {}
+
+    /** Whether the job's other rows must wait too. */
+    default boolean stopsTheQueue() {
+        return this instanceof Held || this instanceof StoreFailed;
+    }
 }

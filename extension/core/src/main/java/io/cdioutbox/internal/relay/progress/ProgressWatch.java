@@ -4,24 +4,23 @@ import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.stream.Collectors.joining;
 
-import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.ClusterView;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.NodeLease;
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.delivery.Outage;
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.QueueActivity;
-import io.cdioutbox.internal.relay.schedule.Scheduler;
+import io.cdioutbox.internal.relay.schedule.StoreScheduler;
+import io.cdioutbox.internal.relay.schedule.StoreServices;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
+import io.cdioutbox.internal.store.StoreNames;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,15 +47,15 @@ public final class ProgressWatch {
     private final Duration interval;
     private final Duration rowThreshold;
     private final Function<Duration, RowStore.Summary> summaries;
-    private final RowStore store;
+    private final StoreServices services;
+    private final String suffix;
     private final Time time;
-    private final HandlerRegistry handlers;
-    private final QueueMigrations migrations;
+
     private final NodeLease lease;
     private final LeaseGuard guard;
-    private final Scheduler scheduler;
+    private final StoreScheduler scheduler;
     private final Outage outage;
-    private final UncountedCalls uncounted;
+
     private final Map<String, QueueWatch> watches = new HashMap<>();
     private volatile Map<String, String> stalledQueues = Map.of();
     private volatile long checkedAt;
@@ -69,25 +68,18 @@ public final class ProgressWatch {
     public ProgressWatch(
             Duration pollInterval,
             Function<Duration, RowStore.Summary> summaries,
-            RowStore store,
-            Time time,
-            HandlerRegistry handlers,
-            QueueMigrations migrations,
+            StoreServices services,
             NodeLease lease,
             LeaseGuard guard,
-            Scheduler scheduler,
-            Outage outage,
-            UncountedCalls uncounted) {
+            StoreScheduler scheduler) {
         this.summaries = summaries;
-        this.store = store;
-        this.time = time;
-        this.handlers = handlers;
-        this.migrations = migrations;
+        this.services = services;
+        this.time = services.time();
+        this.outage = services.outage();
         this.lease = lease;
         this.guard = guard;
         this.scheduler = scheduler;
-        this.outage = outage;
-        this.uncounted = uncounted;
+        suffix = StoreNames.suffix(services.id());
         // A takeover must have time to happen.
         Duration threeLeases = lease.duration.multipliedBy(3);
         threshold =
@@ -121,32 +113,34 @@ public final class ProgressWatch {
             lockFailures = outage.lockFailures();
             lockFailedAt = now;
         }
-        var queues = new HashSet<>(handlers.queues());
-        queues.addAll(migrations.formerQueuesOf(queues));
+        Set<String> queues = services.withFormerQueues(services.handlers().queues());
         queues.retainAll(summary.occupied());
         watches.keySet().retainAll(queues);
-        uncounted.dropOld();
-        Map<String, String> repeating = uncounted.repeatingFor(threshold);
+        services.uncounted().dropOld();
+        Map<String, String> repeating = services.uncounted().repeatingFor(threshold);
         var stalled = new HashMap<String, String>();
         for (String queue : queues) {
             findStall(queue, summary.heldUntil().getOrDefault(queue, 0L), now)
                     .or(() -> Optional.ofNullable(repeating.get(queue))
                             .map(cause -> "an event is called again and again, because " + cause))
-                    .ifPresent(cause -> stalled.put(queue, "Due events wait in " + queue + ": " + cause + '.'));
+                    .ifPresent(
+                            cause -> stalled.put(queue, "Due events wait in " + queue + suffix + ": " + cause + '.'));
         }
         stalledQueues = stalled;
         checkedAt = time.nanos();
     }
 
     private Optional<String> findStall(String queue, long heldUntil, long now) {
-        QueueWatch watch = watches.computeIfAbsent(queue, unused -> new QueueWatch(queue, store, rowThreshold, now));
+        QueueWatch watch =
+                watches.computeIfAbsent(queue, unused -> new QueueWatch(queue, services.store(), rowThreshold, now));
         QueueActivity activity = scheduler.read(planner -> planner.activityIn(queue, checkedAt));
         ClusterView others = lease.live();
-        if (watch.detectEndlessHandover(others, now)) {
+        String leaseKey = QueueKeys.inLease(services.id(), queue);
+        if (watch.detectEndlessHandover(others.latestNeed(leaseKey), now)) {
             return Optional.of("nodes that lack each other's handlers keep handing it over. If they are of different"
                     + " applications, give each its own outbox.table-prefix");
         }
-        Shards ofOthers = heldUntil == RowStore.Summary.PAUSED ? Shards.NONE : others.claimsIn(queue);
+        Shards ofOthers = heldUntil == RowStore.Summary.PAUSED ? Shards.NONE : others.claimsIn(leaseKey);
         return watch.findOverdueRow(activity, ofOthers, now, time.millis())
                 .map(row -> causeOf(row, activity, others, heldUntil, now));
     }
@@ -158,12 +152,16 @@ public final class ProgressWatch {
         if (heldUntil > time.millis() - interval.toMillis()) {
             return "a handler has thrown RetryLater";
         }
-        if (handlers.of(row) == null
+        if (services.handlers().of(row) == null
                 && !others.handlerNames().contains(row.envelope().handler())) {
             return "no live node has their handler";
         }
         if (outage.isOngoing()) {
             return "the outbox's statements fail";
+        }
+        Optional<String> target = outage.unavailableTarget(row.queue());
+        if (target.isPresent()) {
+            return target.get();
         }
         if (now - lockFailedAt < threshold.toNanos()) {
             return "another transaction holds a lock on the outbox's rows or tables";
@@ -177,7 +175,9 @@ public final class ProgressWatch {
         if (activity.nodeIsFull()) {
             return "the calls of other queues hold every slot, or all memory for payloads";
         }
-        return migrations.any() ? "earlier events of a moved handler must go first" : "no call comes to an outcome";
+        return services.migrations().any()
+                ? "earlier events of a moved handler must go first"
+                : "no call comes to an outcome";
     }
 
     /**
@@ -190,12 +190,13 @@ public final class ProgressWatch {
         if (!guard.isStopping()) {
             String forLong = " for over " + threshold.toSeconds() + " s";
             stalls.putAll(stalledQueues);
-            overdue.forEach(wait -> stalls.put(' ' + wait, wait + " has been waiting" + forLong + '.'));
+            overdue.forEach(wait -> stalls.put(' ' + wait, wait + suffix + " has been waiting" + forLong + '.'));
             if (stalls.isEmpty()
                     && time.nanos() - checkedAt > threshold.plus(interval).toNanos()) {
                 stalls.put(
                         "",
-                        "The outbox has not read its tables" + forLong + ": it has not started, or cannot reach them.");
+                        "The outbox has not read its tables" + suffix + forLong
+                                + ": it has not started, or cannot reach them.");
             }
             log(stalls);
         }
@@ -211,7 +212,7 @@ public final class ProgressWatch {
         if (!added.isEmpty()) {
             LOG.log(WARNING, () -> "Delivery has stalled. " + added);
         } else if (stalls.isEmpty() && !logged.isEmpty()) {
-            LOG.log(INFO, "Delivery is no longer stalled");
+            LOG.log(INFO, "Delivery is no longer stalled" + suffix);
         }
         logged = Set.copyOf(stalls.keySet());
     }

@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.relay.progress;
 
-import io.cdioutbox.internal.relay.cluster.ClusterView;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.schedule.QueueActivity;
 import io.cdioutbox.internal.store.Row;
@@ -51,8 +50,8 @@ final class QueueWatch {
     }
 
     /** Whether nodes that lack each other's handlers have long been handing the whole queue back and forth. */
-    boolean detectEndlessHandover(ClusterView others, long now) {
-        long latest = others.latestNeed(queue).map(NodeAdvertisement.Need::turn).orElse(0L);
+    boolean detectEndlessHandover(Optional<NodeAdvertisement.Need> latestNeed, long now) {
+        long latest = latestNeed.map(NodeAdvertisement.Need::turn).orElse(0L);
         if (latest > turn) {
             handoversSince = now - lastHandoverAt < threshold ? handoversSince : now;
             lastHandoverAt = now;

@@ -5,15 +5,17 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Shards;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks the running jobs, and decides whether another may start. Queues share the node's slots. A queue whose own
  * concurrency is above the node's has slots of its own instead. While slow jobs fill the slots, a queue below its fair
- * share may exceed the limit, but the shared slots never run more than twice the limit. Guarded by the scheduler's
- * lock.
+ * share may exceed the limit, but the shared slots never run more than twice the limit. One of several stores
+ * gets only half of that excess, so that its slow jobs shut no other store out. Guarded by the scheduler's lock.
  */
 public final class ConcurrencyLimiter {
     /** A job that has run this long no longer keeps another queue from its fair share. */
@@ -22,6 +24,9 @@ public final class ConcurrencyLimiter {
     private final int limit;
     private final Map<Job, QueueState> running = new LinkedHashMap<>();
     private final long payloadBudget;
+    /** The jobs of each queue that has slots of its own. All stores share those slots. */
+    private final Map<String, Integer> inOwnSlots = new HashMap<>();
+
     private int shared;
     private long payloads;
     private @Nullable Job crashRetry;
@@ -31,14 +36,19 @@ public final class ConcurrencyLimiter {
         this.payloadBudget = payloadBudget;
     }
 
-    boolean hasRoomFor(QueueState queue, int busyQueues, long now) {
+    boolean hasRoomFor(QueueState queue, int busyQueues, int stores, long now) {
         if (queue.running >= queue.concurrency) {
             return false;
         }
-        if (!shares(queue) || shared < limit) {
+        if (!shares(queue)) {
+            int inAllStores = inOwnSlots.getOrDefault(queue.name, 0);
+            return inAllStores < queue.concurrency || (queue.running == 0 && inAllStores < 2 * queue.concurrency);
+        }
+        if (shared < limit) {
             return true;
         }
         return !isAtCeiling()
+                && (stores == 1 || queue.store.sharedJobs < limit + limit / 2)
                 && queue.running < Math.max(1, limit / busyQueues)
                 && shared - slowJobsOfOthers(queue, now) < limit;
     }
@@ -84,7 +94,12 @@ public final class ConcurrencyLimiter {
     private void count(Job job, QueueState queue, int change) {
         queue.running += change;
         payloads += change * job.largeBodies;
-        shared += shares(queue) ? change : 0;
+        if (shares(queue)) {
+            shared += change;
+            queue.store.sharedJobs += change;
+        } else {
+            inOwnSlots.merge(queue.name, change, Integer::sum);
+        }
     }
 
     /**
@@ -106,9 +121,17 @@ public final class ConcurrencyLimiter {
 
     void clear() {
         running.clear();
+        inOwnSlots.clear();
         shared = 0;
         payloads = 0;
         crashRetry = null;
+    }
+
+    List<Job> runningIn(StorePlanner store) {
+        return running.entrySet().stream()
+                .filter(job -> job.getValue().store == store)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     Collection<Job> running() {

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.relay.schedule;
 
 import io.cdioutbox.DispatchResult;
+import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +22,7 @@ public final class DispatchTally {
     private final Map<String, Counts> byQueue = new LinkedHashMap<>();
     private final long calledAt;
     private int newerEventsInARow;
+    private boolean targetFailed;
 
     public DispatchTally(Collection<String> queues, long calledAt) {
         queues.forEach(queue -> byQueue.put(queue, new Counts()));
@@ -42,8 +44,14 @@ public final class DispatchTally {
     synchronized void failed(String queue, List<Throwable> causes) {
         Counts counts = byQueue.get(queue);
         if (counts != null) {
+            targetFailed |= causes.stream().anyMatch(HandlerInvoker.TargetUnavailable.class::isInstance);
             causes.stream().limit(FAILURES_KEPT - counts.failures.size()).forEach(counts.failures::add);
         }
+    }
+
+    /** Whether events could not cross to another store. */
+    public synchronized boolean hasTargetFailed() {
+        return targetFailed;
     }
 
     /** Under steady firing a queue may never be empty. So a dispatch also ends after many newer events in a row. */

@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.relay.delivery.Outcome;
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.relay.read.Lane;
 import io.cdioutbox.internal.relay.read.QueueReader;
 import io.cdioutbox.internal.relay.read.Read;
@@ -41,6 +41,8 @@ final class QueueState {
     private static final int SMALLEST_PAGE = 32;
 
     final String name;
+    final StorePlanner store;
+    final String leaseKey;
     final int concurrency;
     final SharedAcknowledgements acknowledgements;
     final QueueReader reader;
@@ -72,11 +74,14 @@ final class QueueState {
     private int startsToRecord;
     private long recordStartsUntilScan;
 
-    /** The limits come from {@code own}: the queue's handlers, or those that have moved from it to another queue. */
-    QueueState(String name, List<Handler> own, HandlerRegistry handlers, Time time, UncountedCalls uncounted) {
+    /** The limits come from the queue's handlers, or from those that have moved from it to another queue. */
+    QueueState(String name, StorePlanner store) {
         this.name = name;
-        this.handlers = handlers;
-        this.time = time;
+        this.store = store;
+        leaseKey = QueueKeys.inLease(store.services.id(), name);
+        handlers = store.services.handlers();
+        time = store.services.time();
+        List<Handler> own = store.services.migrations().handlersWithRowsIn(name);
         concurrency = own.stream().mapToInt(Handler::concurrency).min().orElse(1);
         int sharedLimit = own.stream()
                 .filter(Handler::sharesAcknowledgements)
@@ -91,7 +96,7 @@ final class QueueState {
         acknowledgements = new SharedAcknowledgements(Math.max(sharedLimit, concurrency));
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
         buffer = new RowBuffer(plan);
-        reader = new QueueReader(plan, buffer, handlers, time, uncounted, yielding);
+        reader = new QueueReader(plan, buffer, handlers, time, store.services.uncounted(), yielding);
     }
 
     Shards owned() {

@@ -2,11 +2,10 @@ package io.cdioutbox.internal.relay.schedule;
 
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
-import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.LogThrottle;
 import io.cdioutbox.internal.relay.delivery.Job;
-import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -34,35 +32,32 @@ import java.util.function.Predicate;
  */
 public final class Scheduler {
     private static final System.Logger LOG = System.getLogger(Scheduler.class.getName());
+    private static final int TENANT_TASKS_AT_ONCE = 4;
     private static final long SUBMIT_AGAIN_AFTER = Duration.ofSeconds(1).toNanos();
-
-    /**
-     * A snapshot of the work on this node.
-     *
-     * @param atCeiling whether slow calls have taken every slot, and a queue waits for one
-     * @param stuck the handler's name for each call that has gone on past its timeout
-     * @param overdue as {@link #overdue}
-     */
-    public record Load(int running, boolean atCeiling, List<String> stuck, Set<String> overdue) {}
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     private final WorkPlanner planner;
     private final Executor executor;
     private final Time time;
-    private final Outage outage;
+
     private final LogThrottle throttle;
     private final Map<PeriodicTask, Timer> timers = new LinkedHashMap<>();
     private final Set<Task> underWay = new LinkedHashSet<>();
+    private final StatementLimit tenantTasks = new StatementLimit(TENANT_TASKS_AT_ONCE);
+    /** No timer is due before this, so most steps need not look at any. */
+    private long nextTimerAt;
+
     private boolean halfChanged;
-    private boolean started;
+
     private boolean closed;
 
-    public Scheduler(WorkPlanner planner, Executor executor, Time time, Outage outage) {
+    public Scheduler(WorkPlanner planner, Executor executor, Time time) {
         this.planner = planner;
         this.executor = executor;
         this.time = time;
-        this.outage = outage;
+        this.nextTimerAt = time.nanos();
+
         this.throttle = new LogThrottle(time);
     }
 
@@ -87,18 +82,34 @@ public final class Scheduler {
         }
     }
 
-    /** Lets the periodic tasks run. */
-    public void start() {
-        change(planner -> started = true);
+    /** Adds a store, which does nothing until it is started. */
+    public StoreScheduler add(StoreServices store) {
+        return new StoreScheduler(this, apply(planner -> new StorePlanner(store, planner)));
+    }
+
+    void addTimer(PeriodicTask task, StorePlanner store, Duration firstDelay) {
+        changeTimers(() -> timers.put(task, new Timer(task, store, time.nanos() + firstDelay.toNanos())));
+    }
+
+    void changeTimers(Runnable change) {
+        change(planner -> {
+            nextTimerAt = time.nanos();
+            change.run();
+        });
+    }
+
+    /** Call it under the lock, as the next one. */
+    List<Task> tasksOf(StorePlanner store) {
+        return underWay.stream().filter(task -> task.outage == store.outage).toList();
+    }
+
+    void removeTimersOf(StorePlanner store) {
+        timers.values().removeIf(timer -> timer.store == store);
     }
 
     /** Starts nothing from now on. */
     public void close() {
         change(planner -> closed = true);
-    }
-
-    public void add(PeriodicTask task, Duration firstDelay) {
-        change(planner -> timers.put(task, new Timer(task, time.nanos() + firstDelay.toNanos())));
     }
 
     /** Has a new run begin as soon as it can, and returns its number for {@link #hasEnded}. */
@@ -107,62 +118,39 @@ public final class Scheduler {
     }
 
     public long runWithin(PeriodicTask task, Duration delay) {
-        return apply(planner -> timerOf(task).dueBy(time.nanos() + delay.toNanos()));
+        return apply(planner -> {
+            nextTimerAt = time.nanos();
+            return timerOf(task)
+                    .map(timer -> timer.dueBy(nextTimerAt + delay.toNanos()))
+                    .orElse(0L);
+        });
     }
 
     public boolean hasEnded(PeriodicTask task, long run) {
-        return read(planner -> timerOf(task).runsEnded >= run);
+        return read(
+                planner -> timerOf(task).filter(timer -> timer.runsEnded < run).isEmpty());
     }
 
     /** What the last run threw. */
     public Optional<Throwable> lastFailure(PeriodicTask task) {
-        return read(planner -> Optional.ofNullable(timerOf(task).lastFailure));
+        return read(planner -> timerOf(task).map(timer -> timer.lastFailure));
     }
 
     boolean exclusiveTaskIsRunning() {
         return read(planner -> timers.values().stream().anyMatch(timer -> timer.task.exclusive() && timer.running));
     }
 
-    private Timer timerOf(PeriodicTask task) {
-        return requireNonNull(timers.get(task));
+    /** Empty if the task's store has been removed. */
+    private Optional<Timer> timerOf(PeriodicTask task) {
+        return Optional.ofNullable(timers.get(task));
     }
 
-    public Load load(Duration overdueAfter) {
-        return read(planner -> {
-            List<String> stuck = planner.runningJobs().stream()
-                    .filter(Job::isStuck)
-                    .map(job -> job.handler.name())
-                    .toList();
-            return new Load(
-                    planner.runningJobs().size(),
-                    planner.isStarvingAQueue(),
-                    stuck,
-                    overdue(overdueAfter, queue -> true));
-        });
-    }
-
-    /** Describes each wait that has lasted this long, as the subject of a sentence. Jobs count only in these queues. */
-    public Set<String> overdue(Duration limit, Predicate<String> queues) {
-        return read(planner -> {
-            long now = time.nanos();
-            Set<String> overdue = new TreeSet<>();
-            for (Task task : underWay) {
-                if (task.description != null && now - task.startedAt > limit.toNanos()) {
-                    overdue.add(task.description);
-                }
-            }
-            for (Job job : planner.runningJobs()) {
-                if (job.overdueFor(now) > limit.toNanos() && queues.test(job.queue)) {
-                    String wait = job.isStuck() ? "A timed-out call of " : "The database work for ";
-                    overdue.add(wait + job.handler.name());
-                }
-            }
-            return overdue;
-        });
-    }
-
-    /** Checks every timer, recovers dropped tasks, and interrupts the handlers that have timed out. */
-    public void tick() {
+    /**
+     * Checks every timer, recovers dropped tasks, and interrupts the handlers that have timed out. Returns the stores
+     * that cannot go on before a poll.
+     */
+    public List<StoreId> tick() {
+        var wantPoll = new ArrayList<StoreId>(0);
         var overdue = new ArrayList<Job>();
         var dropped = new ArrayList<Task>();
         change(planner -> {
@@ -175,8 +163,12 @@ public final class Scheduler {
                     dropped.add(task);
                 }
             }
-            planner.activateAll();
-            planner.runningJobs().stream()
+            for (StorePlanner store : planner.stores) {
+                if (store.tick()) {
+                    wantPoll.add(store.services.id());
+                }
+            }
+            planner.limiter.running().stream()
                     .filter(job -> job.interruptIfOverdue(now))
                     .forEach(overdue::add);
         });
@@ -188,6 +180,7 @@ public final class Scheduler {
                     job.handler.name(),
                     job.handler.timeout());
         }
+        return wantPoll;
     }
 
     /** Waits until the condition holds, or returns false on a timeout. It ticks meanwhile, in case nobody else does. */
@@ -221,7 +214,7 @@ public final class Scheduler {
 
     /** A thread goes straight on to the first task that its own has made possible, which saves a thread switch. */
     private void work(Task first) {
-        for (Task task = first; task.run(outage::failed); ) {
+        for (Task task = first; task.run(); ) {
             Task finished = task;
             List<Task> next = step(planner -> end(finished));
             if (next.isEmpty()) {
@@ -284,14 +277,43 @@ public final class Scheduler {
             planner.addDue(tasks);
             tasks.forEach(task -> register(task, now));
         }
+        if (now - nextTimerAt >= 0) {
+            addDueTimers(tasks, now);
+        }
+    }
+
+    /** A timer that is due and may not run is looked at again at the next tick. */
+    private void addDueTimers(List<Task> tasks, long now) {
+        long next = now + Time.TICK.toNanos();
         for (Timer timer : timers.values()) {
-            if (started && timer.isDue(now) && (!timer.task.exclusive() || planner.mayRunExclusiveTasks())) {
-                var task = new Task(timer.task.description(), timer.task.work(), timer::end);
-                register(task, now);
-                timer.begin(now);
-                tasks.add(task);
+            if (timer.running || !timer.store.started || timer.store.closed) {
+                continue;
+            }
+            if (now - timer.dueAt < 0) {
+                next = timer.dueAt - next < 0 ? timer.dueAt : next;
+            } else if ((!timer.task.exclusive() || planner.mayRunExclusiveTasks())
+                    && (!timer.store.services.id().tenant() || tenantTasks.hasRoom(now))) {
+                tasks.add(begin(timer, now));
             }
         }
+        nextTimerAt = next;
+    }
+
+    private Task begin(Timer timer, long now) {
+        boolean limited = timer.store.services.id().tenant();
+        var task = new Task(timer.store.outage, timer.task.description(), timer.task.work(), failure -> {
+            timer.end(failure);
+            nextTimerAt = now;
+            if (limited) {
+                tenantTasks.end(now);
+            }
+        });
+        register(task, now);
+        timer.begin(now);
+        if (limited) {
+            tenantTasks.begin(now);
+        }
+        return task;
     }
 
     private void register(Task task, long now) {

@@ -6,7 +6,7 @@ import io.cdioutbox.internal.store.Shards;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Applies the heartbeat's decisions to this node's queues. One thread at a time uses it. */
+/** Applies the heartbeat's decisions to this node's queues, which go by their {@link QueueKeys}. One thread at a time uses it. */
 public final class ShardOwnership {
     private final Scheduler scheduler;
 
@@ -25,13 +25,14 @@ public final class ShardOwnership {
     public Map<String, Shards> restrictTo(Map<String, Shards> wanted) {
         return scheduler.apply(planner -> {
             var claims = new HashMap<>(wanted);
-            for (QueueState queue : planner.activateAll()) {
-                Shards served = wanted.getOrDefault(queue.name, Shards.NONE).or(planner.slowShards(queue));
-                Shards claimed = claims.merge(queue.name, queue.buffer.busyShards(), Shards::or);
-                Shards kept = confirmed.getOrDefault(queue.name, Shards.NONE).and(claimed);
-                confirmed.put(queue.name, kept);
-                queue.own(kept.and(served), Shards.NONE);
-            }
+            planner.shardsByKey(queue -> queue.buffer.busyShards())
+                    .forEach((key, busy) -> claims.merge(key, busy, Shards::or));
+            Map<String, Shards> slow = planner.shardsByKey(planner::slowShards);
+            confirmed.replaceAll((key, shards) -> shards.and(claims.getOrDefault(key, Shards.NONE)));
+            confirmed.forEach((key, kept) -> {
+                Shards served = wanted.getOrDefault(key, Shards.NONE).or(slow.getOrDefault(key, Shards.NONE));
+                planner.own(key, kept.and(served), Shards.NONE);
+            });
             if (scheduler.exclusiveTaskIsRunning()) {
                 claims.merge(NodeAdvertisement.EXCLUSIVE_TASKS, Shards.NONE.with(0), Shards::or);
             }
@@ -45,11 +46,11 @@ public final class ShardOwnership {
         return scheduler.apply(planner -> {
             boolean gained = false;
             for (Map.Entry<String, Shards> share : wanted.entrySet()) {
-                QueueState queue = planner.activate(share.getKey());
-                Shards free = share.getValue().without(queue.owned()).without(others.claimsIn(queue.name));
+                String key = share.getKey();
+                Shards free = share.getValue().without(planner.owned(key)).without(others.claimsIn(key));
                 if (!free.isEmpty()) {
-                    queue.own(queue.owned().or(free), crashed.claimsIn(queue.name));
-                    confirmed.merge(queue.name, free, Shards::or);
+                    planner.own(key, planner.owned(key).or(free), crashed.claimsIn(key));
+                    confirmed.merge(key, free, Shards::or);
                     gained = true;
                 }
             }
@@ -64,7 +65,7 @@ public final class ShardOwnership {
 
     /** Others may have taken over while the lease was not held, so every claim has to be confirmed again. */
     public void dropAll() {
+        scheduler.change(planner -> confirmed.keySet().forEach(key -> planner.own(key, Shards.NONE, Shards.NONE)));
         confirmed.clear();
-        scheduler.change(planner -> planner.activateAll().forEach(queue -> queue.own(Shards.NONE, Shards.NONE)));
     }
 }

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
+import io.cdioutbox.internal.relay.delivery.Outage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * runs once, even if the task is submitted again.
  */
 final class Task {
+
+    /** Gets what the work throws. It also shows which store the task belongs to. */
+    final Outage outage;
 
     /** What it waits for, as the subject of a sentence. Null if a long run is no stall. */
     final @Nullable String description;
@@ -25,14 +29,15 @@ final class Task {
     private volatile boolean finished;
 
     /** The ending gets what the work threw, or null. */
-    Task(@Nullable String description, Runnable work, Consumer<@Nullable Throwable> ending) {
+    Task(Outage outage, @Nullable String description, Runnable work, Consumer<@Nullable Throwable> ending) {
+        this.outage = outage;
         this.description = description;
         this.work = work;
         this.ending = ending;
     }
 
     /** Does the work and returns true, unless another thread has begun it. */
-    boolean run(Consumer<Throwable> failed) {
+    boolean run() {
         if (!claimed.compareAndSet(false, true)) {
             return false;
         }
@@ -40,7 +45,7 @@ final class Task {
             work.run();
         } catch (Throwable e) {
             failure = e;
-            failed.accept(e);
+            outage.failed(e);
         } finally {
             finished = true;
         }

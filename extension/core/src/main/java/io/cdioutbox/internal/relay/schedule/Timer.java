@@ -5,15 +5,17 @@ import org.jspecify.annotations.Nullable;
 /** When a periodic task runs next, and how its last run ended. Guarded by the scheduler's lock. */
 final class Timer {
     final PeriodicTask task;
+    final StorePlanner store;
     boolean running;
     long runsEnded;
 
     @Nullable
     Throwable lastFailure;
 
-    private long dueAt;
+    long dueAt;
 
-    Timer(PeriodicTask task, long firstDueAt) {
+    Timer(PeriodicTask task, StorePlanner store, long firstDueAt) {
+        this.store = store;
         this.task = task;
         this.dueAt = firstDueAt;
     }
@@ -22,10 +24,6 @@ final class Timer {
     long dueBy(long time) {
         dueAt = time - dueAt < 0 ? time : dueAt;
         return runsEnded + (running ? 2 : 1);
-    }
-
-    boolean isDue(long now) {
-        return !running && now - dueAt >= 0;
     }
 
     void begin(long now) {

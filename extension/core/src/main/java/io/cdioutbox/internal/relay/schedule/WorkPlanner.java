@@ -1,178 +1,102 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
-
-import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
-import io.cdioutbox.internal.relay.cluster.QueueMigrations;
-import io.cdioutbox.internal.relay.delivery.DeliveryExecutor;
 import io.cdioutbox.internal.relay.delivery.Job;
-import io.cdioutbox.internal.relay.delivery.Outcome;
-import io.cdioutbox.internal.relay.delivery.UncountedCalls;
-import io.cdioutbox.internal.relay.read.Read;
-import io.cdioutbox.internal.store.Hint;
-import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the state of this node's queues, decides what they do next, and turns that into tasks. Only the {@link
- * Scheduler} keeps a reference to it, and passes it to callbacks under its lock. The work of a task runs outside the
- * lock, and so uses none of this state.
+ * Decides what the queues of all stores do next, and holds what they share: the slots, the memory for rows and the
+ * shards that this node owns. Only the {@link Scheduler} keeps a reference to it, and passes it to callbacks under its
+ * lock.
  */
 public final class WorkPlanner {
     private static final long MEMORY_FOR_ROWS = 24 << 20;
-    private static final int READS_AT_ONCE = 4;
-    private static final int ROWS_PER_PROMOTION = 500;
-    private static final long LINGER = MILLISECONDS.toNanos(2);
-    private static final long BETWEEN_REPORTS = SECONDS.toNanos(1);
+    private static final int READS_AT_ONCE = 8;
 
-    private final HandlerRegistry handlers;
-    private final RowStore store;
+    /** {@code leftByCrash} is kept for the queues of a store that starts later. */
+    private record Ownership(Shards shards, Shards leftByCrash) {
+        static final Ownership NONE = new Ownership(Shards.NONE, Shards.NONE);
+    }
+
+    final ConcurrencyLimiter limiter;
+    final StatementLimit reads = new StatementLimit(READS_AT_ONCE);
+    final List<StorePlanner> stores = new ArrayList<>();
+    /** The queues that may have something to do. The one that started a job longest ago comes first. */
+    final Set<QueueState> active = new LinkedHashSet<>();
+    /** Counts the calls of {@link #addDue}. */
+    long step;
+
     private final Time time;
     private final LeaseGuard guard;
-    private final QueueMigrations migrations;
-    private final ConcurrencyLimiter limiter;
-    private final DeliveryExecutor delivery;
-    private final UncountedCalls uncounted;
-    private final ObjIntConsumer<String> deliveryReports;
-    private final Map<String, QueueState> queues = new HashMap<>();
-    private final List<DispatchTally> dispatches = new ArrayList<>();
+    /** By {@link QueueKeys#inLease}. */
+    private final Map<String, Ownership> owned = new HashMap<>();
 
-    /** The queues that may have something to do. The one that started a job longest ago comes first. */
-    private final Set<QueueState> active = new LinkedHashSet<>();
-
-    private int reads;
-    private int reports;
-
-    /** {@code deliveryReports} is called, outside the lock, with a queue and the number of events newly delivered. */
-    public WorkPlanner(
-            HandlerRegistry handlers,
-            RowStore store,
-            Time time,
-            LeaseGuard guard,
-            QueueMigrations migrations,
-            ConcurrencyLimiter limiter,
-            DeliveryExecutor delivery,
-            UncountedCalls uncounted,
-            ObjIntConsumer<String> deliveryReports) {
-        this.handlers = handlers;
-        this.store = store;
+    public WorkPlanner(Time time, LeaseGuard guard, ConcurrencyLimiter limiter) {
         this.time = time;
         this.guard = guard;
-        this.migrations = migrations;
         this.limiter = limiter;
-        this.delivery = delivery;
-        this.uncounted = uncounted;
-        this.deliveryReports = deliveryReports;
-    }
-
-    public void hint(Hint hint) {
-        if (queues.containsKey(hint.queue())) {
-            QueueState queue = activate(hint.queue());
-            queue.reader.hint(hint, queue.owned());
-        }
-    }
-
-    /** Applies what a poll found. If it is {@code urgent}, the occupied queues are scanned with no delay. */
-    public void polled(RowStore.Summary summary, long askedAt, boolean urgent) {
-        handlers.queues().forEach(this::activate);
-        activateAll().forEach(queue -> queue.polled(summary, askedAt, urgent));
-    }
-
-    public void setPaused(String queue, boolean paused) {
-        activate(queue).holdUntil(paused ? RowStore.Summary.PAUSED : 0);
-    }
-
-    /** Drops the rows that wait in memory, so that they are read again. */
-    public void forgetRows() {
-        activateAll().forEach(queue -> queue.reader.forget());
     }
 
     /** Drops the rows that wait in memory, and has the running jobs start no further call. */
     public void cancelWork() {
-        activateAll().forEach(QueueState::cancelWork);
+        stores.forEach(store -> store.activateAll().forEach(QueueState::cancelWork));
     }
 
     /** Interrupts the running handlers. */
     public void abortJobs() {
-        runningJobs().forEach(Job::abort);
-    }
-
-    /** For each queue, the handlers that this node lacks and has read a row for since the last call. */
-    public Map<String, Set<String>> takeMissingHandlers() {
-        return activateAll().stream().collect(toMap(queue -> queue.name, queue -> queue.reader.takeMissingHandlers()));
-    }
-
-    public void beginDispatch(DispatchTally tally) {
-        dispatches.add(tally);
-    }
-
-    public void endDispatch(DispatchTally tally) {
-        dispatches.remove(tally);
-    }
-
-    public Set<String> dispatchedQueues() {
-        return dispatches.stream().flatMap(tally -> tally.queues().stream()).collect(toSet());
-    }
-
-    public boolean anyQueueWaitsForPoll() {
-        return queues.values().stream().anyMatch(QueueState::waitsForPoll);
-    }
-
-    public boolean isIdle(Collection<String> names) {
-        return reports == 0
-                && names.stream()
-                        .map(queues::get)
-                        .noneMatch(queue -> queue != null && (active.contains(queue) || queue.waitsForPoll()));
+        limiter.running().forEach(Job::abort);
     }
 
     public boolean hasRunningJobs() {
-        return !runningJobs().isEmpty();
+        return !limiter.running().isEmpty();
     }
 
-    /** A call counts as long if its job started before {@code longSince}. */
-    public QueueActivity activityIn(String name, long longSince) {
-        Set<Long> longCalls = runningJobs().stream()
-                .filter(job -> job.queue.equals(name) && job.startedAt - longSince < 0 && job.isInCall())
-                .flatMap(job -> job.rows.stream())
-                .map(Row::laneKey)
-                .collect(toSet());
-        QueueState queue = queues.get(name);
-        boolean full = limiter.isAtCeiling() || limiter.roomForPayloads() <= 0;
-        return new QueueActivity(owned(name), queue == null ? 0 : queue.outcomes, longCalls, full);
+    Shards owned(String leaseKey) {
+        return owned.getOrDefault(leaseKey, Ownership.NONE).shards();
     }
 
-    Collection<Job> runningJobs() {
-        return limiter.running();
+    void own(String leaseKey, Shards shards, Shards leftByCrash) {
+        Ownership before = owned.getOrDefault(leaseKey, Ownership.NONE);
+        if (!shards.equals(before.shards())) {
+            owned.put(leaseKey, new Ownership(shards, before.leftByCrash().or(leftByCrash)));
+            stores.forEach(store -> store.own(leaseKey, shards, leftByCrash));
+        }
     }
 
-    Shards owned(String name) {
-        QueueState queue = queues.get(name);
-        return queue == null ? Shards.NONE : queue.owned();
+    /** Gives a new queue the shards that this node owns already. */
+    void applyOwnership(QueueState queue) {
+        Ownership ownership = owned.getOrDefault(queue.leaseKey, Ownership.NONE);
+        queue.own(ownership.shards(), ownership.leftByCrash());
     }
 
+    /** For each key of the lease, the union of what {@code shards} gives for its queues. */
+    Map<String, Shards> shardsByKey(Function<QueueState, Shards> shards) {
+        var union = new HashMap<String, Shards>();
+        for (StorePlanner store : stores) {
+            for (QueueState queue : store.queues()) {
+                if (queue.hasRows()) {
+                    union.merge(queue.leaseKey, shards.apply(queue), Shards::or);
+                }
+            }
+        }
+        return union;
+    }
+
+    /** The shards that a queue will not be done with soon: a call is slow, or its store cannot take acknowledgements. */
     Shards slowShards(QueueState queue) {
-        return limiter.slowShards(queue, time.nanos());
+        return queue.needsPoll() ? queue.buffer.busyShards() : limiter.slowShards(queue, time.nanos());
     }
 
     boolean mayRunExclusiveTasks() {
@@ -184,27 +108,13 @@ public final class WorkPlanner {
         return limiter.isAtCeiling() && active.stream().anyMatch(queue -> queue.running == 0 && queue.hasReadyRows());
     }
 
-    /** Has {@link #addDue} look at a queue, and returns it to be changed. The queue's state is created if need be. */
-    QueueState activate(String name) {
-        QueueState queue = queues.computeIfAbsent(
-                name, unused -> new QueueState(name, migrations.handlersWithRowsIn(name), handlers, time, uncounted));
-        active.add(queue);
-        return queue;
-    }
-
-    /** Has {@link #addDue} look at every queue, and returns them to be changed. */
-    Collection<QueueState> activateAll() {
-        active.addAll(queues.values());
-        return queues.values();
-    }
-
     /** Starts again as a node that owns nothing until its next heartbeat. None of its tasks may be under way. */
     void reset() {
-        queues.clear();
+        stores.forEach(StorePlanner::reset);
         active.clear();
+        owned.clear();
         limiter.clear();
-        reads = 0;
-        reports = 0;
+        reads.clear();
     }
 
     /** Adds every task that may start now. Jobs come first, since a worker that asks runs the first task itself. */
@@ -212,38 +122,56 @@ public final class WorkPlanner {
         if (active.isEmpty()) {
             return;
         }
+        step++;
         long now = time.nanos();
-        long nowMillis = time.millis();
         boolean mayStart = guard.mayStartWork();
         if (mayStart) {
-            addJobs(tasks, now, nowMillis);
+            addJobs(tasks, now);
         }
         long footprint = 0;
         for (QueueState queue : active) {
             footprint += queue.buffer.footprint();
         }
+        List<StorePlanner> migrating = List.of();
         for (Iterator<QueueState> it = active.iterator(); it.hasNext(); ) {
             QueueState queue = it.next();
+            StorePlanner store = queue.store;
+            long nowMillis = store.nowMillis();
             if (mayStart && queue.isOpen(nowMillis)) {
                 queue.releaseYielding(now, nowMillis);
-                addStoreWork(tasks, queue, footprint > MEMORY_FOR_ROWS, now, nowMillis);
+                store.addReads(tasks, queue, footprint > MEMORY_FOR_ROWS, now);
             }
-            addAcknowledgement(tasks, queue, now);
+            store.addAcknowledgement(tasks, queue, now);
             boolean idle = !queue.findWork(now, nowMillis);
-            addReport(tasks, queue, idle, now);
+            store.addReport(tasks, queue, idle, now);
             if (idle) {
                 it.remove();
+                migrating = store.services.migrations().any() ? with(migrating, store) : migrating;
             }
         }
-        if (migrations.any() && active.stream().noneMatch(QueueState::hasRows) && migrations.takeProgress()) {
-            activateAll().forEach(QueueState::retryDeferred);
-            addDue(tasks);
+        retryDeferred(migrating, tasks);
+    }
+
+    private static List<StorePlanner> with(List<StorePlanner> stores, StorePlanner store) {
+        return stores.contains(store)
+                ? stores
+                : Stream.concat(stores.stream(), Stream.of(store)).toList();
+    }
+
+    /** Once a store has no row left in memory, the lanes that waited for its deliveries may go on. */
+    private void retryDeferred(List<StorePlanner> migrating, List<Task> tasks) {
+        for (StorePlanner store : migrating) {
+            if (store.queues().stream().noneMatch(QueueState::hasRows)
+                    && store.services.migrations().takeProgress()) {
+                store.activateAll().forEach(QueueState::retryDeferred);
+                addDue(tasks);
+            }
         }
     }
 
-    private void addJobs(List<Task> tasks, long now, long nowMillis) {
+    private void addJobs(List<Task> tasks, long now) {
         var cannotStart = new ArrayList<QueueState>(0);
-        for (QueueState queue; (queue = nextInTurn(cannotStart, now, nowMillis)) != null; ) {
+        for (QueueState queue; (queue = nextInTurn(cannotStart, now)) != null; ) {
             Job job = queue.beginJob(limiter.crashRetryIsRunning(now), limiter.roomForPayloads(), now);
             if (job == null) {
                 cannotStart.add(queue);
@@ -254,12 +182,12 @@ public final class WorkPlanner {
                 active.remove(queue);
                 active.add(queue);
             }
-            tasks.add(jobTask(job, queue));
+            tasks.add(queue.store.jobTask(job, queue));
         }
     }
 
     /** Of the queues that could start a job, the one that has the fewest running. */
-    private @Nullable QueueState nextInTurn(List<QueueState> cannotStart, long now, long nowMillis) {
+    private @Nullable QueueState nextInTurn(List<QueueState> cannotStart, long now) {
         int competing = 0;
         for (QueueState queue : active) {
             competing += queue.hasRows() ? 1 : 0;
@@ -268,116 +196,12 @@ public final class WorkPlanner {
         for (QueueState queue : active) {
             if (queue.hasReadyRows()
                     && (next == null || queue.running < next.running)
-                    && queue.isOpen(nowMillis)
+                    && queue.isOpen(queue.store.nowMillis())
                     && !cannotStart.contains(queue)
-                    && limiter.hasRoomFor(queue, competing, now)) {
+                    && limiter.hasRoomFor(queue, competing, stores.size(), now)) {
                 next = queue;
             }
         }
         return next;
-    }
-
-    private Task jobTask(Job job, QueueState queue) {
-        return new Task(null, () -> delivery.run(job), failure -> {
-            limiter.remove(job, queue);
-            queue.endJob(job);
-            countDelivered(queue, job.delivered);
-            uncounted.delivered(job.delivered);
-            if (!job.failures.isEmpty()) {
-                dispatches.forEach(tally -> tally.failed(job.handler.queue(), job.failures));
-            }
-        });
-    }
-
-    private void addAcknowledgement(List<Task> tasks, QueueState queue, long now) {
-        if (queue.needsPoll()) {
-            return;
-        }
-        List<Row> rows = queue.acknowledgements.takeDue(queue.hasReadyRows(), queue.reader.isUnderWay(), now);
-        if (rows.isEmpty()) {
-            return;
-        }
-        tasks.add(storeTask("An acknowledgement", queue, () -> acknowledge(rows), all -> {
-            // Rows whose statement failed are kept for another try: dropping them would repeat their calls.
-            Outcome outcome =
-                    all == null ? new Outcome.Handled() : all ? new Outcome.Delivered() : new Outcome.Changed();
-            queue.acknowledgements.returned(rows);
-            rows.forEach(row -> queue.settle(row, outcome));
-            countDelivered(queue, all == null ? List.of() : rows);
-            uncounted.delivered(outcome instanceof Outcome.Delivered ? rows : List.of());
-        }));
-    }
-
-    /** Runs outside the lock. */
-    private boolean acknowledge(List<Row> rows) {
-        boolean all = store.acknowledge(rows);
-        if (!all) {
-            rows.forEach(row -> uncounted.add(requireNonNull(handlers.of(row)), row, UncountedCalls.Cause.CHANGED));
-        }
-        return all;
-    }
-
-    private void addStoreWork(List<Task> tasks, QueueState queue, boolean memoryIsShort, long now, long nowMillis) {
-        if (queue.reader.beginLinger()) {
-            tasks.add(new Task("A worker thread", () -> time.linger(LINGER), failure -> queue.reader.endLinger()));
-        }
-        Read read = reads < READS_AT_ONCE ? queue.beginRead(memoryIsShort, now, nowMillis) : null;
-        if (read != null) {
-            reads++;
-            tasks.add(storeTask("A read", queue, () -> read.fetch(store, queue.name), page -> {
-                reads--;
-                queue.reader.endRead(read, page, time.nanos() - now);
-            }));
-        }
-        if (reads < READS_AT_ONCE && queue.reader.beginPromotion(nowMillis)) {
-            reads++;
-            tasks.add(storeTask(
-                    "A move of due events",
-                    queue,
-                    () -> store.promote(queue.name, nowMillis, ROWS_PER_PROMOTION),
-                    done -> {
-                        reads--;
-                        queue.reader.endPromotion(done == null ? new RowStore.Promotion(0, 0) : done);
-                    }));
-        }
-    }
-
-    /** A task that runs one statement. {@code ending} gets its result, or null if it failed. */
-    private <T> Task storeTask(
-            String description, QueueState queue, Supplier<T> statement, Consumer<@Nullable T> ending) {
-        var result = new AtomicReference<T>();
-        return new Task(description, () -> result.set(statement.get()), failure -> {
-            ending.accept(result.get());
-            if (failure != null) {
-                queue.storeFailed();
-            }
-        });
-    }
-
-    private void countDelivered(QueueState queue, List<Row> delivered) {
-        queue.delivered(delivered);
-        if (!delivered.isEmpty()) {
-            migrations.noteProgress();
-        }
-        for (DispatchTally tally : dispatches) {
-            delivered.forEach(
-                    row -> tally.delivered(requireNonNull(handlers.of(row)).queue(), row));
-        }
-    }
-
-    private void addReport(List<Task> tasks, QueueState queue, boolean idle, long now) {
-        int count = queue.unreported;
-        if (count > 0 && !idle && now - queue.reportedAt < BETWEEN_REPORTS) {
-            return;
-        }
-        queue.unreported = 0;
-        queue.reportedAt = now;
-        if (count > 0) {
-            reports++;
-            tasks.add(new Task(
-                    "An observer of QueueDispatched",
-                    () -> deliveryReports.accept(queue.name, count),
-                    failure -> reports--));
-        }
     }
 }

@@ -15,6 +15,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.read.RowBuffer;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The state that the scheduler's lock guards can be reached only through the scheduler. */
@@ -25,6 +26,8 @@ class RelayLockTest {
     private static final String READ = RowBuffer.class.getPackageName();
     private static final DescribedPredicate<JavaClass> GUARDED = belongToAnyOf(
                     WorkPlanner.class,
+                    StorePlanner.class,
+                    StatementLimit.class,
                     QueueState.class,
                     ConcurrencyLimiter.class,
                     SharedAcknowledgements.class,
@@ -51,8 +54,9 @@ class RelayLockTest {
                         .flatMap(type -> type.getFields().stream())
                         .filter(field -> isGuarded(field.getType())))
                 .isNotEmpty()
-                .allMatch(
-                        field -> field.getOwner().isEquivalentTo(Scheduler.class) && has(field, JavaModifier.PRIVATE));
+                .allMatch(field ->
+                        belongToAnyOf(Scheduler.class, StoreScheduler.class).test(field.getOwner())
+                                && has(field, JavaModifier.PRIVATE));
     }
 
     @Test
@@ -67,9 +71,9 @@ class RelayLockTest {
 
     @Test
     void otherClassesCallThePlannerOnlyInCallbacks() {
-        assertThat(PRODUCT.get(WorkPlanner.class).getMethodCallsToSelf())
-                .filteredOn(call ->
-                        !belongToAnyOf(Scheduler.class, WorkPlanner.class).test(call.getOriginOwner()))
+        assertThat(Stream.of(WorkPlanner.class, StorePlanner.class)
+                        .flatMap(planner -> PRODUCT.get(planner).getMethodCallsToSelf().stream()))
+                .filteredOn(call -> !GUARDED.or(belongToAnyOf(Scheduler.class)).test(call.getOriginOwner()))
                 .isNotEmpty()
                 .allMatch(call -> call.isDeclaredInLambda());
     }

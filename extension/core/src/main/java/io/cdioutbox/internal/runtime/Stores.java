@@ -1,0 +1,139 @@
+package io.cdioutbox.internal.runtime;
+
+import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.jdbc.Database;
+import io.cdioutbox.internal.relay.Relay;
+import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
+import io.cdioutbox.internal.relay.cluster.NoWakeSignal;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
+import io.cdioutbox.internal.settings.CoreSettings;
+import io.cdioutbox.internal.settings.Settings;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The application's stores, on one relay: the default store, the named ones and the tenants. Any thread may call it. */
+public final class Stores {
+    /** The driver, the parser and the event each copy a payload, about 8 bytes a character. That makes a quarter of the heap. */
+    private static final int HEAP_PER_PAYLOAD_CHARACTER = 32;
+
+    final Relay relay;
+    final TenantStores tenants;
+    private final SharedServices shared;
+    private final StoreRuntime defaultStore;
+    /** The default store first. */
+    private final Map<String, StoreRuntime> named = new LinkedHashMap<>();
+
+    Stores(SharedServices shared) {
+        this.shared = shared;
+        tenants = new TenantStores(shared, this::newStore);
+        StoreSource source = StoreSource.named(shared, Store.DEFAULT);
+        relay = new Relay(relayOptions(), shared.handlers(), relayParts(source));
+        defaultStore = new StoreRuntime(shared, source, relay, this::get, relay::introduce);
+        startFeatures(defaultStore);
+        named.put(Store.DEFAULT, defaultStore);
+        shared.settings()
+                .namedStores()
+                .keySet()
+                .forEach(name -> named.put(name, newStore(StoreSource.named(shared, name))));
+    }
+
+    public StoreRuntime defaultStore() {
+        return defaultStore;
+    }
+
+    /** The store for an event that is fired now with no {@link Store} qualifier. */
+    public StoreRuntime current() {
+        return get(shared.scope().current());
+    }
+
+    /** Throws {@link IllegalArgumentException} with the remedy if there is no such store. */
+    public StoreRuntime get(StoreId id) {
+        if (id.tenant()) {
+            return tenants.get(id.name());
+        }
+        StoreRuntime store = named.get(id.name());
+        if (store == null) {
+            throw new IllegalArgumentException(unknownStore(id.name(), named.keySet()));
+        }
+        return store;
+    }
+
+    public static String unknownStore(String name, Collection<String> known) {
+        return "There is no store \"" + name + "\". The stores are " + known
+                + ". Correct the name, or set outbox.store." + name + ".datasource.";
+    }
+
+    /** The default store, the named ones, and the tenants that are known now. */
+    public List<StoreRuntime> all() {
+        return Stream.concat(named.values().stream(), tenants.known().stream()).toList();
+    }
+
+    /** Why the list of tenants may be incomplete or out of date. */
+    public Optional<String> problemOfTenants() {
+        return tenants.problem();
+    }
+
+    /** The default store and the named ones. */
+    Collection<StoreRuntime> named() {
+        return named.values();
+    }
+
+    /** Only the default store talks to the other nodes. The others wait for that, unless the default store is down. */
+    private StoreRuntime newStore(StoreSource source) {
+        var store =
+                new StoreRuntime(shared, source, relay, this::get, unused -> defaultStore.preparation.awaitHandshake());
+        startFeatures(store);
+        return store;
+    }
+
+    private void startFeatures(StoreRuntime store) {
+        shared.features().forEach(feature -> feature.start(store));
+    }
+
+    private Relay.Options relayOptions() {
+        Settings settings = shared.settings();
+        return new Relay.Options(
+                UUID.randomUUID().toString(),
+                settings.get(CoreSettings.WORKER_ENABLED),
+                settings.get(CoreSettings.CONCURRENCY),
+                settings.get(CoreSettings.POLL_INTERVAL),
+                settings.get(CoreSettings.LEASE_DURATION),
+                Runtime.getRuntime().maxMemory() / HEAP_PER_PAYLOAD_CHARACTER);
+    }
+
+    private Relay.Parts relayParts(StoreSource source) {
+        Settings settings = shared.settings();
+        Database database = source.database();
+        return new Relay.Parts(
+                shared.leases()
+                        .orElseGet(() -> settings.get(CoreSettings.LEASES).equals("none")
+                                ? InMemoryLeases.afterUnknownEnd(leaseKeys())
+                                : database.leases()),
+                shared.wakeSignal()
+                        .orElseGet(() -> settings.get(CoreSettings.WAKE).equals("auto")
+                                ? database.wakeSignal(shared.workers())
+                                : new NoWakeSignal()),
+                shared.workers(),
+                source.time(),
+                new Random(),
+                tenants::expect);
+    }
+
+    /** The keys that a lease of this application would claim. */
+    private List<String> leaseKeys() {
+        var ids = new ArrayList<>(List.of(StoreId.DEFAULT));
+        shared.settings().namedStores().keySet().forEach(name -> ids.add(StoreId.named(name)));
+        shared.tenants().ifPresent(any -> ids.add(StoreId.ofTenant("")));
+        return ids.stream()
+                .flatMap(id -> shared.handlers().queues().stream().map(queue -> QueueKeys.inLease(id, queue)))
+                .toList();
+    }
+}

@@ -1,0 +1,101 @@
+package io.cdioutbox.internal.transaction;
+
+import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows which store the calling thread's transaction writes to, where no {@link Store} qualifier says so. In an
+ * application with one store it does nothing. Any thread may call it.
+ */
+public final class StoreScope {
+    private static final ContextPropagator.Restored NOTHING = () -> {};
+
+    /** With a {@code transaction}, everything that it fires goes to the store. */
+    private record Entry(StoreId store, Optional<Object> transaction) {}
+
+    @SuppressWarnings("ThreadLocalUsage") // It is empty outside the outbox's own calls.
+    private final ThreadLocal<@Nullable Entry> entered = new ThreadLocal<>();
+
+    private final JtaTransactions transactions;
+    private final Optional<Tenants> tenants;
+    private final boolean hasSeveralStores;
+
+    public StoreScope(JtaTransactions transactions, Optional<Tenants> tenants, boolean hasNamedStores) {
+        this.transactions = transactions;
+        this.tenants = tenants;
+        hasSeveralStores = hasNamedStores || tenants.isPresent();
+    }
+
+    public boolean hasSeveralStores() {
+        return hasSeveralStores;
+    }
+
+    /**
+     * The store for an event that is fired now. A handler's own transaction writes to the handler's store. Elsewhere the
+     * current tenant comes first, since a handler may switch to a tenant in a transaction of its own.
+     */
+    public StoreId current() {
+        if (!hasSeveralStores) {
+            return StoreId.DEFAULT;
+        }
+        Entry entry = entered.get();
+        if (entry != null
+                && (entry.transaction().isPresent()
+                        ? entry.transaction().equals(transactions.key())
+                        : !entry.store().tenant() && transactions.isHandlersOwn())) {
+            return entry.store();
+        }
+        return currentTenant().orElseGet(this::entered);
+    }
+
+    public Optional<StoreId> currentTenant() {
+        return tenants.map(Tenants::current).map(StoreId::ofTenant);
+    }
+
+    /** The store for which the calling thread is running a handler or an observer, or else the default one. */
+    public StoreId entered() {
+        Entry entry = hasSeveralStores ? entered.get() : null;
+        return entry == null ? StoreId.DEFAULT : entry.store();
+    }
+
+    /** Runs a handler, or an observer of the outbox's own events, for a store. */
+    public void runFor(StoreId store, Runnable work) {
+        if (hasSeveralStores) {
+            run(new Entry(store, Optional.empty()), work);
+        } else {
+            work.run();
+        }
+    }
+
+    /** Runs work during which all that the current transaction fires goes to a store. */
+    public void fireInto(StoreId store, Runnable work) {
+        if (hasSeveralStores) {
+            run(new Entry(store, transactions.key()), work);
+        } else {
+            work.run();
+        }
+    }
+
+    /** Makes the tenant of {@link #entered} current, if that is a tenant's store. A request context must be active. */
+    public ContextPropagator.Restored enterTenant() {
+        StoreId store = entered();
+        return store.tenant() ? tenants.orElseThrow().enter(store.name()) : NOTHING;
+    }
+
+    private void run(Entry entry, Runnable work) {
+        Entry outer = entered.get();
+        entered.set(entry);
+        try {
+            work.run();
+        } finally {
+            if (outer == null) {
+                entered.remove();
+            } else {
+                entered.set(outer);
+            }
+        }
+    }
+}
