@@ -64,6 +64,16 @@ public interface Platform {
         return List.of();
     }
 
+    /**
+     * The name of the store whose data source a persistence unit uses, if there is one. It may read files.
+     *
+     * @param unit the name in {@code PersistenceUnitInfo}
+     * @param loader the unit's class loader, since the modules of an EAR may use one name for different units
+     */
+    default Optional<String> storeOfUnit(String unit, ClassLoader loader) {
+        return Optional.empty();
+    }
+
     /** The problem that makes a data source unsafe for events on this server. The check may connect. */
     default Optional<String> dataSourceFlaw(DataSource dataSource) {
         return Optional.empty();
