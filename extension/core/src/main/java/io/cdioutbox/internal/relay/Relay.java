@@ -37,7 +37,7 @@ public final class Relay {
      * This node's settings.
      *
      * @param node its identity, random for each start
-     * @param worker false if it delivers only on {@link #dispatch}
+     * @param worker false if it delivers only on {@link StoreRelay#dispatch}
      * @param payloadBudget no further large payload starts once the running ones have this many characters
      */
     public record Options(
