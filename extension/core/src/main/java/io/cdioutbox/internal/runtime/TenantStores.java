@@ -116,6 +116,7 @@ final class TenantStores {
         return closed;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The listing reports its own failure.
     private synchronized void listIfDue() {
         if (System.nanoTime() - listedAt >= (expecting ? LIST_INTERVAL_WHEN_EXPECTING : LIST_INTERVAL)) {
             startListing(shared.workers());
@@ -173,7 +174,7 @@ final class TenantStores {
     }
 
     private void update(Tenants tenants, Set<String> names) {
-        for (StoreRuntime store : stores.values()) {
+        for (StoreRuntime store : List.copyOf(stores.values())) {
             if (!names.contains(store.id().name())) {
                 closing.add(store);
                 stores.remove(store.id().name());
