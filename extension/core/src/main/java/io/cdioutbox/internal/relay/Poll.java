@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,8 @@ final class Poll {
     private final Runnable afterPlacementScan;
     private final AtomicBoolean skipScanDelay = new AtomicBoolean();
     private volatile @Nullable Reading latest;
+    private volatile @Nullable Throwable lastFailure;
+    private volatile @Nullable Long waitingSince;
 
     /** The occupied queues that have no handler here, as of the last placement scan. Null before the first poll. */
     private @Nullable Set<String> foreignQueues;
@@ -96,6 +99,14 @@ final class Poll {
         return last != null && time.nanos() - last.askedAt() < limit.toNanos() ? last.summary() : store.summary();
     }
 
+    PollStatus status() {
+        Long since = waitingSince;
+        return new PollStatus(
+                Optional.ofNullable(latest).map(Reading::summary),
+                Optional.ofNullable(lastFailure),
+                Duration.ofNanos(since == null ? 0 : time.nanos() - since));
+    }
+
     private void run() {
         boolean urgent = skipScanDelay.getAndSet(false);
         long askedAt = time.nanos();
@@ -115,11 +126,17 @@ final class Poll {
     }
 
     private RowStore.Summary readSummary() {
+        waitingSince = time.nanos();
         try {
-            return store.summary();
+            RowStore.Summary summary = store.summary();
+            lastFailure = null;
+            return summary;
         } catch (RuntimeException e) {
+            lastFailure = e;
             listener.pollFailed();
             throw e;
+        } finally {
+            waitingSince = null;
         }
     }
 

@@ -107,9 +107,14 @@ public final class StoreRelay {
         return !closed && !node.guard.isStopping();
     }
 
-    /** Runs {@code work} on one worker of the cluster at a time: after {@code delay}, and then at each interval. */
-    public void repeat(Duration delay, Duration interval, Runnable work) {
-        scheduler.add(new PeriodicTask(null, interval, true, work), delay);
+    /**
+     * Runs {@code work} on one worker of the cluster at a time: after {@code delay}, and then at each interval. Running
+     * the result has the next run begin as soon as it can.
+     */
+    public Runnable repeat(Duration delay, Duration interval, Runnable work) {
+        var task = new PeriodicTask(null, interval, true, work);
+        scheduler.add(task, delay);
+        return () -> scheduler.node.runNow(task);
     }
 
     /** Call it after a commit on this node. It never blocks. */
@@ -159,6 +164,11 @@ public final class StoreRelay {
     /** The caller may have a transaction on this store, which the default store's lease table could not join. */
     private ClusterView liveNodes() {
         return id().isDefault() ? node.lease.readAll() : node.lease.lastKnown();
+    }
+
+    /** It never blocks, and costs no statement. */
+    public PollStatus pollStatus() {
+        return poll.status();
     }
 
     /** What the last poll found, or a new summary if that is older than {@code age}. */

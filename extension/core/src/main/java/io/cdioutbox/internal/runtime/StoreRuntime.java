@@ -122,6 +122,11 @@ public final class StoreRuntime {
         return database();
     }
 
+    /** Whether its tables are ready, and its data source has passed the checks. */
+    public boolean isPrepared() {
+        return preparation.isDone();
+    }
+
     public EventWriter writer() {
         return writer;
     }
