@@ -1,5 +1,8 @@
 package io.cdioutbox.testing;
 
+import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,29 +16,31 @@ import javax.sql.XADataSource;
 import org.jboss.weld.environment.se.Weld;
 import org.jspecify.annotations.Nullable;
 
-/** What to deploy, and on which database. Each method changes this object and returns it. */
+/** What to deploy, and on which databases. Each method changes this object and returns it. */
 public final class Application {
 
     final List<Class<?>> beans = new ArrayList<>();
     final Map<Class<?>, Object> instances = new LinkedHashMap<>();
     final Map<String, String> settings = new HashMap<>();
-    /** The named stores. An empty database is H2 in memory. */
+
+    // An empty database is H2 in memory.
+    Optional<Database> database = Optional.empty();
     final Map<String, Optional<Database>> stores = new LinkedHashMap<>();
+    final Map<String, Optional<Database>> tenants = new LinkedHashMap<>();
+    final Map<StoreId, UnaryOperator<DataSource>> wrappers = new HashMap<>();
+    boolean hasTenants;
 
-    final List<Class<?>> entities = new ArrayList<>();
+    /** By the name of their store. */
+    final Map<String, List<Class<?>>> entities = new LinkedHashMap<>();
+
+    final Map<String, JpaProvider> jpaProviders = new HashMap<>();
+    final Map<String, String> storesOfUnits = new HashMap<>();
     final Map<String, Object> jpaProperties = new HashMap<>();
-
-    @Nullable
-    Database database;
-
-    @Nullable
-    JpaProvider jpaProvider;
 
     @Nullable
     Class<? extends XADataSource> xaDriver;
 
     int poolSize = 20;
-    UnaryOperator<DataSource> dataSourceWrapper = UnaryOperator.identity();
     Consumer<Weld> weldOptions = weld -> {};
 
     record Database(String url, String user, String password) {}
@@ -90,7 +95,7 @@ public final class Application {
     }
 
     /**
-     * Uses this database. The default is H2 in memory, with a new database for each start.
+     * Uses this database for the default store. Otherwise it is H2 in memory, with a new database for each start.
      *
      * @param jdbcUrl the URL, whose driver must be on the class path
      * @param user the database user
@@ -98,13 +103,13 @@ public final class Application {
      * @return this application
      */
     public Application database(String jdbcUrl, String user, String password) {
-        database = new Database(jdbcUrl, user, password);
+        database = Optional.of(new Database(jdbcUrl, user, password));
         return this;
     }
 
     /**
      * Adds a named store on H2 in memory, with a new database for each start. Beans get its pool with {@code @Inject
-     * @Store(name) DataSource}.
+     * @Store(name) DataSource}. A store that the application's settings declare needs no such call.
      *
      * @param name the name that {@code @Store} and {@code @Durable(store = ...)} use
      * @return this application
@@ -129,7 +134,35 @@ public final class Application {
     }
 
     /**
-     * Connects through an XA data source, instead of the URL's plain driver.
+     * Makes {@link TestTenants} the application's {@link Tenants} bean, unless it has one of its own, and adds tenants
+     * to it. Each is on H2 in memory, with a new database for each start.
+     *
+     * @param names the tenants that exist at the start, which may be none
+     * @return this application
+     */
+    public Application tenants(String... names) {
+        hasTenants = true;
+        List.of(names).forEach(name -> tenants.put(name, Optional.empty()));
+        return this;
+    }
+
+    /**
+     * Adds a tenant as {@link #tenants} does, but on this database.
+     *
+     * @param name the tenant's name
+     * @param jdbcUrl the URL, whose driver must be on the class path
+     * @param user the database user
+     * @param password that user's password
+     * @return this application
+     */
+    public Application tenant(String name, String jdbcUrl, String user, String password) {
+        tenants.put(name, Optional.of(new Database(jdbcUrl, user, password)));
+        return tenants();
+    }
+
+    /**
+     * Connects through an XA data source, instead of the URL's plain driver. It applies to the default database, and to
+     * each other one of the same kind, such as {@code jdbc:postgresql}.
      *
      * @param driver the driver's XA data source class
      * @return this application
@@ -140,7 +173,7 @@ public final class Application {
     }
 
     /**
-     * Limits the connection pool. A request waits up to 30 seconds for a free connection.
+     * Limits each connection pool. A request waits up to 30 seconds for a free connection.
      *
      * @param connections the most connections in the pool. The default is 20.
      * @return this application
@@ -151,14 +184,25 @@ public final class Application {
     }
 
     /**
-     * Wraps the pool for all its users, for example to count statements or make them fail. It replaces an earlier
-     * wrapper.
+     * Wraps the default store's pool for all its users, for example to count statements or make them fail. It replaces
+     * an earlier wrapper.
      *
      * @param wrapper takes the pool, and returns the data source to use instead
      * @return this application
      */
     public Application wrapDataSource(UnaryOperator<DataSource> wrapper) {
-        dataSourceWrapper = wrapper;
+        return wrapDataSource(StoreId.DEFAULT, wrapper);
+    }
+
+    /**
+     * Wraps one store's pool, as {@link #wrapDataSource(UnaryOperator)} does the default one.
+     *
+     * @param store a named store, or a tenant, which may be added later
+     * @param wrapper takes the pool, and returns the data source to use instead
+     * @return this application
+     */
+    public Application wrapDataSource(StoreId store, UnaryOperator<DataSource> wrapper) {
+        wrappers.put(store, wrapper);
         return this;
     }
 
@@ -171,13 +215,40 @@ public final class Application {
      * @return this application
      */
     public Application entities(JpaProvider provider, Class<?>... classes) {
-        jpaProvider = provider;
-        entities.addAll(List.of(classes));
+        return entities(Store.DEFAULT, provider, classes);
+    }
+
+    /**
+     * Adds entities to the JTA persistence unit of a named store, and creates their missing tables at the start. Beans
+     * get the {@code EntityManager} by {@code @Inject @Store(store)}, or by {@code @PersistenceContext} with the store's
+     * name or a {@link #unitName} as its {@code unitName}.
+     *
+     * @param store a store that {@link #store} adds or the settings declare
+     * @param provider the JPA provider, whose jar must be on the class path
+     * @param classes the entity classes
+     * @return this application
+     */
+    public Application entities(String store, JpaProvider provider, Class<?>... classes) {
+        jpaProviders.put(store, provider);
+        entities.computeIfAbsent(store, unused -> new ArrayList<>()).addAll(List.of(classes));
         return this;
     }
 
     /**
-     * Sets a property of the persistence unit, overriding the kit's own value.
+     * Says which store a persistence unit is on. A unit belongs to the default store unless it is named here, or has
+     * the name of a store.
+     *
+     * @param unitName the name in {@code @PersistenceContext(unitName = ...)}
+     * @param store the store whose {@code EntityManager} is injected there
+     * @return this application
+     */
+    public Application unitName(String unitName, String store) {
+        storesOfUnits.put(unitName, store);
+        return this;
+    }
+
+    /**
+     * Sets a property of each persistence unit, overriding the kit's own value.
      *
      * @param key the property's name
      * @param value its value

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
 import javax.sql.DataSource;
+import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
 
 /** A pool whose connections join the calling thread's transaction. */
@@ -22,13 +23,17 @@ final class ConnectionPool {
     /** H2 drops a database in memory with its last connection, and the pool may replace all of its own. */
     private final @Nullable Connection keepsDatabase;
 
-    ConnectionPool(Application application, Application.@Nullable Database given, Narayana transactions) {
+    ConnectionPool(
+            Application.@Nullable Database given,
+            @Nullable Class<? extends XADataSource> xaDriver,
+            int size,
+            Narayana transactions) {
         var database = Objects.requireNonNullElseGet(
                 given, () -> new Application.Database("jdbc:h2:mem:" + UUID.randomUUID(), "sa", ""));
         var configuration = new AgroalDataSourceConfigurationSupplier();
         var connections = configuration
                 .connectionPoolConfiguration()
-                .maxSize(application.poolSize)
+                .maxSize(size)
                 .acquisitionTimeout(Duration.ofSeconds(30))
                 .exceptionSorter(ConnectionPool::isBroken)
                 .transactionIntegration(
@@ -37,8 +42,8 @@ final class ConnectionPool {
                 .jdbcUrl(database.url())
                 .principal(new NamePrincipal(database.user()))
                 .credential(new SimplePassword(database.password()));
-        if (application.xaDriver != null) {
-            connections.connectionProviderClass(application.xaDriver);
+        if (xaDriver != null) {
+            connections.connectionProviderClass(xaDriver);
         }
         try {
             keepsDatabase = given == null

@@ -2,31 +2,47 @@ package io.cdioutbox.testing;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.WaitingEvent;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the fired, waiting and dead-lettered events, for the message of a failed assertion. */
-record FailureReport(List<String> fired, List<WaitingEvent> waiting, List<DeadLetter> dead, Instant now) {
+record FailureReport(
+        List<String> fired,
+        Map<StoreId, List<WaitingEvent>> waiting,
+        Map<StoreId, List<DeadLetter>> dead,
+        Instant now) {
 
     private static final int MAX_LINES = 20;
     private static final int MAX_TEXT = 200;
 
     String text() {
-        return section("Fired", fired, FailureReport::shorten)
-                + section("Waiting", waiting, this::describe)
-                + section("Dead letters", dead, FailureReport::describe);
+        return section("Fired", fired.stream().map(FailureReport::shorten).toList())
+                + section("Waiting", lines(waiting, this::describe))
+                + section("Dead letters", lines(dead, FailureReport::describe));
     }
 
-    private static <T> String section(String title, List<T> items, Function<T, String> line) {
-        var text = new StringBuilder("\n" + title + (items.isEmpty() ? ": none" : ":"));
-        items.stream().limit(MAX_LINES).forEach(item -> text.append("\n  ").append(line.apply(item)));
-        if (items.size() > MAX_LINES) {
-            text.append("\n  and ").append(items.size() - MAX_LINES).append(" more");
+    private static <T> List<String> lines(Map<StoreId, List<T>> byStore, Function<T, String> line) {
+        var lines = new ArrayList<String>();
+        byStore.forEach((store, items) -> {
+            var place = byStore.size() == 1 ? "" : "[" + store + "] ";
+            items.forEach(item -> lines.add(place + line.apply(item)));
+        });
+        return lines;
+    }
+
+    private static String section(String title, List<String> lines) {
+        var text = new StringBuilder("\n" + title + (lines.isEmpty() ? ": none" : ":"));
+        lines.stream().limit(MAX_LINES).forEach(line -> text.append("\n  ").append(line));
+        if (lines.size() > MAX_LINES) {
+            text.append("\n  and ").append(lines.size() - MAX_LINES).append(" more");
         }
         return text.toString();
     }

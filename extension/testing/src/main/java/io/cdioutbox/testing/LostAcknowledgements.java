@@ -3,17 +3,17 @@ package io.cdioutbox.testing;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.CoreSettings;
-import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
-import jakarta.transaction.InvalidTransactionException;
-import jakarta.transaction.SystemException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -71,30 +71,27 @@ class LostAcknowledgements implements Extension {
                 : List.of(beans.select(Delivery.class).get());
         for (var delivery : deliveries) {
             if (ids.add(delivery.id())) {
-                revise(
-                        beans.select(Platform.class).get(),
-                        beans.select(DataSource.class).get(),
-                        delivery.id());
+                revise(beans, delivery);
             }
         }
     }
 
-    private static void revise(Platform platform, DataSource database, String id) {
-        String prefix = Settings.read(Thread.currentThread().getContextClassLoader(), List.of(), platform.settings())
-                .get(CoreSettings.TABLE_PREFIX);
+    private static void revise(Instance<Object> beans, Delivery delivery) {
+        StoreId store = delivery.store();
+        var platform = beans.select(Platform.class).get();
+        DataSource database = store.tenant()
+                ? beans.select(Tenants.class).get().dataSource(store.name())
+                : platform.dataSource(store.name());
+        String prefix = NodePlatform.read(platform.settings()).get(CoreSettings.TABLE_PREFIX, store);
         String sql = "UPDATE " + prefix + "delivery SET revision = revision + 1 WHERE delivery_id = ?";
-        var transactions = Narayana.INSTANCE.manager();
-        try {
-            var handlers = transactions.suspend();
+        Narayana.INSTANCE.outsideTransaction(() -> {
             try (var connection = database.getConnection();
                     var update = connection.prepareStatement(sql)) {
-                update.setString(1, id);
-                update.executeUpdate();
-            } finally {
-                transactions.resume(handlers);
+                update.setString(1, delivery.id());
+                return update.executeUpdate();
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
             }
-        } catch (SQLException | SystemException | InvalidTransactionException e) {
-            throw new IllegalStateException(e);
-        }
+        });
     }
 }

@@ -6,6 +6,7 @@ import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
 import com.arjuna.ats.jta.common.JTAEnvironmentBean;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
+import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
@@ -15,6 +16,7 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jboss.weld.transaction.spi.TransactionServices;
 
 /** The JVM's one transaction manager, which all nodes share. It opens no socket. */
@@ -42,6 +44,20 @@ final class Narayana implements TransactionServices {
 
     TransactionSynchronizationRegistry registry() {
         return jta.getTransactionSynchronizationRegistry();
+    }
+
+    /** Runs work with the calling thread's transaction suspended, if it has one. */
+    <T> T outsideTransaction(Supplier<T> work) {
+        try {
+            var suspended = manager().suspend();
+            try {
+                return work.get();
+            } finally {
+                manager().resume(suspended);
+            }
+        } catch (SystemException | InvalidTransactionException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     @Override

@@ -2,12 +2,12 @@ package io.cdioutbox.testing;
 
 import io.cdioutbox.Store;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.settings.Settings;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.sql.DataSource;
 
@@ -15,6 +15,11 @@ import javax.sql.DataSource;
 record NodePlatform(
         Map<String, DataSource> dataSources, Narayana transactions, NodeThreads threads, Map<String, String> settings)
         implements Platform {
+
+    /** The settings that the outbox will read, given these overrides. */
+    static Settings read(Map<String, String> overrides) {
+        return Settings.read(Thread.currentThread().getContextClassLoader(), List.of(), overrides);
+    }
 
     @Override
     public String dataSourceName(String store) {
@@ -24,16 +29,6 @@ record NodePlatform(
     @Override
     public DataSource dataSource(String store) {
         return Objects.requireNonNull(dataSources.get(store));
-    }
-
-    @Override
-    public List<String> chooseDataSources(
-            Optional<String> configuredName, Map<String, String> namedStores, ClassLoader application) {
-        return namedStores.keySet().stream()
-                .filter(store -> !dataSources.containsKey(store))
-                .map(store ->
-                        "The settings declare the store " + store + ". Give it a database with Application.store.")
-                .toList();
     }
 
     @Override

@@ -1,6 +1,10 @@
 package io.cdioutbox.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
 import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
@@ -8,29 +12,31 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
 import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
-import java.util.ArrayList;
+import java.lang.annotation.Annotation;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jboss.weld.config.ConfigurationKey;
 import org.jboss.weld.environment.se.Weld;
-import org.jspecify.annotations.Nullable;
 
 /** Gives one Weld container the services that a server would, and closes them when the container has stopped. */
 class NodeServices implements Extension {
@@ -42,30 +48,56 @@ class NodeServices implements Extension {
 
     private final Map<Class<?>, Object> beans;
     private final Set<Class<?>> classes = ConcurrentHashMap.newKeySet();
-    private final List<ConnectionPool> pools = new ArrayList<>();
-    private final Map<String, DataSource> dataSources = new LinkedHashMap<>();
+    private final ConnectionPools pools;
+    private final TestTenants tenants;
     private final NodeThreads threads = new NodeThreads();
-    private final @Nullable PersistenceUnit persistenceUnit;
+    private volatile boolean suppliesTenants;
+
+    // By the name of their store.
+    private final Map<String, DataSource> dataSources = new LinkedHashMap<>();
+    private final Map<String, PersistenceUnit> units = new LinkedHashMap<>();
+    private final Map<String, EntityManager> entityManagers = new HashMap<>();
 
     NodeServices(Application application, Map<String, String> forcedSettings, Weld weld) {
         var settings = new HashMap<>(application.settings);
         settings.putAll(forcedSettings);
-        var transactions = Narayana.INSTANCE;
-        var dataSource = application.dataSourceWrapper.apply(open(application, application.database));
-        dataSources.put(Store.DEFAULT, dataSource);
-        application.stores.forEach((name, database) -> {
-            dataSources.put(name, open(application, database.orElse(null)));
-            settings.put("outbox.store." + name + ".datasource", name);
-        });
-        persistenceUnit = application.jpaProvider == null
-                ? null
-                : new PersistenceUnit(application.jpaProvider, application, dataSource);
+        var jndiNames = new LinkedHashMap<>(NodePlatform.read(settings).namedStores());
+        for (String store : application.stores.keySet()) {
+            if (jndiNames.putIfAbsent(store, store) == null) {
+                settings.put("outbox.store." + store + ".datasource", store);
+            }
+        }
+        for (String store : application.entities.keySet()) {
+            if (!store.equals(Store.DEFAULT) && !jndiNames.containsKey(store)) {
+                throw new IllegalArgumentException("There are entities for the store " + store
+                        + ", but no such store. Add it with Application.store.");
+            }
+        }
 
+        pools = new ConnectionPools(application);
+        dataSources.put(Store.DEFAULT, pools.open(StoreId.DEFAULT, application.database));
+        for (String store : jndiNames.keySet()) {
+            dataSources.put(
+                    store, pools.open(StoreId.named(store), application.stores.getOrDefault(store, Optional.empty())));
+        }
+        tenants = new TestTenants(pools);
+        application.tenants.forEach(tenants::add);
+        suppliesTenants = application.hasTenants && !application.instances.containsKey(Tenants.class);
+        application.entities.forEach((store, entities) -> {
+            var provider = requireNonNull(application.jpaProviders.get(store));
+            var unit = new PersistenceUnit(
+                    provider, entities, application.jpaProperties, requireNonNull(dataSources.get(store)));
+            units.put(store, unit);
+            entityManagers.put(store, unit.entityManager());
+        });
+
+        var transactions = Narayana.INSTANCE;
         beans = new LinkedHashMap<>(application.instances);
-        beans.put(DataSource.class, dataSource);
+        beans.put(DataSource.class, dataSources.get(Store.DEFAULT));
+        beans.put(TestTenants.class, tenants);
         beans.put(Platform.class, new NodePlatform(dataSources, transactions, threads, settings));
-        if (persistenceUnit != null) {
-            beans.put(EntityManager.class, persistenceUnit.entityManager());
+        if (entityManagers.containsKey(Store.DEFAULT)) {
+            beans.put(EntityManager.class, entityManagers.get(Store.DEFAULT));
         }
         var resources = new LinkedHashMap<>(beans);
         resources.put(UserTransaction.class, transactions.getUserTransaction());
@@ -74,7 +106,10 @@ class NodeServices implements Extension {
         // With discovery off, Weld loads no extension: neither the outbox nor Narayana's interceptors.
         ServiceLoader.load(Extension.class).forEach(weld::addExtension);
         weld.addExtension(this)
-                .addServices(transactions, new ResourceInjection(resources))
+                .addServices(
+                        transactions,
+                        new ResourceInjection(
+                                resources, jndiNames, dataSources, application.storesOfUnits, entityManagers))
                 .addBeanClass(TransactionBoundary.class);
         // For a few beans, Weld's thread pools cost more than they save.
         weld.property(ConfigurationKey.CONCURRENT_DEPLOYMENT.get(), false)
@@ -83,10 +118,10 @@ class NodeServices implements Extension {
         application.weldOptions.accept(weld);
     }
 
-    private DataSource open(Application application, Application.@Nullable Database database) {
-        var pool = new ConnectionPool(application, database, Narayana.INSTANCE);
-        pools.add(pool);
-        return pool.dataSource();
+    void findTenants(@Observes ProcessBeanAttributes<?> event) {
+        if (event.getBeanAttributes().getTypes().contains(Tenants.class)) {
+            suppliesTenants = false;
+        }
     }
 
     void findClass(@Observes ProcessAnnotatedType<?> event) {
@@ -106,27 +141,29 @@ class NodeServices implements Extension {
     }
 
     void addBeans(@Observes AfterBeanDiscovery discovery) {
-        beans.forEach((type, instance) -> discovery
+        if (suppliesTenants) {
+            beans.put(Tenants.class, tenants);
+        }
+        beans.forEach((type, instance) -> addBean(discovery, type, Default.Literal.INSTANCE, instance));
+        dataSources.forEach((store, pool) -> addBean(discovery, DataSource.class, Store.Literal.of(store), pool));
+        entityManagers.forEach((store, entityManager) ->
+                addBean(discovery, EntityManager.class, Store.Literal.of(store), entityManager));
+    }
+
+    private static void addBean(AfterBeanDiscovery discovery, Class<?> type, Annotation qualifier, Object instance) {
+        discovery
                 .addBean()
-                .id("io.cdioutbox.testing:" + type.getName())
+                .id("io.cdioutbox.testing:" + type.getName() + qualifier)
                 .beanClass(instance.getClass())
                 .types(type, Object.class)
+                .qualifiers(qualifier)
                 .scope(Singleton.class)
-                .createWith(context -> instance));
-        dataSources.forEach((store, dataSource) -> discovery
-                .addBean()
-                .id("io.cdioutbox.testing:store:" + store)
-                .types(DataSource.class, Object.class)
-                .qualifiers(Store.Literal.of(store))
-                .scope(Singleton.class)
-                .createWith(context -> dataSource));
+                .createWith(context -> instance);
     }
 
     /** Entity listeners are injected, so JPA starts after CDI, yet before any of the application's own observers. */
     void startJpa(@Observes @Priority(0) @Initialized(ApplicationScoped.class) Object event, BeanManager beanManager) {
-        if (persistenceUnit != null) {
-            persistenceUnit.start(beanManager);
-        }
+        units.values().forEach(unit -> unit.start(beanManager));
     }
 
     void stop(@Observes @Priority(Integer.MAX_VALUE) BeforeShutdown shutdown) {
@@ -135,9 +172,7 @@ class NodeServices implements Extension {
 
     void close() {
         threads.close();
-        if (persistenceUnit != null) {
-            persistenceUnit.close();
-        }
-        pools.forEach(ConnectionPool::close);
+        units.values().forEach(PersistenceUnit::close);
+        pools.close();
     }
 }

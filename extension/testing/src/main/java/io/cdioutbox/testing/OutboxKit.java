@@ -3,6 +3,8 @@ package io.cdioutbox.testing;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Filter;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.internal.settings.CoreSettings;
 import jakarta.enterprise.context.control.RequestContextController;
@@ -10,10 +12,12 @@ import jakarta.enterprise.inject.spi.Extension;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jboss.weld.environment.se.Weld;
 import org.jboss.weld.environment.se.WeldContainer;
 import org.jboss.weld.junit5.WeldInitiator;
@@ -25,7 +29,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * Gives each test a new container with the real outbox, and injects the test's fields. Nothing is delivered, and no
- * time passes, until the test says so.
+ * time passes, until the test says so. Its methods cover all stores, whichever tenant is current.
  *
  * <pre>{@code
  * @RegisterExtension OutboxKit kit = OutboxKit.of(Checkout.class, Billing.class);
@@ -94,6 +98,25 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
      */
     public void transaction(OutboxNode.Work work) {
         node().transaction(work);
+    }
+
+    /** {@return the kit's tenants, to add or remove one during the test} */
+    public TestTenants tenants() {
+        return node().tenants();
+    }
+
+    /**
+     * Runs work as a tenant, through the {@code Tenants} bean, whether that is the kit's or the application's. It begins
+     * no transaction.
+     *
+     * @param tenant the tenant's name
+     * @param work what to run
+     * @throws IllegalStateException if there is no {@code Tenants} bean
+     * @throws RuntimeException what the work throws. A checked exception is the cause of an {@link
+     *     IllegalStateException}.
+     */
+    public void asTenant(String tenant, OutboxNode.Work work) {
+        node().asTenant(tenant, work);
     }
 
     /**
@@ -190,7 +213,9 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     private List<DispatchResult> dispatchUntilQuiet() {
         var results = new ArrayList<DispatchResult>();
         for (int round = 0; round < MAX_ROUNDS; round++) {
-            var last = node().outbox().dispatch();
+            var last = node().outboxes().stream()
+                    .flatMap(outbox -> outbox.dispatch().stream())
+                    .toList();
             results.addAll(last);
             if (delivered(last) == 0 && failures(last).isEmpty()) {
                 return results;
@@ -242,21 +267,47 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     /**
-     * Returns the events that have yet to be delivered.
+     * Returns the events that have yet to be delivered. With several stores, it sees only what has been committed.
      *
-     * @return the events, oldest first
+     * @return the events, store by store, and in each the oldest first
      */
     public List<WaitingEvent> waiting() {
-        return node().outbox().waiting(Filter.all()).list();
+        return flatten(waitingByStore());
     }
 
     /**
      * Returns the dead letters.
      *
-     * @return the dead letters, oldest first
+     * @return the dead letters, store by store, and in each the oldest first
      */
     public List<DeadLetter> deadLetters() {
-        return node().outbox().deadLetters(Filter.all()).list();
+        return flatten(deadLettersByStore());
+    }
+
+    private Map<StoreId, List<WaitingEvent>> waitingByStore() {
+        return byStore(outbox -> outbox.waiting(Filter.all()).list());
+    }
+
+    private Map<StoreId, List<DeadLetter>> deadLettersByStore() {
+        return byStore(outbox -> outbox.deadLetters(Filter.all()).list());
+    }
+
+    private <T> Map<StoreId, List<T>> byStore(Function<Outbox, List<T>> query) {
+        var outboxes = node().outboxes();
+        var found = new LinkedHashMap<StoreId, List<T>>();
+        for (var outbox : outboxes) {
+            // Without XA, the test's transaction could not read a second database.
+            found.put(
+                    outbox.store(),
+                    outboxes.size() == 1
+                            ? query.apply(outbox)
+                            : Narayana.INSTANCE.outsideTransaction(() -> query.apply(outbox)));
+        }
+        return found;
+    }
+
+    private static <T> List<T> flatten(Map<StoreId, List<T>> byStore) {
+        return byStore.values().stream().flatMap(List::stream).toList();
     }
 
     /**
@@ -285,7 +336,8 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     private AssertionError failure(String expectation, List<Throwable> causes) {
-        var message = expectation + new FailureReport(firedEvents().describe(), waiting(), deadLetters(), now()).text();
+        var message = expectation
+                + new FailureReport(firedEvents().describe(), waitingByStore(), deadLettersByStore(), now()).text();
         return new AssertionError(message, causes.isEmpty() ? null : causes.get(0));
     }
 

@@ -1,10 +1,16 @@
 package io.cdioutbox.testing;
 
 import io.cdioutbox.Outbox;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
+import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.se.SeContainer;
 import java.lang.annotation.Annotation;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jboss.weld.environment.se.Weld;
 
 /**
@@ -63,6 +69,59 @@ public final class OutboxNode implements AutoCloseable {
         return bean(Outbox.class);
     }
 
+    /** {@return the kit's tenants, to add or remove one while the node runs} */
+    public TestTenants tenants() {
+        return bean(TestTenants.class);
+    }
+
+    /**
+     * Runs work as a tenant, through the {@link Tenants} bean, whether that is the kit's or the application's. A request
+     * context is active meanwhile. It begins no transaction.
+     *
+     * @param tenant the tenant's name
+     * @param work what to run
+     * @throws IllegalStateException if there is no {@code Tenants} bean
+     * @throws RuntimeException what the work throws. A checked exception is the cause of an {@link
+     *     IllegalStateException}.
+     */
+    public void asTenant(String tenant, Work work) {
+        var tenants = tenantsBean()
+                .orElseThrow(() -> new IllegalStateException(
+                        "There is no bean of type Tenants. Add the application's, or call Application.tenants."));
+        inRequest(() -> {
+            try (var unused = tenants.enter(tenant)) {
+                work.run();
+                return true;
+            }
+        });
+    }
+
+    /** The outbox of each store, with the tenants as they are listed now, and not as the outbox last saw them. */
+    List<Outbox> outboxes() {
+        var outbox = outbox();
+        var tenants = tenantsBean().map(bean -> inRequest(bean::all)).orElse(List.of());
+        return Stream.concat(
+                        outbox.stores().stream().filter(store -> !store.tenant()),
+                        tenants.stream().map(StoreId::ofTenant))
+                .map(outbox::in)
+                .toList();
+    }
+
+    private Optional<Tenants> tenantsBean() {
+        var tenants = container.select(Tenants.class);
+        return tenants.isUnsatisfied() ? Optional.empty() : Optional.of(tenants.get());
+    }
+
+    private <T> T inRequest(Callable<T> work) {
+        var request = bean(RequestContextController.class);
+        request.activate();
+        try {
+            return unchecked(work);
+        } finally {
+            request.deactivate();
+        }
+    }
+
     /**
      * Fires events in the current transaction, or else together in a new one.
      *
@@ -99,8 +158,12 @@ public final class OutboxNode implements AutoCloseable {
      * @return its result
      */
     public <T> T inTransaction(Callable<T> work) {
+        return unchecked(() -> bean(TransactionBoundary.class).call(work));
+    }
+
+    private static <T> T unchecked(Callable<T> work) {
         try {
-            return bean(TransactionBoundary.class).call(work);
+            return work.call();
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -116,7 +179,7 @@ public final class OutboxNode implements AutoCloseable {
         }
     }
 
-    /** What to do in a transaction. */
+    /** What to do in a transaction, or as a tenant. */
     @FunctionalInterface
     public interface Work {
         /**

@@ -30,11 +30,12 @@ final class PersistenceUnit {
     private final Map<String, Object> properties;
     private volatile @Nullable EntityManagerFactory factory;
 
-    PersistenceUnit(JpaProvider provider, Application application, DataSource dataSource) {
+    PersistenceUnit(
+            JpaProvider provider, List<Class<?>> entities, Map<String, Object> overrides, DataSource dataSource) {
         this.provider = provider;
-        info = describe(List.copyOf(application.entities), dataSource);
+        info = describe(List.copyOf(entities), dataSource);
         properties = new HashMap<>(provider.properties());
-        properties.putAll(application.jpaProperties);
+        properties.putAll(overrides);
     }
 
     void start(BeanManager beanManager) {
