@@ -68,7 +68,16 @@ public final class StoreRelay {
         var delivery = new DeliveryExecutor(
                 options.node(), store, parts.transactions(), time, node.guard, outage, migrations, failures, uncounted);
         services = new StoreServices(
-                parts.id(), handlers, store, time, outage, migrations, uncounted, delivery, listener::dispatched);
+                parts.id(),
+                options.worker(),
+                handlers,
+                store,
+                time,
+                outage,
+                migrations,
+                uncounted,
+                delivery,
+                listener::dispatched);
         scheduler = node.scheduler.add(services);
 
         Duration pollInterval = options.worker() ? options.pollInterval() : POLL_WHEN_ONLY_FIRING;

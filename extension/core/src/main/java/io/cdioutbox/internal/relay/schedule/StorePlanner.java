@@ -109,11 +109,23 @@ public final class StorePlanner {
     }
 
     public void beginDispatch(DispatchTally tally) {
+        boolean hadShards = takesShards();
         dispatches.add(tally);
+        if (!hadShards && takesShards()) {
+            activateAll().forEach(node::applyOwnership);
+        }
     }
 
     public void endDispatch(DispatchTally tally) {
         dispatches.remove(tally);
+        if (!takesShards()) {
+            activateAll().forEach(queue -> queue.own(Shards.NONE, Shards.NONE));
+        }
+    }
+
+    /** Tenants share their shards. A node that is no worker must not serve them all because one has a dispatch. */
+    private boolean takesShards() {
+        return !closed && (services.worker() || !services.id().tenant() || !dispatches.isEmpty());
     }
 
     public Set<String> dispatchedQueues() {
@@ -175,7 +187,7 @@ public final class StorePlanner {
 
     void own(String leaseKey, Shards shards, Shards leftByCrash) {
         QueueKeys.queueOf(leaseKey, services.id())
-                .filter(name -> !closed && queues.containsKey(name))
+                .filter(name -> takesShards() && queues.containsKey(name))
                 .ifPresent(name -> activate(name).own(shards, leftByCrash));
     }
 
@@ -192,7 +204,7 @@ public final class StorePlanner {
             queue = new QueueState(name, this);
             queues.put(name, queue);
             empty = false;
-            if (!closed) {
+            if (takesShards()) {
                 node.applyOwnership(queue);
             }
         }

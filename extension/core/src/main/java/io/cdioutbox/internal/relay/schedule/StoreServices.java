@@ -16,12 +16,14 @@ import java.util.function.ObjIntConsumer;
 /**
  * What the relay has for one store, apart from the state under its lock. Any thread may use these.
  *
+ * @param worker false if this node delivers only during a dispatch
  * @param handlers as they run in this store
  * @param time the store's own clock
  * @param deliveryReports is called, outside the lock, with a queue and the number of events newly delivered
  */
 public record StoreServices(
         StoreId id,
+        boolean worker,
         HandlerRegistry handlers,
         RowStore store,
         Time time,
