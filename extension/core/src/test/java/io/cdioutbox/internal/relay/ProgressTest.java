@@ -25,6 +25,7 @@ class ProgressTest {
     @BeforeEach
     void start() {
         world.troubled = false;
+        world.scripted = true;
         world.lease = Duration.ofSeconds(10);
         world.handlerTimeout = Duration.ofMinutes(5);
         node = world.add(name -> new SimulatedNode(world, name, 0, false));

@@ -41,6 +41,12 @@ final class Simulation {
     final SimulatedDatabase database;
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
     boolean troubled = true;
+    /**
+     * Set by a test that passes the time itself. A call that the dice had started inside a statement would keep that
+     * statement waiting, which no real thread does.
+     */
+    boolean scripted;
+
     Duration lease = Duration.ofSeconds(2);
     Duration handlerTimeout;
 
@@ -88,7 +94,7 @@ final class Simulation {
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
     boolean meanwhile(SimulatedNode node, boolean inHandler) {
-        if (depth >= DEEPEST || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
+        if (scripted || depth >= DEEPEST || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
             return true;
         }
         SimulatedDatabase.Transaction suspended = database.current;
