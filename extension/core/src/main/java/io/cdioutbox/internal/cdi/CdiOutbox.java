@@ -70,7 +70,7 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public List<StoreId> stores() {
-        return stores.all().stream().map(StoreRuntime::id).toList();
+        return stores.ids();
     }
 
     @Override

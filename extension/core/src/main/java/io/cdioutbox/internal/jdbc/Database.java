@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
+
+import java.util.function.Consumer;
+
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.Filter;
@@ -67,6 +71,11 @@ public final class Database {
      * @throws StoreException {@code MISCONFIGURED} with the remedy, or {@code UNREACHABLE}
      */
     public void prepare() {
+        prepare(tables -> {});
+    }
+
+    /** As {@link #prepare()}. The tables stay out of use if {@code lastCheck} throws. */
+    public void prepare(Consumer<FoundTables> lastCheck) {
         if (description != null) {
             return;
         }
@@ -75,7 +84,9 @@ public final class Database {
                 jdbc.transactions(),
                 new TablePrefix(options.tablePrefix()),
                 product -> Dialects.choose(options.dialect(), product, options.leaseDuration()));
-        jdbc.activate(StartupChecks.run(inspection.jdbc(), options.createSchema(), clock.getAsLong()));
+        Jdbc checked = StartupChecks.run(inspection.jdbc(), options.createSchema(), clock.getAsLong());
+        lastCheck.accept(new FoundTables(checked, clock));
+        jdbc.activate(checked);
         description = inspection.description();
     }
 
@@ -84,9 +95,9 @@ public final class Database {
         return Objects.requireNonNull(description);
     }
 
-    /** Transactions for the relay. A thread of the executor aborts a commit that gets no answer. */
-    public Transactions watchedTransactions(Executor executor) {
-        jdbc.transactions().runOn(executor);
+    /** Transactions for the relay. A commit that gets no answer is aborted. */
+    public Transactions watchedTransactions(Deadlines deadlines) {
+        jdbc.transactions().checkWith(deadlines);
         return jdbc.transactions();
     }
 

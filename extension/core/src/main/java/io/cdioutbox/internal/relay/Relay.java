@@ -106,6 +106,11 @@ public final class Relay {
         handshake.complete(defaultStore.services.migrations());
     }
 
+    /** Joins the cluster before the default store has started. The leases must be kept elsewhere. */
+    public void join() {
+        scheduler.startEarly(heartbeat.task);
+    }
+
     /** The nodes for which {@link #introduce} is waiting. */
     public Set<String> awaitedNodes() {
         return handshake.awaited();

@@ -9,7 +9,6 @@ import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.store.StoreException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -32,7 +31,7 @@ final class DatabasePreparation {
     private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(15);
 
     private final StoreSource source;
-    private final Runnable handshake;
+    private final Runnable steps;
     private final Supplier<Set<String>> awaitedNodes;
     private final Platform platform;
     private @Nullable Try latest;
@@ -49,10 +48,10 @@ final class DatabasePreparation {
         }
     }
 
-    /** {@code awaitedNodes} gives the nodes for which {@code handshake} is waiting. */
-    DatabasePreparation(StoreSource source, Platform platform, Runnable handshake, Supplier<Set<String>> awaitedNodes) {
+    /** {@code steps} makes one try, and {@code awaitedNodes} gives the nodes for which that is waiting. */
+    DatabasePreparation(StoreSource source, Platform platform, Runnable steps, Supplier<Set<String>> awaitedNodes) {
         this.source = source;
-        this.handshake = handshake;
+        this.steps = steps;
         this.awaitedNodes = awaitedNodes;
         this.platform = platform;
     }
@@ -61,9 +60,14 @@ final class DatabasePreparation {
         return done;
     }
 
-    synchronized void retryIfDue() {
+    /** Whether {@link #retryIfDue} would start a try. */
+    synchronized boolean isDue() {
         long interval = source.id().tenant() ? TENANT_RETRY_INTERVAL : RETRY_INTERVAL;
-        if (!done && System.nanoTime() - triedAt >= interval) {
+        return !done && System.nanoTime() - triedAt >= interval && !isWorthWaitingFor();
+    }
+
+    synchronized void retryIfDue() {
+        if (isDue()) {
             currentTry();
         }
     }
@@ -73,23 +77,35 @@ final class DatabasePreparation {
         return isTrying() && System.nanoTime() - triedAt < RETRY_INTERVAL;
     }
 
-    /** Waits for one try, and for as long as that waits for other nodes. It goes on if the database is unreachable. */
+    /** When the latest try began, as {@link System#nanoTime}. */
+    synchronized long triedAt() {
+        return triedAt;
+    }
+
+    /**
+     * Waits for one try, and for as long as that waits for other nodes. It goes on if the database is unreachable. The
+     * limit counts from the try's start, so that a try which hangs does not delay each of many tenants.
+     */
     void awaitHandshake() {
-        while (failureWithin(HANDSHAKE_WAIT).isPresent()
+        long deadline = (isTrying() ? triedAt() : System.nanoTime()) + HANDSHAKE_WAIT.toNanos();
+        while (tryUntil(deadline).get().isPresent()
                 && !awaitedNodes.get().isEmpty()
                 && isTrying()
                 && !Thread.currentThread().isInterrupted()) {
             LOG.log(DEBUG, "Another store waits for the nodes {0} too", awaitedNodes.get());
+            deadline = System.nanoTime() + HANDSHAKE_WAIT.toNanos();
         }
     }
 
-    /** The configuration problems that a try finds within the limit. An unreachable database is not such a problem. */
-    List<String> problemsWithin(Duration limit) {
-        return failureWithin(limit)
+    /**
+     * Starts a try. The result waits until the deadline for a configuration problem. An unreachable database is not such
+     * a problem.
+     */
+    Supplier<Optional<String>> problemBy(long deadline) {
+        Supplier<Optional<Throwable>> outcome = tryUntil(deadline);
+        return () -> outcome.get()
                 .filter(failure -> kindOf(failure) == StoreException.Kind.MISCONFIGURED)
-                .map(failure -> source.name() + ": " + failure.getMessage())
-                .stream()
-                .toList();
+                .map(failure -> source.name() + ": " + failure.getMessage());
     }
 
     /** From now on {@link #await} throws with this message. */
@@ -106,7 +122,7 @@ final class DatabasePreparation {
             throw new IllegalStateException(refusal);
         }
         platform.resolve();
-        Optional<Throwable> failure = failureWithin(CALLER_WAIT);
+        Optional<Throwable> failure = tryUntil(System.nanoTime() + CALLER_WAIT.toNanos()).get();
         if (failure.isPresent()
                 && failure.get() instanceof TimeoutException
                 && !awaitedNodes.get().isEmpty()) {
@@ -123,22 +139,25 @@ final class DatabasePreparation {
     }
 
     /**
-     * Tries again after joining a try that failed, since that may have looked for the tables just before the caller
-     * created them.
+     * Starts or joins a try, and returns what waits for its failure. That tries again after a joined try has failed, which
+     * may have looked for the tables just before the caller created them.
      */
-    private Optional<Throwable> failureWithin(Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
+    private Supplier<Optional<Throwable>> tryUntil(long deadline) {
+        if (done) {
+            return Optional::empty;
+        }
         boolean joined = isTrying();
-        return failureBy(deadline)
+        Try first = currentTry();
+        return () -> failureOf(first, deadline)
                 .flatMap(failure -> joined && kindOf(failure) == StoreException.Kind.MISCONFIGURED
-                        ? failureBy(deadline)
+                        ? failureOf(currentTry(), deadline)
                         : Optional.of(failure));
     }
 
-    private Optional<Throwable> failureBy(long deadline) {
+    private Optional<Throwable> failureOf(Try current, long deadline) {
         try {
             if (!done) {
-                currentTry().outcome().get(deadline - System.nanoTime(), NANOSECONDS);
+                current.outcome().get(deadline - System.nanoTime(), NANOSECONDS);
             }
             return Optional.empty();
         } catch (ExecutionException e) {
@@ -155,16 +174,19 @@ final class DatabasePreparation {
         return latest != null && !latest.isOver();
     }
 
+    private synchronized boolean isWorthWaitingFor() {
+        return isTrying() && (System.nanoTime() - triedAt < timeout.toNanos() || !awaitedNodes.get().isEmpty());
+    }
+
     /**
      * Returns the running try, or starts one. A try that hangs is abandoned without an interrupt, since it may be
      * migrating, or writing to an embedded database's file. The timeout then doubles, so that such threads stay few.
      */
     private synchronized Try currentTry() {
-        if (latest != null && !latest.isOver()) {
-            if (System.nanoTime() - triedAt < timeout.toNanos()
-                    || !awaitedNodes.get().isEmpty()) {
-                return latest;
-            }
+        if (latest != null && (done || isWorthWaitingFor())) {
+            return latest;
+        }
+        if (isTrying()) {
             long seconds = timeout.toSeconds();
             timeout = timeout.multipliedBy(2);
             LOG.log(WARNING, () -> "The outbox has waited %d seconds for %s, and tries on another connection."
@@ -180,11 +202,7 @@ final class DatabasePreparation {
 
     private void prepare() {
         try {
-            source.database().prepare();
-            platform.dataSourceFlaw(source.dataSource().get()).ifPresent(flaw -> {
-                throw new StoreException(StoreException.Kind.MISCONFIGURED, flaw, null);
-            });
-            handshake.run();
+            steps.run();
             done = true;
         } catch (RuntimeException | Error e) {
             StoreException.Kind kind = kindOf(e);

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.runtime;
 
+import java.util.function.Supplier;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.platform.Platform;
@@ -80,6 +82,7 @@ public final class OutboxRuntime {
             // A server may go on serving an application whose start has failed, and nothing would deliver its events.
             String refusal = message + " Then deploy the application again.";
             stores.named().forEach(store -> store.preparation.refuseCallers(refusal));
+            stores.tenants.refuseCallers(refusal);
             return Optional.of(message);
         }
         requireResources();
@@ -107,17 +110,19 @@ public final class OutboxRuntime {
 
     /** Has a store deliver now, for a {@code dispatch} that came before the {@code Startup} event or the next tick. */
     public void startDelivering(StoreRuntime store) {
-        StoreRuntime holdsLeases = stores.defaultStore();
-        if (!store.isDelivering() || !holdsLeases.isDelivering()) {
+        if (!store.isDelivering() || !stores.hasJoined()) {
             if (platform.isStartingAnEar()) {
                 throw new IllegalStateException("dispatch was called while the EAR is starting, and on Payara no"
                         + " handler can run until it has started. Leave it out of start-up code: what is fired there"
                         + " is delivered after the start.");
             }
-            holdsLeases.awaitDatabase();
+            if (stores.needsDefaultStore()) {
+                stores.defaultStore().awaitDatabase();
+            }
             store.awaitDatabase();
             start();
-            holdsLeases.startDeliveringIfPrepared();
+            stores.defaultStore().startDeliveringIfPrepared();
+            stores.joinIfIntroduced();
             stores.tenants.startIfPrepared(store);
         }
     }
@@ -132,7 +137,7 @@ public final class OutboxRuntime {
         }
         stores.all().forEach(StoreRuntime::forbidStart);
         try {
-            if (stores.defaultStore().isDelivering()) {
+            if (stores.hasJoined()) {
                 stores.relay.stop(STOP_GRACE);
             } else {
                 stores.relay.beginToStop();
@@ -179,11 +184,10 @@ public final class OutboxRuntime {
         waitedForDatabase = true;
         long deadline = System.nanoTime() + DEPLOYMENT_WAIT.toNanos();
         // They all start at once, so that one which hangs does not use up the others' time.
-        stores.named().stream().skip(1).forEach(store -> store.preparation.retryIfDue());
-        return stores.named().stream()
-                .flatMap(store ->
-                        store.preparation.problemsWithin(Duration.ofNanos(deadline - System.nanoTime())).stream())
+        List<Supplier<Optional<String>>> problems = stores.named().stream()
+                .map(store -> store.preparation.problemBy(deadline))
                 .toList();
+        return problems.stream().flatMap(problem -> problem.get().stream()).toList();
     }
 
     private void tick() {
@@ -201,6 +205,7 @@ public final class OutboxRuntime {
     private void deliverOnceModulesRun() {
         if (!platform.isStarting()) {
             stores.named().forEach(StoreRuntime::startDeliveringIfPrepared);
+            stores.joinIfIntroduced();
         }
     }
 }

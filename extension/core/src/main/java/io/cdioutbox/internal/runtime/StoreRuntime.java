@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.runtime;
 
+import io.cdioutbox.internal.store.StoreException;
+
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 
@@ -49,31 +51,26 @@ public final class StoreRuntime {
     private final EventWriter writer;
     private final boolean wakesOnCommit;
     private volatile boolean delivering;
-    private boolean stopped;
+    private volatile boolean stopped;
 
-    /** {@code stores} is not called before the store delivers, nor {@code handshake} before its tables are ready. */
-    StoreRuntime(
-            SharedServices shared,
-            StoreSource source,
-            Relay node,
-            Function<StoreId, StoreRuntime> stores,
-            Handshake handshake) {
+    /** {@code stores} may still be under construction. */
+    StoreRuntime(SharedServices shared, StoreSource source, Stores stores) {
         this.shared = shared;
         this.source = source;
         Settings settings = shared.settings();
         Database database = source.database();
         ping = database::ping;
         List<Handler> handlers = shared.handlers().all().stream()
-                .map(handler -> asItRunsHere(handler, stores))
+                .map(handler -> asItRunsHere(handler, stores::get))
                 .toList();
         listeners = new RelayListeners(id(), shared.scope(), targetsByQueue.keySet(), new CopyOnWriteArrayList<>());
-        relay = node.add(new StoreRelay.Parts(
+        relay = stores.relay.add(new StoreRelay.Parts(
                 id(),
                 handlers,
                 settings.get(CoreSettings.HISTORY_ENABLED)
                         ? database.storeWithHistory(this::isDeliveredHere)
                         : database.store(),
-                database.watchedTransactions(shared.workers()),
+                database.watchedTransactions(stores.deadlines),
                 listeners,
                 source.time()));
         EventWriter intercepted = database.writer();
@@ -82,16 +79,11 @@ public final class StoreRuntime {
         }
         writer = intercepted;
         wakesOnCommit = !settings.get(CoreSettings.WAKE).equals("poll");
-        preparation =
-                new DatabasePreparation(source, shared.platform(), () -> handshake.complete(relay), node::awaitedNodes);
+        preparation = new DatabasePreparation(source, shared.platform(), () -> stores.prepare(this), stores.relay::awaitedNodes);
         Duration retention = settings.get(CoreSettings.EVENT_ID_RETENTION);
-        Duration interval = Collections.min(List.of(retention, CLEAN_UP_INTERVAL));
+        // A short retention must not raise what an idle tenant costs.
+        Duration interval = id().tenant() ? CLEAN_UP_INTERVAL : Collections.min(List.of(retention, CLEAN_UP_INTERVAL));
         relay.repeat(interval, interval, () -> deleteEventIdsOlderThan(retention));
-    }
-
-    /** What must happen before anything is fired into a store. */
-    interface Handshake {
-        void complete(StoreRelay store);
     }
 
     public StoreId id() {
@@ -186,6 +178,17 @@ public final class StoreRuntime {
                         database().describe() + (id().isDefault() || id().tenant() ? "" : ", " + id()),
                         names,
                         queues().size() > QUEUES_LOGGED ? ", ..." : ""));
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+
+    /** Throws if this server could lose events that are written through the store's data source. */
+    void checkDataSource() {
+        shared.platform().dataSourceFlaw(source.dataSource().get()).ifPresent(flaw -> {
+            throw new StoreException(StoreException.Kind.MISCONFIGURED, flaw, null);
+        });
     }
 
     synchronized void forbidStart() {

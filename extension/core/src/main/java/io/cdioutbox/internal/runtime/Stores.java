@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.runtime;
 
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
+
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.Database;
@@ -26,18 +28,23 @@ public final class Stores {
 
     final Relay relay;
     final TenantStores tenants;
+    final Deadlines deadlines;
     private final SharedServices shared;
+    private final DistinctTables tables = new DistinctTables();
     private final StoreRuntime defaultStore;
     /** The default store first. */
     private final Map<String, StoreRuntime> named = new LinkedHashMap<>();
 
+    private volatile boolean introduced;
+    private volatile boolean joinedEarly;
+
     Stores(SharedServices shared) {
         this.shared = shared;
-        tenants = new TenantStores(shared, this::newStore);
+        deadlines = new Deadlines(shared.workers());
+        tenants = new TenantStores(shared, this::newStore, tables::release);
         StoreSource source = StoreSource.named(shared, Store.DEFAULT);
         relay = new Relay(relayOptions(), shared.handlers(), relayParts(source));
-        defaultStore = new StoreRuntime(shared, source, relay, this::get, relay::introduce);
-        startFeatures(defaultStore);
+        defaultStore = newStore(source);
         named.put(Store.DEFAULT, defaultStore);
         shared.settings()
                 .namedStores()
@@ -76,6 +83,12 @@ public final class Stores {
         return Stream.concat(named.values().stream(), tenants.known().stream()).toList();
     }
 
+    /** As {@link #all}, but just after the start it waits for the first list of tenants. */
+    public List<StoreId> ids() {
+        tenants.awaitFirstList();
+        return all().stream().map(StoreRuntime::id).toList();
+    }
+
     /** Why the list of tenants may be incomplete or out of date. */
     public Optional<String> problemOfTenants() {
         return tenants.problem();
@@ -86,16 +99,53 @@ public final class Stores {
         return named.values();
     }
 
-    /** Only the default store talks to the other nodes. The others wait for that, unless the default store is down. */
-    private StoreRuntime newStore(StoreSource source) {
-        var store =
-                new StoreRuntime(shared, source, relay, this::get, unused -> defaultStore.preparation.awaitHandshake());
-        startFeatures(store);
-        return store;
+    /** Whether the node has joined the cluster, or is trying to. */
+    boolean hasJoined() {
+        return joinedEarly || defaultStore.isDelivering();
     }
 
-    private void startFeatures(StoreRuntime store) {
+    /** Whether the leases are in the default store, so that no store can deliver without it. */
+    boolean needsDefaultStore() {
+        return shared.leases().isEmpty() && !hasNoLeases();
+    }
+
+    /** One try to make a store ready for events. */
+    void prepare(StoreRuntime store) {
+        boolean isDefault = store.id().isDefault();
+        store.database().prepare(found -> {
+            if (!isDefault) {
+                // The default store introduces this node to the others, and has the first claim on its tables.
+                defaultStore.preparation.awaitHandshake();
+            }
+            if (shared.scope().hasSeveralStores()) {
+                tables.claim(store, found).forEach(tenants::replace);
+            }
+        });
+        store.checkDataSource();
+        if (isDefault) {
+            relay.introduce(store.relay());
+        } else if (!needsDefaultStore()) {
+            relay.introduce(defaultStore.relay());
+            introduced = true;
+        }
+    }
+
+    /** Joins the cluster if the leases are elsewhere, and another store is ready before the default one. */
+    void joinIfIntroduced() {
+        if (introduced && !hasJoined() && !defaultStore.isStopped()) {
+            joinedEarly = true;
+            relay.join();
+        }
+    }
+
+    private boolean hasNoLeases() {
+        return shared.settings().get(CoreSettings.LEASES).equals("none");
+    }
+
+    private StoreRuntime newStore(StoreSource source) {
+        var store = new StoreRuntime(shared, source, this);
         shared.features().forEach(feature -> feature.start(store));
+        return store;
     }
 
     private Relay.Options relayOptions() {
@@ -114,7 +164,7 @@ public final class Stores {
         Database database = source.database();
         return new Relay.Parts(
                 shared.leases()
-                        .orElseGet(() -> settings.get(CoreSettings.LEASES).equals("none")
+                        .orElseGet(() -> hasNoLeases()
                                 ? InMemoryLeases.afterUnknownEnd(leaseKeys())
                                 : database.leases()),
                 shared.wakeSignal()

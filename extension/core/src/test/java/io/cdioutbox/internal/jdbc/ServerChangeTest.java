@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
+
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
@@ -38,7 +40,7 @@ class ServerChangeTest {
                                 (self, method, none) ->
                                         (ROUTE.get() == null ? primary.pool : ROUTE.get()).getConnection()),
                         Node.options(primary.prefix, true));
-                routed.watchedTransactions(task -> new Thread(task).start());
+                routed.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
                 Runnable fire = () -> JTA.run(() -> routed.writer().insert(row(FIFO, "routed")));
 
                 ROUTE.set(clone);
@@ -63,7 +65,7 @@ class ServerChangeTest {
             var options = new Database.Options(Node.newPrefix(), true, null, Duration.ofSeconds(1));
             TestDatabase standby = second.create();
             try (var node = new Node(first.create().at(address.port()), options, 1)) {
-                Transactions transactions = node.database.watchedTransactions(task -> new Thread(task).start());
+                Transactions transactions = node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
                 node.database.prepare();
                 node.fire(row(FIFO, "a"));
                 List<Row> rows = node.ordered();

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
+
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
@@ -86,7 +88,7 @@ final class SilenceContract {
     private boolean run(String name, Consumer<Setup> test) {
         try (var network = new TcpProxy(server.port());
                 var node = new Node(database.at(network.port()).unprepared(), options(), 2)) {
-            Transactions transactions = node.database.watchedTransactions(task -> new Thread(task).start());
+            Transactions transactions = node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
             node.database.prepare();
             node.sql("CREATE TABLE outbox_account (id INT PRIMARY KEY, total INT)");
             node.sql("INSERT INTO outbox_account VALUES (1, 0)");

@@ -35,9 +35,9 @@ final class Connections {
     /** MySQL's default. With a longer wait, delivery would not resume within a minute after a connection dies. */
     private static final int LONGEST_LOCK_WAIT_SECONDS = 50;
 
+    final WorkerDatabase workerDatabase;
     private final DataSource dataSource;
     private final Watchdog transactions;
-    private final WorkerDatabase workerDatabase;
     private final Duration lockingTimeout;
 
     /** The queries whose latest run was slow, with the timeout for their next run. */

@@ -197,6 +197,11 @@ public final class Jdbc implements SqlRunner {
         }
     }
 
+    /** Whether the databases of both have the same identity or URL. It does no I/O. */
+    public boolean mayShareDatabase(Jdbc other) {
+        return connections().workerDatabase.resembles(other.connections().workerDatabase);
+    }
+
     private Setup setup() {
         Setup ready = setup;
         if (ready == null) {

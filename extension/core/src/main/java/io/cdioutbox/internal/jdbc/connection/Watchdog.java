@@ -10,13 +10,9 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watchdog implements Transactions {
     private static final System.Logger LOG = System.getLogger(Watchdog.class.getName());
-    private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
     private static final Duration SAMPLE_INTERVAL = Duration.ofSeconds(1);
     private static final int TRIES_TO_END_SESSION = 3;
     private static final Set<String> CALLBACKS = Set.of("beforeCompletion", "afterCompletion");
@@ -43,9 +38,7 @@ public final class Watchdog implements Transactions {
     @SuppressWarnings("ThreadLocalUsage") // It is empty between transactions.
     private final ThreadLocal<@Nullable Watch> current = new ThreadLocal<>();
 
-    private final Set<Watch> armed = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean checking = new AtomicBoolean();
-    private volatile @Nullable Executor executor;
+    private volatile @Nullable Deadlines deadlines;
     private volatile DriverSession.@Nullable Finder finder;
 
     Watchdog(Transactions transactions, Duration networkTimeout, Jdbc jdbc) {
@@ -59,13 +52,13 @@ public final class Watchdog implements Transactions {
         return networkTimeout;
     }
 
-    public void runOn(Executor executor) {
-        this.executor = executor;
+    public void checkWith(Deadlines deadlines) {
+        this.deadlines = deadlines;
     }
 
     /** The outbox's own threads, once it has any. */
     Optional<Executor> executor() {
-        return Optional.ofNullable(executor);
+        return Optional.ofNullable(deadlines).map(shared -> shared.executor);
     }
 
     void findSessionsWith(DriverSession.Finder finder) {
@@ -194,41 +187,13 @@ public final class Watchdog implements Transactions {
     }
 
     private boolean canAbort() {
-        return executor != null && finder != null;
-    }
-
-    /** Starts the checking thread, which runs only while there is something to watch. */
-    private void ensureChecking() {
-        if (!armed.isEmpty() && !checking.get() && checking.compareAndSet(false, true)) {
-            try {
-                requireNonNull(executor).execute(this::checkDeadlines);
-            } catch (RuntimeException | Error e) {
-                checking.set(false);
-                throw e;
-            }
-        }
-    }
-
-    private void checkDeadlines() {
-        try {
-            do {
-                LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
-                for (Watch watch : List.copyOf(armed)) {
-                    if (watch.isOverdue() && armed.remove(watch)) {
-                        requireNonNull(executor).execute(watch::examine);
-                    }
-                }
-            } while (!armed.isEmpty() && !Thread.currentThread().isInterrupted());
-        } finally {
-            checking.set(false);
-            ensureChecking();
-        }
+        return deadlines != null && finder != null;
     }
 
     private record Aborted(long id, long unansweredSince) {}
 
     /** One transaction. Its thread changes it, and the watchdog's threads read the volatile fields. */
-    private final class Watch {
+    private final class Watch implements Deadlines.Wait {
         private final Thread thread = Thread.currentThread();
         private boolean isWatching;
         private volatile @Nullable DriverSession session;
@@ -284,20 +249,23 @@ public final class Watchdog implements Transactions {
 
         private void checkAfter(Duration delay) {
             deadline = System.nanoTime() + delay.toNanos();
-            armed.add(this);
-            ensureChecking();
+            requireNonNull(deadlines).add(this);
         }
 
         void disarm() {
             isWaiting = false;
-            armed.remove(this);
+            if (session != null) {
+                requireNonNull(deadlines).remove(this);
+            }
         }
 
-        boolean isOverdue() {
+        @Override
+        public boolean isOverdue() {
             return System.nanoTime() - deadline > 0;
         }
 
-        void examine() {
+        @Override
+        public void examine() {
             if (!isWaiting || !isOverdue()) {
                 return;
             }

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.jdbc.connection;
 
+import java.util.Collections;
+
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
@@ -66,6 +68,13 @@ final class WorkerDatabase {
         }
         known.urls().add(url);
         return true;
+    }
+
+    boolean resembles(WorkerDatabase other) {
+        Target own = target;
+        Target others = other.target;
+        return (own.identity() != null && own.identity().equals(others.identity()))
+                || !Collections.disjoint(own.urls(), others.urls());
     }
 
     private Target targetOf(Connection connection) throws SQLException {

@@ -107,6 +107,11 @@ public final class Scheduler {
         timers.values().removeIf(timer -> timer.store == store);
     }
 
+    /** Lets a task run although its store has not started. */
+    public void startEarly(PeriodicTask task) {
+        changeTimers(() -> timerOf(task).ifPresent(timer -> timer.startsEarly = true));
+    }
+
     /** Starts nothing from now on. */
     public void close() {
         change(planner -> closed = true);
@@ -286,7 +291,7 @@ public final class Scheduler {
     private void addDueTimers(List<Task> tasks, long now) {
         long next = now + Time.TICK.toNanos();
         for (Timer timer : timers.values()) {
-            if (timer.running || !timer.store.started || timer.store.closed) {
+            if (timer.running || !(timer.store.started || timer.startsEarly) || timer.store.closed) {
                 continue;
             }
             if (now - timer.dueAt < 0) {

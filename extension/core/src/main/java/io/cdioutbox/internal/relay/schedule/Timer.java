@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 final class Timer {
     final PeriodicTask task;
     final StorePlanner store;
+    boolean startsEarly;
     boolean running;
     long runsEnded;
 

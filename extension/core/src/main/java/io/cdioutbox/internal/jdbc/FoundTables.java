@@ -1,0 +1,38 @@
+package io.cdioutbox.internal.jdbc;
+
+import io.cdioutbox.internal.jdbc.connection.Jdbc;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+
+/** The tables that a data source led to at start. Any thread may call it. */
+public final class FoundTables {
+    private final Jdbc jdbc;
+    private final LongSupplier clock;
+    /** The table prefix without quotes, after a dot. It has the schema if that is known. */
+    private final String prefix;
+
+    FoundTables(Jdbc jdbc, LongSupplier clock) {
+        this.jdbc = jdbc;
+        this.clock = clock;
+        prefix = '.' + jdbc.prefix().value().replaceAll("[\"`\\[\\]]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /**
+     * Whether a row that is written here can be seen there. A cloned database may have the same identity, so equal names
+     * are only the reason to try that. The clean-up removes the row in time if this node dies here.
+     */
+    public boolean areSameAs(FoundTables other) {
+        if (!(prefix.endsWith(other.prefix) || other.prefix.endsWith(prefix)) || !jdbc.mayShareDatabase(other.jdbc)) {
+            return false;
+        }
+        byte[] marker = EventIdTable.unique();
+        EventIdTable.claim(jdbc, marker, clock.getAsLong() + Duration.ofDays(1).toMillis());
+        try {
+            return EventIdTable.forget(other.jdbc, marker);
+        } finally {
+            EventIdTable.forget(jdbc, marker);
+        }
+    }
+}
