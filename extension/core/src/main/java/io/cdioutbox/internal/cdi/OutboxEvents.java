@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
@@ -83,6 +85,10 @@ final class OutboxEvents implements RelayListener {
             Runnable firing = () -> fireIn(context, letter);
             // An operator's thread has a context of its own, which must be removed first. A worker has none.
             boolean byOperator = letter.reason() == DeadLetter.Reason.SET_ASIDE;
+            if (byOperator) {
+                // This fails the operator's call if the tenant cannot be entered. Observers must not run under another.
+                contexts.inRequest(() -> contexts.underTenant(() -> {}));
+            }
             logFailure(letter, () -> contexts.inRequest(byOperator ? () -> callers.suspendedFor(firing) : firing));
         }
     }
@@ -103,7 +109,23 @@ final class OutboxEvents implements RelayListener {
                     WARNING,
                     "The context of the dead letter " + letter.id() + " could not be restored, so plain"
                             + " observers of DeadLettered run with none:" + Causes.forLog(e));
-            contexts.capturing(context, fire);
+            fireWithoutContext(() -> contexts.capturing(context, fire));
+        }
+    }
+
+    /** Durable observers must get the letter, even if it is the tenant that cannot be entered. */
+    private void fireWithoutContext(Runnable fire) {
+        var entered = new AtomicBoolean();
+        try {
+            contexts.underTenant(() -> {
+                entered.set(true);
+                fire.run();
+            });
+        } catch (RuntimeException e) {
+            if (entered.get()) {
+                throw e;
+            }
+            fire.run();
         }
     }
 

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.context;
 
+import java.util.concurrent.Executor;
+
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
@@ -90,6 +92,23 @@ public final class ContextPropagation {
         return () -> stores.runFor(store, () -> inRequest(() -> Headers.read(captured), work));
     }
 
+    /** Returns what later runs work under the tenant that is current now. That needs a request context. */
+    public Executor keepTenant() {
+        return stores.currentTenantIfKnown()
+                .<Executor>map(tenant -> work -> stores.runFor(tenant, () -> underTenant(work)))
+                .orElse(Runnable::run);
+    }
+
+    /** Runs work under the tenant for whose store this thread is working, if any. A request must be active. */
+    public void underTenant(Runnable work) {
+        ContextPropagator.Restored tenant = stores.ensureTenant();
+        try {
+            work.run();
+        } finally {
+            closeQuietly(tenant);
+        }
+    }
+
     /** Runs work in the calling thread's request context, or else in a new one. */
     public void inRequest(Runnable work) {
         RequestContextController request = Objects.requireNonNullElseGet(
@@ -114,6 +133,8 @@ public final class ContextPropagation {
         try {
             restored.push(stores.enterTenant());
             propagators.forEach(propagator -> restored.push(propagator.restore(headers)));
+            // A propagator may carry a tenant too, and have restored the caller who fired into another tenant's store.
+            restored.push(stores.ensureTenant());
             work.run();
         } finally {
             restored.forEach(ContextPropagation::closeQuietly);

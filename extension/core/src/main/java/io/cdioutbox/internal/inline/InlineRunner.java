@@ -28,6 +28,9 @@ final class InlineRunner {
     /** One fired event and its inline observers, in the order of their priorities. */
     record InlineEvent(Object event, List<InlineObserver> observers) {}
 
+    /** The caller may have left the event's tenant by the time of the commit, so that is kept with the event. */
+    private record Kept(InlineEvent fired, Executor underItsTenant) {}
+
     private final Platform platform;
     private final Mode mode;
     private final ContextPropagation contexts;
@@ -48,11 +51,12 @@ final class InlineRunner {
     }
 
     void add(InlineEvent fired) {
+        var kept = new Kept(fired, contexts.keepTenant());
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         switch (registry.getTransactionStatus()) {
-            case Status.STATUS_ACTIVE -> pending(registry).events.add(fired);
+            case Status.STATUS_ACTIVE -> pending(registry).events.add(kept);
             case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED ->
-                run(List.of(fired)).ifPresent(failure -> {
+                run(List.of(kept)).ifPresent(failure -> {
                     throw failure;
                 });
             default -> {} // The transaction can only roll back.
@@ -69,9 +73,9 @@ final class InlineRunner {
         return pending;
     }
 
-    private Optional<InlineFailure> run(List<InlineEvent> events) {
+    private Optional<InlineFailure> run(List<Kept> events) {
         var failures = new ArrayList<Failed>();
-        Runnable all = () -> contexts.inRequest(() -> events.forEach(fired -> run(fired, failures)));
+        Runnable all = () -> contexts.inRequest(() -> events.forEach(kept -> run(kept, failures)));
         if (platform.transactionRegistry().getTransactionStatus() == Status.STATUS_NO_TRANSACTION) {
             throughProxy.execute(all);
         } else {
@@ -82,6 +86,14 @@ final class InlineRunner {
                 .findFirst()
                 .map(first -> new InlineFailure(
                         first.observer(), failures.stream().map(Failed::thrown).toList()));
+    }
+
+    private void run(Kept kept, List<Failed> failures) {
+        try {
+            kept.underItsTenant().execute(() -> run(kept.fired(), failures));
+        } catch (RuntimeException notEntered) {
+            failures.add(kept.fired().observers().get(0).failed(notEntered));
+        }
     }
 
     private void run(InlineEvent fired, List<Failed> failures) {
@@ -132,7 +144,7 @@ final class InlineRunner {
 
     /** The events of one transaction. Only that transaction's thread uses them. */
     private final class PendingEvents implements Synchronization {
-        private final List<InlineEvent> events = new ArrayList<>();
+        private final List<Kept> events = new ArrayList<>();
 
         @Override
         public void beforeCompletion() {}

@@ -34,25 +34,47 @@ public final class StoreScope {
     }
 
     /**
-     * The store for an event that is fired now. A handler's own transaction writes to the handler's store. Elsewhere the
-     * current tenant comes first, since a handler may switch to a tenant in a transaction of its own.
+     * The store for an event that is fired now. The current tenant comes first, since a handler may switch to a tenant,
+     * or leave its own, in a transaction of its own. But the own transaction of a handler in the default store or a named
+     * one writes there, even if a propagator has restored the tenant that fired its event.
      */
     public StoreId current() {
         if (!hasSeveralStores) {
             return StoreId.DEFAULT;
         }
         Entry entry = entered.get();
-        if (entry != null
-                && (entry.transaction().isPresent()
-                        ? entry.transaction().equals(transactions.key())
-                        : !entry.store().tenant() && transactions.isHandlersOwn())) {
-            return entry.store();
+        if (entry == null) {
+            return currentTenant().orElse(StoreId.DEFAULT);
         }
-        return currentTenant().orElseGet(this::entered);
+        StoreId store = entry.store();
+        boolean isFixed = entry.transaction().isPresent()
+                ? entry.transaction().equals(transactions.key())
+                : !store.tenant() && transactions.isHandlersOwn();
+        if (isFixed) {
+            return store;
+        }
+        return currentTenant()
+                .orElseGet(() -> !store.tenant() || transactions.isHandlersOwn() ? store : StoreId.DEFAULT);
     }
 
     public Optional<StoreId> currentTenant() {
-        return tenants.map(Tenants::current).map(StoreId::ofTenant);
+        try {
+            return tenants.map(Tenants::current).map(StoreId::ofTenant);
+        } catch (RuntimeException e) {
+            throw new IllegalStateException(
+                    "Tenants.current() failed, so the outbox cannot tell which store to use. If it needs a request"
+                            + " context, put @ActivateRequestContext on the caller, or have it return null without one.",
+                    e);
+        }
+    }
+
+    /** As {@link #currentTenant}, for work that can do without a tenant. */
+    public Optional<StoreId> currentTenantIfKnown() {
+        try {
+            return currentTenant();
+        } catch (IllegalStateException hasNoContext) {
+            return Optional.empty();
+        }
     }
 
     /** The store for which the calling thread is running a handler or an observer, or else the default one. */
@@ -83,6 +105,12 @@ public final class StoreScope {
     public ContextPropagator.Restored enterTenant() {
         StoreId store = entered();
         return store.tenant() ? tenants.orElseThrow().enter(store.name()) : NOTHING;
+    }
+
+    /** As {@link #enterTenant}, but it does nothing if that tenant is current already. */
+    public ContextPropagator.Restored ensureTenant() {
+        StoreId store = entered();
+        return store.tenant() && !currentTenantIfKnown().equals(Optional.of(store)) ? enterTenant() : NOTHING;
     }
 
     private void run(Entry entry, Runnable work) {
