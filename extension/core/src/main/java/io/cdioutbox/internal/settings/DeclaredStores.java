@@ -32,6 +32,10 @@ final class DeclaredStores {
         return names;
     }
 
+    static boolean isDeclaredBy(String key) {
+        return KEY.matcher(Source.withoutProfile(key)).matches();
+    }
+
     /** Only such a name has one spelling as an environment variable. */
     static boolean isValid(String name) {
         return name.matches("[a-z][a-z0-9-]{0,62}") && !name.equals(Store.DEFAULT);

@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.settings;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -64,12 +68,33 @@ record Source(String name, Kind kind, Set<String> keys, Function<String, Optiona
             if (text.indexOf('\0') >= 0) {
                 throw new IOException("it looks like UTF-16. Save it as UTF-8.");
             }
-            var properties = new Properties();
-            properties.load(new StringReader(text));
-            return of(url.toString(), Kind.FILE, properties);
+            return of(url.toString(), Kind.FILE, parse(text));
         } catch (IllegalArgumentException e) {
             throw new IOException("it has a malformed \\u escape. Write a backslash as two.", e);
         }
+    }
+
+    /** The last of two equal keys wins, as in any properties file. But a store would silently get the wrong database. */
+    private static Properties parse(String text) throws IOException {
+        var changed = new ArrayList<String>();
+        @SuppressWarnings("serial")
+        var properties = new Properties() {
+            @Override
+            public synchronized @Nullable Object put(Object key, Object value) {
+                Object before = super.put(key, value);
+                if (before != null && !before.toString().strip().equals(value.toString().strip())) {
+                    changed.add(key.toString());
+                }
+                return before;
+            }
+        };
+        properties.load(new StringReader(text));
+        for (String key : changed) {
+            if (DeclaredStores.isDeclaredBy(key)) {
+                throw new IOException("it sets " + key + " twice, to different data sources. Remove one line, or give each store a name of its own.");
+            }
+        }
+        return properties;
     }
 
     /** Whether other applications on the server read this source too. */
