@@ -18,6 +18,7 @@ import io.cdioutbox.benchmarks.outbox.InlineObservers;
 import io.cdioutbox.benchmarks.outbox.ManyHandlers;
 import io.cdioutbox.benchmarks.outbox.Observed;
 import io.cdioutbox.benchmarks.outbox.Overheads;
+import io.cdioutbox.benchmarks.outbox.Stores;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Measures;
@@ -47,6 +48,7 @@ final class Workloads {
         group("distant", this::distant);
         group("inputs", this::inputs);
         group("features", this::features);
+        group("stores", this::stores);
         group("domain", this::domain);
         group("overheads", this::overheads);
     }
@@ -184,6 +186,28 @@ final class Workloads {
         Deployment history = plain(WRITE).setting("outbox.history.enabled", "true");
         own("drain-history", "drain-write with history on", WRITE, history, Measures::drain)
                 .atLeastControl(0, Workload.of("drain-no-history", "drain-write", WRITE, Measures::drain));
+    }
+
+    private void stores() {
+        own("second-store", "live-write in a second store", WRITE, Stores.secondStore(), Measures::live)
+                .atLeastControl(0.9, Workload.of("one-store", "live-write", WRITE, Measures::live));
+        own("tenants-200", "live-write for a tenant, beside 200 idle ones", WRITE, Stores.manyTenants(), Measures::live)
+                .atLeastControl(0.9, Workload.of("no-tenants", "live-write", WRITE, Measures::live));
+        own("live-across", "live-write, handled in another store", WRITE, Stores.crossing(), Measures::live)
+                .against(named("live-write"));
+        Workload plain = add("backlog-1k", "drain-write from a backlog of 1,000", WRITE, Measures::drain)
+                .events(1000);
+        own("across-1k", "backlog-1k, handled in another store", WRITE, Stores.crossing(), Measures::drain)
+                .events(1000)
+                .against(plain);
+        own(
+                        "across-million",
+                        "backlog-million, handled in another store",
+                        WRITE,
+                        Stores.crossing(),
+                        Conditions::crossingBacklog)
+                .once()
+                .against(named("backlog-million"));
     }
 
     private void domain() {

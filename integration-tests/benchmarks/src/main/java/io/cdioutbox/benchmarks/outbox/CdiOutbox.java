@@ -2,6 +2,8 @@ package io.cdioutbox.benchmarks.outbox;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Order;
 import io.cdioutbox.benchmarks.trial.Trial;
@@ -31,6 +33,7 @@ public final class CdiOutbox implements Contender {
                 start(deployment.application(trial));
             }
             checkout = nodes.get(0).bean(Checkout.class);
+            checkout.writeTo(poolOf(nodes.get(0), deployment.store()));
             queues = outbox().statistics().queues().stream()
                     .map(Statistics.Queue::name)
                     .toList();
@@ -48,7 +51,18 @@ public final class CdiOutbox implements Contender {
     private void start(Application application) throws SQLException {
         OutboxNode node = OutboxNode.start(application);
         nodes.add(node);
-        Trial.prime(node.bean(DataSource.class));
+        Stores.awaitTables(node.outbox().in(deployment.store()));
+        for (StoreId store : node.outbox().stores()) {
+            if (!store.tenant() || store.equals(deployment.store())) {
+                Trial.prime(poolOf(node, store));
+            }
+        }
+    }
+
+    private static DataSource poolOf(OutboxNode node, StoreId store) {
+        return store.tenant()
+                ? node.tenants().dataSource(store.name())
+                : node.bean(DataSource.class, Store.Literal.of(store.name()));
     }
 
     /** Whether each queue is owned in full, and each worker has its part of the work. */
@@ -63,12 +77,17 @@ public final class CdiOutbox implements Contender {
     }
 
     Outbox outbox() {
-        return nodes.get(0).outbox();
+        return nodes.get(0).outbox().in(deployment.store());
     }
 
     @Override
     public void commit(Business business, List<Order> events) throws Exception {
-        checkout.place(business, events, deployment.firing());
+        if (deployment.store().tenant()) {
+            nodes.get(0)
+                    .asTenant(deployment.store().name(), () -> checkout.place(business, events, deployment.firing()));
+        } else {
+            checkout.place(business, events, deployment.firing());
+        }
     }
 
     void commit(Order event, Checkout.Firing firing) throws Exception {

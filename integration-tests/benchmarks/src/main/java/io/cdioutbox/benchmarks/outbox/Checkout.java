@@ -1,6 +1,7 @@
 package io.cdioutbox.benchmarks.outbox;
 
 import io.cdioutbox.Outbox;
+import io.cdioutbox.Store;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Order;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -54,6 +55,12 @@ public class Checkout {
                 .notBefore(Instant.now().plusMillis(200))
                 .fire();
 
+        static Firing into(String store) {
+            return (checkout, order) -> checkout.routes
+                    .computeIfAbsent(0, unused -> checkout.orders.select(Store.Literal.of(store)))
+                    .fire(order);
+        }
+
         /** Sends each event to one of the handlers that {@link ManyHandlers#routed} makes. */
         static Firing routed(int handlers) {
             return (checkout, order) -> checkout.routes
@@ -63,6 +70,10 @@ public class Checkout {
         }
 
         void fire(Checkout checkout, Order order);
+    }
+
+    public void writeTo(DataSource other) {
+        dataSource = other;
     }
 
     @Transactional(rollbackOn = Exception.class)

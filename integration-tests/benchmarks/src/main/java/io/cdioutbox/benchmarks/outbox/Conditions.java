@@ -17,6 +17,15 @@ public final class Conditions {
 
     /** Reads the rate in successive periods as a large backlog begins to drain. */
     public static void largeBacklog(Trial trial, CdiOutbox system) throws Exception {
+        beginToDrain(trial, system, "SELECT count(*) FROM " + StoredRows.EVENTS);
+    }
+
+    /** The same for events that cross to another store.  */
+    public static void crossingBacklog(Trial trial, CdiOutbox system) throws Exception {
+        beginToDrain(trial, system, StoredRows.COUNT_ACROSS_STORES);
+    }
+
+    private static void beginToDrain(Trial trial, CdiOutbox system, String countStored) throws Exception {
         int backlog = fillLarge(trial, system);
         Tally tally = trial.expect(backlog);
         system.resume();
@@ -27,11 +36,8 @@ public final class Conditions {
             trial.report(stopwatch.rate(tally.distinct() - before));
         }
         system.close();
-        String accountedFor = "SELECT count(DISTINCT number) + (SELECT count(*) FROM %s) FROM shipments";
-        check(
-                "events written or still stored",
-                backlog,
-                trial.query(Long.class, accountedFor.formatted(StoredRows.EVENTS)));
+        String accountedFor = "SELECT count(DISTINCT number) + (%s) FROM shipments";
+        check("events written or still stored", backlog, trial.query(Long.class, accountedFor.formatted(countStored)));
     }
 
     /** Drains other keys beside a large backlog behind a key whose first event fails. */

@@ -1,27 +1,32 @@
 package io.cdioutbox.benchmarks.outbox;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Trial;
 import io.cdioutbox.databases.TestDatabase;
 import io.cdioutbox.testing.Application;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
  * The application that a workload deploys on cdi-outbox.
  *
  * @param contents adds its beans and any setting
+ * @param store the store in whose database the producers write and fire
  * @param workers the nodes that deliver
  * @param remote true if a further node fires, and only fires
  */
-public record Deployment(Consumer<Application> contents, Checkout.Firing firing, int workers, boolean remote) {
+public record Deployment(
+        BiConsumer<Application, Trial> contents, Checkout.Firing firing, StoreId store, int workers, boolean remote) {
 
     public static Deployment of(Class<?>... beans) {
         return of(application -> application.beans(beans));
     }
 
     public static Deployment of(Consumer<Application> contents) {
-        return new Deployment(contents, Checkout.Firing.PLAIN, 1, false);
+        return new Deployment(
+                (application, trial) -> contents.accept(application), Checkout.Firing.PLAIN, StoreId.DEFAULT, 1, false);
     }
 
     /** The one handler that a user would write for this load. */
@@ -35,19 +40,27 @@ public record Deployment(Consumer<Application> contents, Checkout.Firing firing,
     }
 
     public Deployment setting(String key, String value) {
-        return new Deployment(contents.andThen(added -> added.setting(key, value)), firing, workers, remote);
+        return with((application, trial) -> application.setting(key, value));
+    }
+
+    Deployment with(BiConsumer<Application, Trial> more) {
+        return new Deployment(contents.andThen(more), firing, store, workers, remote);
+    }
+
+    Deployment firedIn(StoreId other) {
+        return new Deployment(contents, firing, other, workers, remote);
     }
 
     public Deployment firing(Checkout.Firing way) {
-        return new Deployment(contents, way, workers, remote);
+        return new Deployment(contents, way, store, workers, remote);
     }
 
     public Deployment workers(int nodes) {
-        return new Deployment(contents, firing, nodes, remote);
+        return new Deployment(contents, firing, store, nodes, remote);
     }
 
     public Deployment firedRemotely() {
-        return new Deployment(contents, firing, workers, true);
+        return new Deployment(contents, firing, store, workers, true);
     }
 
     Application application(Trial trial) {
@@ -56,7 +69,7 @@ public record Deployment(Consumer<Application> contents, Checkout.Firing firing,
                 .bean(Trial.class, trial)
                 .database(database.url(), database.user(), database.password())
                 .poolSize(Contender.POOL_SIZE);
-        contents.accept(application);
+        contents.accept(application, trial);
         return application;
     }
 }

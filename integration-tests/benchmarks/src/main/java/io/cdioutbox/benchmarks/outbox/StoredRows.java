@@ -7,9 +7,17 @@ import java.sql.SQLException;
 final class StoredRows {
     static final String EVENTS = "outbox_delivery";
 
+    /** An event that was crossing at the end is in both stores, or is handled and still in the first. */
+    static final String COUNT_ACROSS_STORES = """
+            SELECT count(*) FROM (
+                SELECT substring(payload FROM '"number":(\\d+)')::int FROM outbox_delivery
+                UNION SELECT substring(payload FROM '"number":(\\d+)')::int FROM billing_delivery
+                EXCEPT SELECT number FROM shipments) stored""";
+
     private static final String UNCHANGED_COLUMNS = """
             SELECT string_agg(column_name, ', ') FROM information_schema.columns
-            WHERE table_name = 'outbox_delivery' AND column_name NOT IN ('id', 'delivery_id', 'payload', 'body_size')""";
+            WHERE table_schema = 'public' AND table_name = 'outbox_delivery'
+                AND column_name NOT IN ('id', 'delivery_id', 'payload', 'body_size')""";
 
     // The lateral look-up keeps the copies in the order of their numbers without sorting them.
     private static final String COPY = """
