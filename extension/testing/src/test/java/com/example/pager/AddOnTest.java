@@ -61,7 +61,17 @@ class AddOnTest {
     @Test
     void itsKeyFailsTheDeploymentWhereItsJarIsMissing() {
         assertThatThrownBy(() -> deployAndFail("outbox.pager.team=payments"))
-                .hasMessageContainingAll("outbox.pager.team in", "lacks that add-on's jar");
+                .hasMessageContainingAll("outbox.pager.team in", "jar is missing", "services/io.cdioutbox.spi.AddOn")
+                .hasMessageNotContaining("nearest");
+    }
+
+    @Test
+    void aRedisUrlThatIsInEffectNeedsALeaseProvider() throws IOException {
+        String url = "%prod.outbox.redis.url=redis://localhost\n";
+
+        assertThatThrownBy(() -> deployAndFail(url + "mp.config.profile=prod"))
+                .hasMessageContaining("Add the jar cdi-outbox-redis");
+        deployAndFail(url + "outbox.redis.key=shop");
     }
 
     @Test

@@ -86,6 +86,11 @@ final class Deployment {
         problems.addAll(settings.problems(
                 discovery.observers().stream().map(DurableObserver::queue).collect(Collectors.toSet())));
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
+        // This node would keep its lease in the table, where the nodes that use Redis do not look.
+        if (settings.find(CoreSettings.REDIS_URL).isPresent()
+                && discovery.one(LeaseProvider.class, beans).isEmpty()) {
+            problems.add("outbox.redis.url: it has no effect by itself. Add the jar cdi-outbox-redis, or remove it.");
+        }
         features.forEach(feature -> problems.addAll(feature.validate()));
         return problems;
     }

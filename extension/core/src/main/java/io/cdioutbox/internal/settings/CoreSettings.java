@@ -6,6 +6,7 @@ import static io.cdioutbox.spi.SettingFormats.flag;
 import static io.cdioutbox.spi.SettingFormats.oneOf;
 import static io.cdioutbox.spi.SettingFormats.size;
 
+import io.cdioutbox.internal.jdbc.dialect.Dialects;
 import io.cdioutbox.spi.Setting;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -27,8 +28,7 @@ public final class CoreSettings {
     public static final Setting<Boolean> CREATE_SCHEMA =
             declare("schema", "create", oneOf("create", "validate").andThen("create"::equals));
     public static final Setting<String> TABLE_PREFIX = declare("table-prefix", "outbox_", CoreSettings::tablePrefix);
-    public static final Setting<String> DIALECT =
-            declare("dialect", oneOf("postgresql", "mysql", "mariadb", "h2", "sqlite", "oracle", "sqlserver"));
+    public static final Setting<String> DIALECT = declare("dialect", oneOf(Dialects.NAMES.toArray(String[]::new)));
     public static final Setting<Boolean> WORKER_ENABLED = declare("worker.enabled", "true", flag());
     public static final Setting<Duration> POLL_INTERVAL = declare("poll-interval", "1s", duration("10ms", "1d"));
     public static final Setting<Integer> CONCURRENCY = declarePerQueue("concurrency", "8", count(10_000));
@@ -69,6 +69,9 @@ public final class CoreSettings {
             declare("history.sink.retry-delay", "1s", duration("1ms", "1m"));
     public static final Setting<String> SINK_MODE =
             declare("history.sink.mode", "fail-fast", oneOf("fail-fast", "best-effort"));
+
+    /** The Redis add-on declares this key. The outbox reads it only to notice that the add-on is missing. */
+    public static final Setting<String> REDIS_URL = Setting.of("outbox.redis.url", text -> text);
 
     private CoreSettings() {}
 

@@ -4,21 +4,48 @@ import io.cdioutbox.spi.AddOn;
 import io.cdioutbox.spi.Setting;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** The valid keys: the outbox's own, and those of the add-ons that the application or one of its modules has. */
 final class DeclaredSettings {
+    /** These keys are valid without their add-ons, so that one file can serve builds with and without those jars. */
+    private static final List<String> KEYS_OF_OWN_ADD_ONS = List.of(
+            CoreSettings.REDIS_URL.key(),
+            "outbox.redis.key",
+            "outbox.dashboard.read-only",
+            "outbox.dashboard.show-payloads");
+
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();
-    private final Set<String> modulePrefixes = new HashSet<>();
+    private final Set<String> modulePrefixes = new HashSet<>(Set.of("outbox.dashboard."));
 
     DeclaredSettings(ClassLoader application, Collection<ClassLoader> modules) {
         CoreSettings.all().forEach(setting -> settings.put(setting.key(), setting));
-        ServiceLoader.load(AddOn.class, application).forEach(this::add);
-        modules.forEach(module -> ServiceLoader.load(AddOn.class, module).forEach(this::add));
+        addAll(application);
+        modules.forEach(this::addAll);
+    }
+
+    private void addAll(ClassLoader loader) {
+        Iterator<AddOn> addOns = ServiceLoader.load(AddOn.class, loader).iterator();
+        while (true) {
+            try {
+                if (!addOns.hasNext()) {
+                    return;
+                }
+                add(addOns.next());
+            } catch (ServiceConfigurationError e) {
+                // A WAR with its own outbox also sees the add-ons in the EAR's lib, which extend the outbox there.
+                if (!String.valueOf(e.getMessage()).endsWith("not a subtype")) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Adds the settings of an add-on, and returns the prefixes of their keys. */
@@ -51,6 +78,7 @@ final class DeclaredSettings {
     /** Every setting by its key, and each per-queue setting again by its key for each of these queues. */
     Map<String, Setting<?>> byKey(Set<String> queues) {
         var all = new LinkedHashMap<>(settings);
+        KEYS_OF_OWN_ADD_ONS.forEach(key -> all.putIfAbsent(key, Setting.of(key, text -> text)));
         for (String queue : new TreeSet<>(queues)) {
             CoreSettings.perQueue().forEach(setting -> all.put(CoreSettings.queueKey(setting, queue), setting));
         }

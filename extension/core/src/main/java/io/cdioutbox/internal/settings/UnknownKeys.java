@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.settings;
 
-import static java.lang.System.Logger.Level.WARNING;
-
+import io.cdioutbox.spi.AddOn;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -21,11 +20,6 @@ import java.util.stream.IntStream;
  */
 final class UnknownKeys {
 
-    private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());
-    private static final String MISSING_ADD_ON =
-            "If it belongs to an add-on, the application lacks that add-on's jar. ";
-    private static final String NO_REDIS = "it has no effect by itself. Add the jar cdi-outbox-redis, or remove it.";
-    private static final Pattern KUBERNETES = Pattern.compile("_(PORT|SERVICE)(_|$)");
     private static final Pattern OURS = Pattern.compile("(?i)\\W*outbox\\.");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
     private static final int LETTERS_PER_TYPO = 8;
@@ -34,7 +28,7 @@ final class UnknownKeys {
     private final Set<String> queues;
     private final Predicate<String> checked;
 
-    /** A key is reported only if {@code checked} accepts it, or accepts the valid key that is nearest to it. */
+    /** A key is reported only if {@code checked} accepts it, or it is a near miss of a key that it accepts. */
     UnknownKeys(Set<String> valid, Set<String> queues, Predicate<String> checked) {
         this.checked = checked;
         this.valid = valid;
@@ -58,29 +52,22 @@ final class UnknownKeys {
         if (!ours && !resemblesOurs(letters, source)) {
             return Optional.empty();
         }
-        String variable = Source.asVariable(key);
-        // A node without this jar would keep its lease where the other nodes do not look, so no source may get by.
-        if (variable.equals("OUTBOX_REDIS_URL") && mayBelongToAddOn(key) && checked.test(key)) {
-            return source.texts().apply(key).filter(url -> !url.isBlank()).map(url -> NO_REDIS);
-        }
-        // One settings file may serve a build with the dashboard and a build without it.
-        if (variable.startsWith("OUTBOX_DASHBOARD_") && mayBelongToAddOn(key)) {
-            return Optional.empty();
-        }
         var nearest = valid.stream()
                 .min(Comparator.comparingInt(candidate -> distance(letters, letters(candidate))))
                 .orElseThrow();
-        int typos = letters.startsWith("outboxqueue") ? 0 : letters.length() / LETTERS_PER_TYPO;
-        if (!ours && distance(letters, letters(nearest)) > typos) {
-            if (source.shared() && checked.test(key) && mayBelongToAddOn(key)) {
-                LOG.log(WARNING, () -> key + " in " + source.name() + " has no effect here. " + MISSING_ADD_ON);
-            }
+        // The application names its queues and stores, so a name that differs by a letter may be just another name.
+        int typos = letters.matches("outbox(queue|store).*") ? 0 : letters.length() / LETTERS_PER_TYPO;
+        boolean nearMiss = distance(letters, letters(nearest)) <= typos;
+        boolean reported = nearMiss ? checked.test(key) || checked.test(nearest) : ours && checked.test(key);
+        if (!reported) {
             return Optional.empty();
         }
+        if (!nearMiss && mayBelongToAddOn(key)) {
+            return Optional.of("there is no such setting. If it belongs to an add-on, that add-on's jar is missing, or"
+                    + " lacks the file META-INF/services/" + AddOn.class.getName() + ".");
+        }
         var spelled = source.kind() == Source.Kind.ENVIRONMENT ? Source.asVariable(nearest) : nearest;
-        return checked.test(key) || checked.test(nearest)
-                ? Optional.of(reason(key) + "The nearest valid key is " + spelled + ".")
-                : Optional.empty();
+        return Optional.of(reason(key) + "The nearest valid key is " + spelled + ".");
     }
 
     /** Avoids the search for a nearest key for the server's many unrelated keys. */
@@ -91,20 +78,17 @@ final class UnknownKeys {
 
     private String reason(String key) {
         if (!key.startsWith(CoreSettings.QUEUE_PREFIX)) {
-            return "there is no such setting. " + (mayBelongToAddOn(key) ? MISSING_ADD_ON : "");
+            return "there is no such setting. ";
         }
         return queues.stream().anyMatch(queue -> key.startsWith(CoreSettings.QUEUE_PREFIX + queue + "."))
                 ? "a queue has no such setting. "
                 : "no handler has such a queue. The queues are " + queues + ". ";
     }
 
-    /** True for a key like {@code outbox.<name>.<setting>}, in any spelling, if no valid key has that name. */
+    /** True for a key like {@code outbox.<name>.<setting>}, if no valid key has that name. */
     private boolean mayBelongToAddOn(String key) {
-        String variable = Source.asVariable(key);
-        String prefix = variable.substring(0, variable.indexOf('_', "OUTBOX_".length()) + 1);
-        return prefix.matches("OUTBOX_(?!QUEUE_).+")
-                && !KUBERNETES.matcher(key).find()
-                && valid.stream().noneMatch(other -> Source.asVariable(other).startsWith(prefix));
+        String prefix = DeclaredSettings.prefixOf(key);
+        return !prefix.equals(CoreSettings.QUEUE_PREFIX) && valid.stream().noneMatch(other -> other.startsWith(prefix));
     }
 
     private static String letters(String key) {

@@ -9,21 +9,24 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdioutbox.internal.settings.Source.Kind;
+import io.cdioutbox.spi.AddOn;
+import io.cdioutbox.spi.Setting;
+import io.cdioutbox.spi.SettingValues;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.ServiceConfigurationError;
 import java.util.Set;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -249,6 +252,7 @@ class SettingsTest {
             outbx.concurrency=2                           | nearest valid key is outbox.concurrency.
             %prod.outbox.max-attempts=2                   | nearest valid key is outbox.retry.max-attempts.
             outbox.pager.team=payments                    | If it belongs to an add-on
+            outbox.redis.urk=redis://localhost            | nearest valid key is outbox.redis.url.
             outbox.queue.payment.concurrency=2            | no handler has such a queue
             outbox.queue.payments.poll-interval=2s        | a queue has no such setting
             """)
@@ -276,34 +280,64 @@ class SettingsTest {
     }
 
     @Test
-    void aSharedKeyOfAMissingAddOnIsOnlyLogged() throws IOException {
-        environment.putAll(Map.of("OUTBOX_PAGER_TEAM", "x", "OUTBOX_SERVICE_HOST", "x", "OUTBOX_PORT_80_TCP", "x"));
-        system.putAll(Map.of("outbox.queue.payouts.concurrency", "2", "outbox.history.colour", "red"));
-        var warnings = new ArrayList<String>();
-        Logger log = Logger.getLogger(UnknownKeys.class.getName());
-        log.setFilter(entry -> !warnings.add(entry.getMessage()));
-        try {
-            assertThat(read("").problems(QUEUES)).isEmpty();
-        } finally {
-            log.setFilter(null);
+    void theKeysOfTheProjectsAddOnsNeedNoJar() throws IOException {
+        var settings = read("outbox.dashboard.read-only=true\noutbox.redis.key=shop\noutbox.redis.url=${REDIS_URL:}");
+
+        assertThat(settings.problems(QUEUES)).isEmpty();
+    }
+
+    @Test
+    void aModuleMaySetTheDashboardsKeysWithoutItsJar() throws IOException {
+        var settings = read("");
+        write(otherJar, FILE, "outbox.dashboard.read-only=true\noutbox.concurrency=2".getBytes(UTF_8));
+
+        try (var module = application()) {
+            assertThat(settings.problemsOfModule(module))
+                    .singleElement()
+                    .asString()
+                    .startsWith("outbox.concurrency");
         }
-
-        assertThat(warnings).singleElement().asString().contains("OUTBOX_PAGER_TEAM", "lacks that add-on's jar");
     }
 
     @Test
-    void aRedisUrlWithoutItsJarIsRefusedInAnySource() throws IOException {
-        environment.put("OUTBOX_REDIS_URL", "redis://localhost");
+    void anAddOnLeavesTheKeysOfQueuesAndStoresAlone() throws IOException {
+        AddOn dashboard = () -> List.of(Setting.of("outbox.dashboard.updates-of-the-concurrency", text -> text));
+        read("outbox.queue.dashboard-updates.concurrency=2\noutbox.store.dashboard.updates-of-the-concurrency=2");
 
-        assertThat(read("").problems(QUEUES))
-                .singleElement()
-                .asString()
-                .contains("OUTBOX_REDIS_URL", "cdi-outbox-redis");
+        try (var module = application()) {
+            assertThat(SettingValues.read(dashboard, module)
+                            .find(dashboard.settings().get(0)))
+                    .isEmpty();
+            read("outbox.dashbord.updates-of-the-concurrency=2");
+            assertThatThrownBy(() -> SettingValues.read(dashboard, module)).hasMessageContaining("nearest valid key");
+        }
     }
 
     @Test
-    void theDashboardsKeysNeedNoJar() throws IOException {
-        assertThat(read("outbox.dashboard.read-only=true").problems(QUEUES)).isEmpty();
+    void anAddOnOfAnotherCopyOfTheOutboxIsSkipped() throws IOException {
+        Path services =
+                Files.createDirectories(jar.resolve("META-INF/services")).resolve(AddOn.class.getName());
+        Files.writeString(services, Pager.class.getName());
+        URL[] lib = {jar.toUri().toURL(), locationOf(AddOn.class), locationOf(Pager.class)};
+
+        try (var otherCopy = new URLClassLoader(lib, ClassLoader.getPlatformClassLoader())) {
+            assertThat(Settings.read(otherCopy, List.of(), Map.of()).problems(QUEUES))
+                    .isEmpty();
+            Files.writeString(services, "com.example.Missing");
+            assertThatThrownBy(() -> Settings.read(otherCopy, List.of(), Map.of()))
+                    .isInstanceOf(ServiceConfigurationError.class);
+        }
+    }
+
+    public static class Pager implements AddOn {
+        @Override
+        public List<Setting<?>> settings() {
+            return List.of();
+        }
+    }
+
+    private static URL locationOf(Class<?> type) {
+        return type.getProtectionDomain().getCodeSource().getLocation();
     }
 
     @Test

@@ -2,30 +2,26 @@ package io.cdioutbox.internal.jdbc.dialect;
 
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the dialect. One that has never run against a real server is used only if {@code outbox.dialect} names it. */
 public final class Dialects {
-    private static final String NAMES = "postgresql, mysql, mariadb, h2, sqlite, oracle or sqlserver";
+    /** The values of {@code outbox.dialect}. */
+    public static final List<String> NAMES =
+            List.of("postgresql", "mysql", "mariadb", "h2", "sqlite", "oracle", "sqlserver");
 
     private Dialects() {}
 
     public static Dialect choose(@Nullable String setting, String productName, Duration leaseDuration) {
-        if (setting != null) {
-            Dialect chosen = named(setting, leaseDuration);
-            if (chosen == null) {
-                throw SqlErrors.misconfigured(
-                        "outbox.dialect is '" + setting + "'. Leave it out, or give " + NAMES + ".");
-            }
-            return chosen;
-        }
-        Dialect found = named(productName, leaseDuration);
+        String name = setting == null ? productName : setting;
+        Dialect found = named(name, leaseDuration);
         if (found == null) {
-            throw SqlErrors.misconfigured("The outbox has no dialect for " + productName + ". If it is compatible with "
+            throw SqlErrors.misconfigured("The outbox has no dialect for " + name + ". If it is compatible with one of "
                     + NAMES + ", name that in outbox.dialect.");
         }
-        if (!isTested(found)) {
+        if (setting == null && !isTested(found)) {
             throw SqlErrors.misconfigured("The outbox's dialect for " + productName + " has not been run against a real"
                     + " server. To use it all the same, set outbox.dialect=" + found.name() + ".");
         }
