@@ -47,14 +47,14 @@ public final class CallerContext {
             return;
         }
         List<?> callers = instances(request);
-        replace(request, List.of());
+        call(request, CLEAR_AND_SET, List.of());
         try {
             work.run();
         } finally {
             for (Object made : instances(request)) {
                 quietly(() -> ((AlterableContext) request).destroy((Contextual<?>) call(made, "getContextual")));
             }
-            replace(request, callers);
+            call(request, CLEAR_AND_SET, callers);
         }
     }
 
@@ -93,19 +93,14 @@ public final class CallerContext {
         return List.copyOf((Collection<?>) call(request, "getAllContextualInstances"));
     }
 
-    private static void replace(Context request, List<?> instances) {
+    /** Calls a method of Weld's API, whose classes the application may not see. */
+    private static Object call(Object target, String method, List<?>... arguments) {
+        Class<?>[] types =
+                Stream.of(arguments).map(argument -> Collection.class).toArray(Class<?>[]::new);
         try {
-            request.getClass().getMethod(CLEAR_AND_SET, Collection.class).invoke(request, instances);
+            return target.getClass().getMethod(method, types).invoke(target, (Object[]) arguments);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("The beans of the caller's request could not be swapped", e);
-        }
-    }
-
-    private static Object call(Object target, String getter) {
-        try {
-            return target.getClass().getMethod(getter).invoke(target);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("The beans of the caller's request could not be read", e);
         }
     }
 

@@ -20,8 +20,9 @@ interface Archiver {
         return (table, expired) -> {
             int count = 0;
             long bytes = 0;
-            while (count < expired.size() && fits(bytes, expired.get(count).size())) {
-                bytes += expired.get(count++).size();
+            while (count < expired.size()
+                    && fits(bytes, expired.get(count).event().size())) {
+                bytes += expired.get(count++).event().size();
             }
             return new Taken(count, change.applyAsInt(table, expired.subList(0, count)), bytes);
         };

@@ -26,7 +26,7 @@ final class JsonLines {
 
     /** The payload goes in as a string: so it stays exact, and need not be JSON. */
     String write(ArchivableRow row, Body body) {
-        Envelope envelope = row.envelope();
+        Envelope envelope = row.event().envelope();
         Failure failure = row.failure();
         var line = new StringWriter();
         try (JsonGenerator json = generators.createGenerator(line)) {

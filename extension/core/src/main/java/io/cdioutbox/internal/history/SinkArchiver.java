@@ -41,7 +41,7 @@ final class SinkArchiver implements Archiver {
         // A line is no shorter than its body, so most rows that cannot fit are never fetched.
         for (;
                 covered < expired.size()
-                        && Archiver.fits(bytes, expired.get(covered).size());
+                        && Archiver.fits(bytes, expired.get(covered).event().size());
                 covered++) {
             ArchivableRow row = expired.get(covered);
             Optional<String> line = table.body(row).map(body -> json.write(row, body));

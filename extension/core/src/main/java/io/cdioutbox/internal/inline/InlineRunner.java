@@ -4,8 +4,8 @@ import io.cdioutbox.InlineFailure;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.inline.InlineObserver.Failed;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.transaction.AfterCommit;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -131,17 +131,12 @@ final class InlineRunner {
     }
 
     /** The events of one transaction. Only that transaction's thread uses them. */
-    private final class PendingEvents implements Synchronization {
+    private final class PendingEvents implements AfterCommit {
         private final List<InlineEvent> events = new ArrayList<>();
 
         @Override
-        public void beforeCompletion() {}
-
-        @Override
-        public void afterCompletion(int status) {
-            if (status == Status.STATUS_COMMITTED) {
-                Boundary.afterCommit(() -> run(events));
-            }
+        public void committed() {
+            Boundary.afterCommit(() -> run(events));
         }
     }
 }

@@ -4,14 +4,13 @@ import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner.RowReader;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.NewRow;
 import java.nio.ByteBuffer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -28,12 +27,7 @@ final class JdbcEventWriter implements EventWriter {
     private final Jdbc jdbc;
     private final LongSupplier clock;
 
-    private record IdRow(ByteBuffer hash, long firedAt) {
-
-        static IdRow read(ResultSet row) throws SQLException {
-            return new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2));
-        }
-    }
+    private record IdRow(ByteBuffer hash, long firedAt) {}
 
     JdbcEventWriter(Jdbc jdbc, LongSupplier clock) {
         this.jdbc = jdbc;
@@ -99,7 +93,8 @@ final class JdbcEventWriter implements EventWriter {
             Clause where = Clause.in(
                     "id_hash", chunk.stream().map(row -> row.hash().array()).toList());
             Sql sql = Sql.indexed("SELECT id_hash, fired_at FROM outbox_event_id WHERE " + where.text());
-            watched(() -> jdbc.query(sql, IdRow::read, where.values())).forEach(missing::remove);
+            RowReader<IdRow> reader = row -> new IdRow(ByteBuffer.wrap(row.getBytes(1)), row.getLong(2));
+            watched(() -> jdbc.query(sql, reader, where.values())).forEach(missing::remove);
         }
         return Set.copyOf(missing.values());
     }

@@ -3,8 +3,7 @@ package io.cdioutbox.internal.telemetry;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.NewRow;
-import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
+import io.cdioutbox.internal.transaction.AfterCommit;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.Collection;
 import java.util.HashMap;
@@ -77,7 +76,7 @@ final class MeasuredEventWriter implements EventWriter {
     }
 
     /** Owned by its transaction's thread. */
-    private final class Tally implements Synchronization {
+    private final class Tally implements AfterCommit {
         private final Map<String, Integer> rowsByHandler = new HashMap<>();
 
         void add(NewRow row, Metrics meters) {
@@ -86,13 +85,8 @@ final class MeasuredEventWriter implements EventWriter {
         }
 
         @Override
-        public void beforeCompletion() {}
-
-        @Override
-        public void afterCompletion(int status) {
-            if (status == Status.STATUS_COMMITTED) {
-                metrics.use(meters -> meters.committed(rowsByHandler));
-            }
+        public void committed() {
+            metrics.use(meters -> meters.committed(rowsByHandler));
         }
     }
 }

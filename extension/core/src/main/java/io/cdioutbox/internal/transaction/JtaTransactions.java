@@ -3,12 +3,8 @@ package io.cdioutbox.internal.transaction;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Transactions;
-import jakarta.transaction.HeuristicMixedException;
-import jakarta.transaction.HeuristicRollbackException;
 import jakarta.transaction.NotSupportedException;
-import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
@@ -38,11 +34,7 @@ public final class JtaTransactions implements Transactions {
         try {
             transaction.commit();
             return result;
-        } catch (RollbackException
-                | HeuristicMixedException
-                | HeuristicRollbackException
-                | SystemException
-                | RuntimeException e) {
+        } catch (Exception e) {
             rollBack(transaction, e);
             throw new CommitFailed(e);
         }
@@ -95,17 +87,7 @@ public final class JtaTransactions implements Transactions {
             action.run();
             return;
         }
-        platform.transactionRegistry().registerInterposedSynchronization(new Synchronization() {
-            @Override
-            public void beforeCompletion() {}
-
-            @Override
-            public void afterCompletion(int status) {
-                if (status == Status.STATUS_COMMITTED) {
-                    action.run();
-                }
-            }
-        });
+        platform.transactionRegistry().registerInterposedSynchronization((AfterCommit) action::run);
     }
 
     /** Runs work that starts with no transaction, and fails it if it leaves one open for the worker's next statements. */

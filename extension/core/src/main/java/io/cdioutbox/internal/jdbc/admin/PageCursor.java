@@ -49,9 +49,10 @@ record PageCursor(Page.Sort sort, int attempts, long firedAt, String deliveryId)
                 return cursor;
             }
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw damaged();
+            // It is refused below, as is one with a wrong checksum.
         }
-        throw damaged();
+        throw new IllegalArgumentException(
+                "The cursor is damaged, or belongs to another sort order. Start again from the first page.");
     }
 
     /** The condition for the rows after this position, with a bound at which an index scan can start. */
@@ -73,10 +74,5 @@ record PageCursor(Page.Sort sort, int attempts, long firedAt, String deliveryId)
         return Base64.getUrlEncoder()
                 .withoutPadding()
                 .encodeToString((checksum.getValue() + " " + position).getBytes(UTF_8));
-    }
-
-    private static IllegalArgumentException damaged() {
-        return new IllegalArgumentException(
-                "The cursor is damaged, or belongs to another sort order. Start again from the first page.");
     }
 }

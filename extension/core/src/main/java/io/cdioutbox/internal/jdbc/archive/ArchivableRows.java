@@ -46,7 +46,7 @@ public final class ArchivableRows {
 
     /** Empty if the body is large and its row has been deleted since it was read. */
     public Optional<Body> body(ArchivableRow row) {
-        return Optional.ofNullable(row.body()).or(() -> {
+        return row.event().bodyOr(() -> {
             Clause where = same(List.of(row));
             Sql sql = Sql.indexed(EventColumns.SELECT_BODY + " FROM " + table + " WHERE " + where.text());
             return jdbc.first(sql, EventColumns::readBody, where.values());
@@ -78,16 +78,15 @@ public final class ArchivableRows {
         return Clause.of(endedAt + " >= ?", rows.get(0).endedAt())
                 .and(Clause.of(endedAt + " <= ?", rows.get(rows.size() - 1).endedAt()))
                 .and(Clause.anyOf(
-                        pair, rows, row -> List.of(row.endedAt(), row.envelope().deliveryId())));
+                        pair,
+                        rows,
+                        row -> List.of(row.endedAt(), row.event().envelope().deliveryId())));
     }
 
     private static ArchivableRow read(ResultSet row) throws SQLException {
-        EventColumns event = EventColumns.read(row);
         int at = EventColumns.NEXT;
         return new ArchivableRow(
-                event.envelope(),
-                event.size(),
-                event.body(),
+                EventColumns.read(row),
                 row.getLong(at),
                 row.getString(at + 1),
                 row.getInt(at + 2),

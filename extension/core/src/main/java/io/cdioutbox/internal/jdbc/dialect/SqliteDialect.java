@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
-import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.store.Shards;
@@ -11,22 +10,8 @@ import java.util.function.BooleanSupplier;
 
 /** SQLite, which has one writer at a time. */
 final class SqliteDialect extends Dialect {
-    private static final Sql SUMMARY = Sql.indexed("""
-            WITH RECURSIVE occupied (name) AS (
-                SELECT MIN(queue) FROM outbox_delivery
-                UNION ALL
-                SELECT (SELECT MIN(queue) FROM outbox_delivery WHERE queue > name) FROM occupied WHERE name IS NOT NULL)
-            SELECT NULL, {NOW}
-            UNION ALL SELECT name, NULL FROM occupied WHERE name IS NOT NULL
-            UNION ALL SELECT queue, held_until FROM outbox_queue_hold""");
-
     SqliteDialect() {
         super("sqlite", "CAST(ROUND((julianday('now') - 2440587.5) * 86400000) AS INTEGER)");
-    }
-
-    @Override
-    public Optional<Sql> summaryQuery() {
-        return Optional.of(SUMMARY);
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.cdioutbox.internal.jdbc.sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ public final class StoredText {
     private static final char ESCAPE = 0x1B;
     private static final String EMPTY = String.valueOf(ESCAPE);
     private static final int DIGITS = 4;
+    private static final Pattern ESCAPED = Pattern.compile(ESCAPE + "(\\p{XDigit}{4})");
 
     private StoredText() {}
 
@@ -39,23 +42,14 @@ public final class StoredText {
 
     /** Never fails: in a row that was edited by hand, an escape without its digits stays as it is. */
     static String decode(String stored) {
-        int next = stored.indexOf(ESCAPE);
-        if (next < 0) {
+        if (stored.indexOf(ESCAPE) < 0) {
             return stored;
         }
         if (stored.equals(EMPTY)) {
             return "";
         }
-        var text = new StringBuilder(stored.length());
-        int copied = 0;
-        for (; next >= 0; next = stored.indexOf(ESCAPE, next + 1)) {
-            if (hasDigits(stored, next + 1)) {
-                text.append(stored, copied, next);
-                copied = next + 1 + DIGITS;
-                text.append((char) HexFormat.fromHexDigits(stored, next + 1, copied));
-            }
-        }
-        return text.append(stored, copied, stored.length()).toString();
+        return ESCAPED.matcher(stored)
+                .replaceAll(hex -> Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(hex.group(1)))));
     }
 
     public static @Nullable String readNullable(ResultSet row, int column) throws SQLException {
@@ -85,14 +79,5 @@ public final class StoredText {
             }
         }
         return from < length && text.endsWith(" ") ? length - 1 : length;
-    }
-
-    private static boolean hasDigits(String stored, int from) {
-        for (int i = from; i < from + DIGITS; i++) {
-            if (i >= stored.length() || !HexFormat.isHexDigit(stored.charAt(i))) {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -3,11 +3,14 @@ package io.cdioutbox.internal.payload.json;
 import io.cdioutbox.internal.payload.type.PayloadLimits.TooLarge;
 import java.io.Writer;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Collects a payload and counts its bytes in UTF-8. Past the limit it only counts, and far past it, it throws. */
 final class PayloadWriter extends Writer {
     /** How far past the limit it keeps counting, to report the exact size. */
     private static final long COUNTED_EXCESS = 4 << 20;
+
+    private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
 
     private final StringBuilder text = new StringBuilder(0);
     private final long limit;
@@ -58,15 +61,10 @@ final class PayloadWriter extends Writer {
             return text.toString();
         }
         // UTF-8 cannot encode half a surrogate pair, but a JSON escape can.
-        StringBuilder escaped = new StringBuilder(text.length());
-        text.codePoints().forEach(point -> {
-            if (Character.getType(point) == Character.SURROGATE) {
-                escaped.append("\\u").append(HexFormat.of().toHexDigits((char) point));
-            } else {
-                escaped.appendCodePoint(point);
-            }
-        });
-        String result = escaped.toString();
+        String result = LONE_SURROGATE
+                .matcher(text)
+                .replaceAll(half ->
+                        "\\\\u" + HexFormat.of().toHexDigits(half.group().charAt(0)));
         checkSize(result, limit);
         return result;
     }

@@ -1,7 +1,9 @@
 package io.cdioutbox.internal.payload.type;
 
+import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.payload.type.PayloadLimits.TooLarge;
 import jakarta.json.JsonValue;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +21,8 @@ public final class MappingException extends RuntimeException {
 
     /** Keeps only the class and the origin of the root cause, because its message may quote a payload. */
     public static MappingException thrownBy(String thrower, Throwable thrown) {
-        Throwable root = thrown;
-        for (int i = 0; i < 20 && root.getCause() != null; i++) {
-            root = root.getCause();
-        }
+        List<Throwable> chain = Causes.chain(thrown);
+        Throwable root = chain.get(chain.size() - 1);
         if (root instanceof OutOfMemoryError error) {
             throw error;
         }
