@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.cdi;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
@@ -25,6 +23,7 @@ import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

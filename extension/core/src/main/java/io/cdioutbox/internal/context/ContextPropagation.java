@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.context;
 
-import java.util.concurrent.Executor;
-
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.ContextPropagator;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** Captures a thread's context as headers, and restores it in a request context around application code. */

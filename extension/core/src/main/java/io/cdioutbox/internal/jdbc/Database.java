@@ -1,9 +1,5 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.jdbc.connection.Deadlines;
-
-import java.util.function.Consumer;
-
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.Filter;
@@ -16,6 +12,7 @@ import io.cdioutbox.internal.jdbc.admin.WaitingSelection;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
 import io.cdioutbox.internal.jdbc.connection.DataSourceInspection;
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.jdbc.dialect.Dialects;
@@ -39,6 +36,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;

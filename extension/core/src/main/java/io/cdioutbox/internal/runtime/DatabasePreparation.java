@@ -122,7 +122,8 @@ final class DatabasePreparation {
             throw new IllegalStateException(refusal);
         }
         platform.resolve();
-        Optional<Throwable> failure = tryUntil(System.nanoTime() + CALLER_WAIT.toNanos()).get();
+        Optional<Throwable> failure =
+                tryUntil(System.nanoTime() + CALLER_WAIT.toNanos()).get();
         if (failure.isPresent()
                 && failure.get() instanceof TimeoutException
                 && !awaitedNodes.get().isEmpty()) {
@@ -175,7 +176,9 @@ final class DatabasePreparation {
     }
 
     private synchronized boolean isWorthWaitingFor() {
-        return isTrying() && (System.nanoTime() - triedAt < timeout.toNanos() || !awaitedNodes.get().isEmpty());
+        return isTrying()
+                && (System.nanoTime() - triedAt < timeout.toNanos()
+                        || !awaitedNodes.get().isEmpty());
     }
 
     /**

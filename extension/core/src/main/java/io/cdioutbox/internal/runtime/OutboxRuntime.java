@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.runtime;
 
-import java.util.function.Supplier;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.platform.Platform;
@@ -10,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 
 /**
  * The life cycle of one application's outbox. It starts the threads when the application has started, has each store

@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.runtime;
 
-import io.cdioutbox.internal.store.StoreException;
-
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.INFO;
 
@@ -9,7 +7,6 @@ import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.jdbc.Database;
-import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.RelayListener;
 import io.cdioutbox.internal.relay.StoreRelay;
 import io.cdioutbox.internal.settings.CoreSettings;
@@ -17,6 +14,7 @@ import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.transaction.StoreScope;
 import java.time.Duration;
@@ -79,7 +77,8 @@ public final class StoreRuntime {
         }
         writer = intercepted;
         wakesOnCommit = !settings.get(CoreSettings.WAKE).equals("poll");
-        preparation = new DatabasePreparation(source, shared.platform(), () -> stores.prepare(this), stores.relay::awaitedNodes);
+        preparation = new DatabasePreparation(
+                source, shared.platform(), () -> stores.prepare(this), stores.relay::awaitedNodes);
         Duration retention = settings.get(CoreSettings.EVENT_ID_RETENTION);
         // A short retention must not raise what an idle tenant costs.
         Duration interval = id().tenant() ? CLEAN_UP_INTERVAL : Collections.min(List.of(retention, CLEAN_UP_INTERVAL));

@@ -1,10 +1,9 @@
 package io.cdioutbox.internal.runtime;
 
-import io.cdioutbox.internal.jdbc.connection.Deadlines;
-
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.Database;
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
 import io.cdioutbox.internal.relay.cluster.NoWakeSignal;
@@ -164,9 +163,8 @@ public final class Stores {
         Database database = source.database();
         return new Relay.Parts(
                 shared.leases()
-                        .orElseGet(() -> hasNoLeases()
-                                ? InMemoryLeases.afterUnknownEnd(leaseKeys())
-                                : database.leases()),
+                        .orElseGet(
+                                () -> hasNoLeases() ? InMemoryLeases.afterUnknownEnd(leaseKeys()) : database.leases()),
                 shared.wakeSignal()
                         .orElseGet(() -> settings.get(CoreSettings.WAKE).equals("auto")
                                 ? database.wakeSignal(shared.workers())

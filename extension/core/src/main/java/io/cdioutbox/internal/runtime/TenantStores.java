@@ -70,9 +70,10 @@ final class TenantStores {
         }
         if (store == null) {
             String name = tenant.replaceAll("\\p{Cntrl}", "?");
-            throw new IllegalArgumentException("There is no tenant \"" + name + "\", so nothing would deliver its events."
-                    + " A bean of type Tenants must list it in all() before it is used."
-                    + problem().map(" "::concat).orElse(""));
+            throw new IllegalArgumentException(
+                    "There is no tenant \"" + name + "\", so nothing would deliver its events."
+                            + " A bean of type Tenants must list it in all() before it is used."
+                            + problem().map(" "::concat).orElse(""));
         }
         return store;
     }
@@ -151,6 +152,8 @@ final class TenantStores {
     }
 
     private void add(String name) {
-        stores.put(name, factory.apply(StoreSource.ofTenant(shared, shared.tenants().orElseThrow(), name)));
+        stores.put(
+                name,
+                factory.apply(StoreSource.ofTenant(shared, shared.tenants().orElseThrow(), name)));
     }
 }

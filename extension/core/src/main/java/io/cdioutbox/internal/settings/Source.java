@@ -1,14 +1,11 @@
 package io.cdioutbox.internal.settings;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +17,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One place that holds settings.
@@ -82,7 +80,8 @@ record Source(String name, Kind kind, Set<String> keys, Function<String, Optiona
             @Override
             public synchronized @Nullable Object put(Object key, Object value) {
                 Object before = super.put(key, value);
-                if (before != null && !before.toString().strip().equals(value.toString().strip())) {
+                if (before != null
+                        && !before.toString().strip().equals(value.toString().strip())) {
                     changed.add(key.toString());
                 }
                 return before;
@@ -91,7 +90,8 @@ record Source(String name, Kind kind, Set<String> keys, Function<String, Optiona
         properties.load(new StringReader(text));
         for (String key : changed) {
             if (DeclaredStores.isDeclaredBy(key)) {
-                throw new IOException("it sets " + key + " twice, to different data sources. Remove one line, or give each store a name of its own.");
+                throw new IOException("it sets " + key
+                        + " twice, to different data sources. Remove one line, or give each store a name of its own.");
             }
         }
         return properties;

@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.jdbc.connection.Deadlines;
-
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
@@ -15,6 +13,7 @@ import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.ReplicatedPostgres;
 import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Transactions;
 import java.sql.Connection;
@@ -65,7 +64,8 @@ class ServerChangeTest {
             var options = new Database.Options(Node.newPrefix(), true, null, Duration.ofSeconds(1));
             TestDatabase standby = second.create();
             try (var node = new Node(first.create().at(address.port()), options, 1)) {
-                Transactions transactions = node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
+                Transactions transactions =
+                        node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
                 node.database.prepare();
                 node.fire(row(FIFO, "a"));
                 List<Row> rows = node.ordered();

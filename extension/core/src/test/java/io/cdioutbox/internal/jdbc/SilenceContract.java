@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.jdbc.connection.Deadlines;
-
 import static io.cdioutbox.internal.jdbc.Node.JTA;
 import static io.cdioutbox.internal.jdbc.Rows.payloads;
 import static io.cdioutbox.internal.jdbc.Rows.row;
@@ -13,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.databases.TcpProxy;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.connection.Deadlines;
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
@@ -88,7 +87,8 @@ final class SilenceContract {
     private boolean run(String name, Consumer<Setup> test) {
         try (var network = new TcpProxy(server.port());
                 var node = new Node(database.at(network.port()).unprepared(), options(), 2)) {
-            Transactions transactions = node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
+            Transactions transactions =
+                    node.database.watchedTransactions(new Deadlines(task -> new Thread(task).start()));
             node.database.prepare();
             node.sql("CREATE TABLE outbox_account (id INT PRIMARY KEY, total INT)");
             node.sql("INSERT INTO outbox_account VALUES (1, 0)");

@@ -94,7 +94,9 @@ final class Simulation {
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
     boolean meanwhile(SimulatedNode node, boolean inHandler) {
-        if (scripted || depth >= DEEPEST || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
+        if (scripted
+                || depth >= DEEPEST
+                || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
             return true;
         }
         SimulatedDatabase.Transaction suspended = database.current;

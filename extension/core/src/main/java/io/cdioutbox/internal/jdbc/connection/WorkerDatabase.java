@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.jdbc.connection;
 
-import java.util.Collections;
-
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
@@ -11,6 +9,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
