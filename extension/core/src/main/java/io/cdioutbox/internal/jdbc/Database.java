@@ -23,6 +23,7 @@ import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.LeaseTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
+import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -113,7 +114,7 @@ public final class Database {
     }
 
     public Arrivals arrivals() {
-        return new Arrivals(jdbc, writer(), clock);
+        return new JdbcArrivals(jdbc, writer(), clock);
     }
 
     public LeaseProvider leases() {

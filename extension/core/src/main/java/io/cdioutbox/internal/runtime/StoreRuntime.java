@@ -9,6 +9,7 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.relay.RelayListener;
 import io.cdioutbox.internal.relay.StoreRelay;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.EventWriter;
@@ -198,7 +199,7 @@ public final class StoreRuntime {
         StoreId target = shared.handlerStores().getOrDefault(declared.name(), id());
         if (!target.equals(id())) {
             targetsByQueue.put(declared.queue(), target);
-            return Forwarder.inPlaceOf(declared, target, stores);
+            return Forwarder.inPlaceOf(declared, new Forwarder.Target(target, () -> stores.apply(target).database().arrivals(), hints -> stores.apply(target).committed(hints)));
         }
         StoreScope scope = shared.scope();
         Handler handler = scope.hasSeveralStores()

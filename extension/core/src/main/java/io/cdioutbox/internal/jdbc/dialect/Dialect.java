@@ -168,6 +168,15 @@ public abstract class Dialect {
         return CLAIM_EVENT_ID;
     }
 
+    /** As {@link #claimEventId} for several ids, where the statement skips those that exist and counts the others. */
+    public Optional<Sql> claimEventIds(int count) {
+        return Optional.empty();
+    }
+
+    static String intoEventIds(int count) {
+        return "INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?)" + ", (?, ?)".repeat(count - 1);
+    }
+
     /** The values for {@link SqlPlaceholder#ROW}. */
     public List<?> key(RowKey row) {
         return List.of(row.id(), row.deliveryId());

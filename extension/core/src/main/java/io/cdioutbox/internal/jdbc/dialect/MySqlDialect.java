@@ -52,6 +52,11 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
+    public Optional<Sql> claimEventIds(int count) {
+        return Optional.of(Sql.locking("INSERT IGNORE " + intoEventIds(count)));
+    }
+
+    @Override
     public String databaseIdentity() {
         return MySqlSessions.SERVER_IDENTITY;
     }

@@ -224,6 +224,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public Optional<Sql> claimEventIds(int count) {
+        return Optional.of(Sql.locking("INSERT " + intoEventIds(count) + " {IF_ABSENT}"));
+    }
+
+    @Override
     public List<?> key(RowKey row) {
         return List.of(row.queue(), row.lane(), row.id(), row.deliveryId());
     }

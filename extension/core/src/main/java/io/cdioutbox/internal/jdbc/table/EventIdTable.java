@@ -24,6 +24,11 @@ public final class EventIdTable {
         return Sha256.newDigest().digest(bytes.array());
     }
 
+    /** The hash for the receipt of an event that has crossed from another store. No event type has this name. */
+    public static byte[] hashOfReceipt(String receipt) {
+        return hash("\0receipt", receipt);
+    }
+
     /** A hash that no event has, for a write that only serves to show whether its transaction committed. */
     public static byte[] unique() {
         return hash("", UUID.randomUUID().toString());
@@ -31,6 +36,13 @@ public final class EventIdTable {
 
     public static boolean claim(Jdbc jdbc, byte[] hash, long firedAt) {
         return jdbc.insertIfAbsent(jdbc.dialect().claimEventId(), hash, firedAt);
+    }
+
+    /** Claims ids in their order, on a dialect that can do so with one statement, and returns how many were new. */
+    public static int claimAll(Jdbc jdbc, List<byte[]> hashes, long firedAt) {
+        return ListSplitter.sumOverChunks(hashes, chunk -> jdbc.update(
+                jdbc.dialect().claimEventIds(chunk.size()).orElseThrow(),
+                chunk.stream().map(hash -> List.of(hash, firedAt)).toList()));
     }
 
     /**

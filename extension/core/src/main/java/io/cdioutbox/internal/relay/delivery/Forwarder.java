@@ -1,5 +1,9 @@
-package io.cdioutbox.internal.runtime;
+package io.cdioutbox.internal.relay.delivery;
 
+import io.cdioutbox.internal.store.Hint;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
@@ -9,7 +13,7 @@ import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.RetryPolicy;
-import io.cdioutbox.internal.jdbc.Arrivals;
+import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.NewRow;
@@ -20,14 +24,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * Takes a handler's place in the stores that it does not run in, and carries its events to the one that it does. To the
  * relay it is a batch handler with no transaction, so a lane's rows cross in order and at least once. {@link Arrivals}
  * drops the repeats.
  */
-final class Forwarder implements HandlerInvoker {
+public final class Forwarder implements HandlerInvoker {
     private static final System.Logger LOG = System.getLogger(Forwarder.class.getName());
     private static final int BATCH_SIZE = 100;
     /**
@@ -36,16 +39,27 @@ final class Forwarder implements HandlerInvoker {
      */
     private static final String CROSSINGS = "outbox-crossings";
 
-    private final StoreId targetId;
-    private final Function<StoreId, StoreRuntime> stores;
+    /**
+     * The store in which the handler runs.
+     *
+     * @param arrivals is not called before the first event crosses, since the target may be created after the source
+     * @param committed tells the relay where rows have arrived
+     */
+    public record Target(StoreId id, Supplier<Arrivals> arrivals, Consumer<Set<Hint>> committed) {}
 
-    private Forwarder(StoreId targetId, Function<StoreId, StoreRuntime> stores) {
-        this.targetId = targetId;
-        this.stores = stores;
+    private final Target target;
+
+    private Forwarder(Target target) {
+        this.target = target;
+    }
+
+    /** The store to which a handler's events cross, or null if it runs where they are. */
+    public static @Nullable StoreId targetOf(Handler handler) {
+        return handler.invoker() instanceof Forwarder forwarder ? forwarder.target.id() : null;
     }
 
     /** An event that cannot cross is no fault of its handler, so it never becomes a dead letter. */
-    static Handler inPlaceOf(Handler handler, StoreId target, Function<StoreId, StoreRuntime> stores) {
+    public static Handler inPlaceOf(Handler handler, Target target) {
         RetryPolicy retry = handler.retry();
         return new Handler(
                 handler.name(),
@@ -58,7 +72,7 @@ final class Forwarder implements HandlerInvoker {
                 BATCH_SIZE,
                 new RetryPolicy(RetryPolicy.ENDLESS, RetryPolicy.ENDLESS, retry.initialDelay(), retry.maxDelay()),
                 Transactions.TIMEOUT.multipliedBy(2),
-                new Forwarder(target, stores));
+                new Forwarder(target));
     }
 
     @Override
@@ -67,32 +81,27 @@ final class Forwarder implements HandlerInvoker {
     }
 
     private void forward(List<Row> rows) {
-        StoreRuntime target = stores.apply(targetId);
+        List<Arrivals.Arrival> sent = rows.stream().map(Forwarder::arrivalOf).toList();
         try {
-            target.committed(target.database()
-                    .arrivals()
-                    .receive(rows.stream().map(Forwarder::arrivalOf).toList()));
+            target.committed().accept(target.arrivals().get().receive(sent));
         } catch (Transactions.CommitFailed e) {
-            throw new TargetUnavailable(targetId, e);
+            throw new TargetUnavailable(target.id(), e);
         } catch (StoreException e) {
             // A row that the target refuses must not hold up the other lanes.
             throw e.kind() == StoreException.Kind.REFUSED
                     ? new Failed(e, DeadLetter.Reason.COMMIT_FAILED, false)
-                    : new TargetUnavailable(targetId, e);
+                    : new TargetUnavailable(target.id(), e);
         }
     }
 
     @Override
     public void acknowledged(List<Row> rows) {
         try {
-            stores.apply(targetId)
-                    .database()
-                    .arrivals()
-                    .release(rows.stream().map(Forwarder::receiptOf).toList());
+            target.arrivals().get().release(rows.stream().map(Forwarder::receiptOf).toList());
         } catch (RuntimeException e) {
             LOG.log(
                     DEBUG,
-                    () -> "The " + targetId + " keeps " + rows.size() + " receipts for good:" + Causes.forLog(e));
+                    () -> "The " + target.id() + " keeps " + rows.size() + " receipts for good:" + Causes.forLog(e));
         }
     }
 
