@@ -46,9 +46,7 @@ final class Heartbeat {
     private final Collection<StoreRelay> stores;
     private final Scheduler scheduler;
     private final ShardOwnership shards;
-
     private final Wakeups wakeups;
-
     private final Map<String, NodeAdvertisement.Need> needs = new HashMap<>();
     private final Set<String> orphansReported = new HashSet<>();
     private boolean hasReadSinceRenewal;
@@ -70,9 +68,7 @@ final class Heartbeat {
         this.guard = guard;
         this.stores = stores;
         this.scheduler = scheduler;
-
         this.wakeups = wakeups;
-
         declared = NodeAdvertisement.declare(handlers);
         shards = new ShardOwnership(scheduler);
         Duration interval = Collections.min(List.of(LONGEST_INTERVAL, lease.duration.dividedBy(4)));
@@ -142,7 +138,7 @@ final class Heartbeat {
                 !guard.isStopping() && worker && !others.nodes().isEmpty());
         ownsItsShare = hasItsShare;
         if (gainedShards) {
-            stores.forEach(StoreRelay::scanNow);
+            stores.stream().filter(store -> worker || !dispatchedQueues(store).isEmpty()).forEach(StoreRelay::scanNow);
         }
         if (!hasItsShare) {
             scheduler.runWithin(task, task.interval().dividedBy(5));
@@ -165,11 +161,15 @@ final class Heartbeat {
             served.add(NodeAdvertisement.EXCLUSIVE_TASKS);
         }
         for (StoreRelay store : stores) {
-            Set<String> queues = worker ? handlers.queues() : store.scheduler.read(StorePlanner::dispatchedQueues);
+            Set<String> queues = worker ? handlers.queues() : dispatchedQueues(store);
             store.services.withFormerQueues(queues).forEach(queue -> served.add(QueueKeys.inLease(store.id(), queue)));
         }
         return new NodeAdvertisement(
                 worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
+    }
+
+    private static Set<String> dispatchedQueues(StoreRelay store) {
+        return store.scheduler.read(StorePlanner::dispatchedQueues);
     }
 
     private void reportContention(Map<String, Shards> wanted, ClusterView others) {

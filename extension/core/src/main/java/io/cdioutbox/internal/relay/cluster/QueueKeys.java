@@ -34,8 +34,9 @@ public final class QueueKeys {
     }
 
     static StoreQueue parse(String key) {
-        int end = key.indexOf(SEPARATOR, 2);
-        return end < 0 || key.charAt(0) != SEPARATOR
+        // A tenant's name may contain any character.
+        int end = key.lastIndexOf(SEPARATOR);
+        return end < 2 || key.charAt(0) != SEPARATOR
                 ? new StoreQueue(StoreId.DEFAULT, key)
                 : new StoreQueue(new StoreId(key.substring(2, end), key.charAt(1) == 't'), key.substring(end + 1));
     }

@@ -28,7 +28,6 @@ public final class StartupHandshake {
 
     private final NodeAdvertisement own;
     private final NodeLease lease;
-
     private final LeaseGuard guard;
     private final Time time;
     private final Map<String, Long> firstRenewals = new HashMap<>();
@@ -38,7 +37,6 @@ public final class StartupHandshake {
     public StartupHandshake(HandlerRegistry handlers, NodeLease lease, LeaseGuard guard, Time time) {
         this.own = new NodeAdvertisement(false, NodeAdvertisement.declare(handlers), Set.of(), Map.of(), Map.of());
         this.lease = lease;
-
         this.guard = guard;
         this.time = time;
     }

@@ -50,12 +50,10 @@ public final class ProgressWatch {
     private final StoreServices services;
     private final String suffix;
     private final Time time;
-
     private final NodeLease lease;
     private final LeaseGuard guard;
     private final StoreScheduler scheduler;
     private final Outage outage;
-
     private final Map<String, QueueWatch> watches = new HashMap<>();
     private volatile Map<String, String> stalledQueues = Map.of();
     private volatile long checkedAt;

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
+import io.cdioutbox.StoreId;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cdioutbox.internal.relay.delivery.Job;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Tracks the running jobs, and decides whether another may start. Queues share the node's slots. A queue whose own
  * concurrency is above the node's has slots of its own instead. While slow jobs fill the slots, a queue below its fair
  * share may exceed the limit, but the shared slots never run more than twice the limit. One of several stores
- * gets only half of that excess, so that its slow jobs shut no other store out. Guarded by the scheduler's lock.
+ * gets only half of that excess, so that its slow jobs shut no other store out. A job that crosses counts for its
+ * target too. Guarded by the scheduler's lock.
  */
 public final class ConcurrencyLimiter {
     /** A job that has run this long no longer keeps another queue from its fair share. */
@@ -26,6 +28,8 @@ public final class ConcurrencyLimiter {
     private final long payloadBudget;
     /** The jobs of each queue that has slots of its own. All stores share those slots. */
     private final Map<String, Integer> inOwnSlots = new HashMap<>();
+    /** The jobs in shared slots that carry events to each store. */
+    private final Map<StoreId, Integer> crossing = new HashMap<>();
 
     private int shared;
     private long payloads;
@@ -48,9 +52,15 @@ public final class ConcurrencyLimiter {
             return true;
         }
         return !isAtCeiling()
-                && (stores == 1 || queue.store.sharedJobs < limit + limit / 2)
+                && (stores == 1 || leavesRoomForOtherStores(queue))
                 && queue.running < Math.max(1, limit / busyQueues)
                 && shared - slowJobsOfOthers(queue, now) < limit;
+    }
+
+    /** If a target hangs, the crossings from all stores hang with it. So they get no slot beyond the limit but one. */
+    private boolean leavesRoomForOtherStores(QueueState queue) {
+        int ofItsStore = queue.store.sharedJobs + crossing.getOrDefault(queue.store.services.id(), 0);
+        return ofItsStore < limit + limit / 2 && (queue.target == null || crossing.getOrDefault(queue.target, 0) == 0);
     }
 
     boolean isAtCeiling() {
@@ -97,6 +107,9 @@ public final class ConcurrencyLimiter {
         if (shares(queue)) {
             shared += change;
             queue.store.sharedJobs += change;
+            if (queue.target != null) {
+                crossing.merge(queue.target, change, Integer::sum);
+            }
         } else {
             inOwnSlots.merge(queue.name, change, Integer::sum);
         }
@@ -122,6 +135,7 @@ public final class ConcurrencyLimiter {
     void clear() {
         running.clear();
         inOwnSlots.clear();
+        crossing.clear();
         shared = 0;
         payloads = 0;
         crashRetry = null;

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.schedule;
 
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -43,6 +45,9 @@ final class QueueState {
     final String name;
     final StorePlanner store;
     final String leaseKey;
+    /** The store to which its events cross, if they do. */
+    final @Nullable StoreId target;
+
     final int concurrency;
     final SharedAcknowledgements acknowledgements;
     final QueueReader reader;
@@ -82,6 +87,7 @@ final class QueueState {
         handlers = store.services.handlers();
         time = store.services.time();
         List<Handler> own = store.services.migrations().handlersWithRowsIn(name);
+        target = own.isEmpty() ? null : Forwarder.targetOf(own.get(0));
         concurrency = own.stream().mapToInt(Handler::concurrency).min().orElse(1);
         int sharedLimit = own.stream()
                 .filter(Handler::sharesAcknowledgements)
@@ -172,6 +178,14 @@ final class QueueState {
 
     boolean needsPoll() {
         return needsPoll;
+    }
+
+    /**
+     * The shards that no other node may take yet. Calls that have ended and wait for a failed store to acknowledge them
+     * count only in the default store. Otherwise they would hold up the other tenants, and keep the node from leaving.
+     */
+    Shards busyShards() {
+        return needsPoll && running == 0 && !store.services.id().isDefault() ? Shards.NONE : buffer.busyShards();
     }
 
     /** Whether this node has work in the queue that cannot go on before a poll. */

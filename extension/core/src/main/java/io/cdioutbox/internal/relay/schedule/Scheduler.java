@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
+import java.util.Comparator;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
@@ -40,7 +41,6 @@ public final class Scheduler {
     private final WorkPlanner planner;
     private final Executor executor;
     private final Time time;
-
     private final LogThrottle throttle;
     private final Map<PeriodicTask, Timer> timers = new LinkedHashMap<>();
     private final Set<Task> underWay = new LinkedHashSet<>();
@@ -49,7 +49,6 @@ public final class Scheduler {
     private long nextTimerAt;
 
     private boolean halfChanged;
-
     private boolean closed;
 
     public Scheduler(WorkPlanner planner, Executor executor, Time time) {
@@ -57,7 +56,6 @@ public final class Scheduler {
         this.executor = executor;
         this.time = time;
         this.nextTimerAt = time.nanos();
-
         this.throttle = new LogThrottle(time);
     }
 
@@ -287,19 +285,30 @@ public final class Scheduler {
         }
     }
 
-    /** A timer that is due and may not run is looked at again at the next tick. */
+    /**
+     * A timer that is due and may not run is looked at again at the next tick. Of the tenants' timers, the one that has
+     * been due longest runs first, so that tenants whose polls are slow cannot take every turn.
+     */
     private void addDueTimers(List<Task> tasks, long now) {
         long next = now + Time.TICK.toNanos();
+        var ofTenants = new ArrayList<Timer>(0);
         for (Timer timer : timers.values()) {
             if (timer.running || !(timer.store.started || timer.startsEarly) || timer.store.closed) {
                 continue;
             }
             if (now - timer.dueAt < 0) {
                 next = timer.dueAt - next < 0 ? timer.dueAt : next;
-            } else if ((!timer.task.exclusive() || planner.mayRunExclusiveTasks())
-                    && (!timer.store.services.id().tenant() || tenantTasks.hasRoom(now))) {
-                tasks.add(begin(timer, now));
+            } else if (!timer.task.exclusive() || planner.mayRunExclusiveTasks()) {
+                if (timer.store.services.id().tenant()) {
+                    ofTenants.add(timer);
+                } else {
+                    tasks.add(begin(timer, now));
+                }
             }
+        }
+        ofTenants.sort(Comparator.comparingLong(timer -> timer.dueAt - now));
+        for (int i = 0; i < ofTenants.size() && tenantTasks.hasRoom(now); i++) {
+            tasks.add(begin(ofTenants.get(i), now));
         }
         nextTimerAt = next;
     }

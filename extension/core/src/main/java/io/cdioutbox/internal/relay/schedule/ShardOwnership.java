@@ -6,7 +6,7 @@ import io.cdioutbox.internal.store.Shards;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Applies the heartbeat's decisions to this node's queues, which go by their {@link QueueKeys}. One thread at a time uses it. */
+/** Applies the heartbeat's decisions to this node's queues, by their keys in a lease. One thread at a time uses it. */
 public final class ShardOwnership {
     private final Scheduler scheduler;
 
@@ -25,7 +25,7 @@ public final class ShardOwnership {
     public Map<String, Shards> restrictTo(Map<String, Shards> wanted) {
         return scheduler.apply(planner -> {
             var claims = new HashMap<>(wanted);
-            planner.shardsByKey(queue -> queue.buffer.busyShards())
+            planner.shardsByKey(QueueState::busyShards)
                     .forEach((key, busy) -> claims.merge(key, busy, Shards::or));
             Map<String, Shards> slow = planner.shardsByKey(planner::slowShards);
             confirmed.replaceAll((key, shards) -> shards.and(claims.getOrDefault(key, Shards.NONE)));

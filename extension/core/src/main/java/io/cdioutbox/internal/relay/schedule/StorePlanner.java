@@ -58,8 +58,10 @@ public final class StorePlanner {
     private int reads;
     private int reports;
     private long hintedAt;
-    /** Whether the last poll found no row and no hint has come since. The ticks then skip its queues. */
+    /** Whether the last poll found no row and none has been hinted or run since. The ticks then skip its queues. */
     private boolean empty;
+    /** Only a poll makes the queues again after a reset, and until then hints are dropped. */
+    private boolean wasReset;
 
     private long clockReadInStep = -1;
     private long nowMillis;
@@ -88,6 +90,7 @@ public final class StorePlanner {
 
     /** Applies what a poll found. If it is {@code urgent}, the occupied queues are scanned with no delay. */
     public void polled(RowStore.Summary summary, long askedAt, boolean urgent) {
+        wasReset = false;
         services.withFormerQueues(handlers.queues()).forEach(this::activate);
         activateAll().forEach(queue -> queue.polled(summary, askedAt, urgent));
         empty = summary.occupied().isEmpty() && hintedAt - askedAt < 0;
@@ -182,7 +185,7 @@ public final class StorePlanner {
         if (!empty) {
             activateAll();
         }
-        return outage.isOngoing() || (!empty && anyQueueWaitsForPoll());
+        return wasReset || outage.isOngoing() || (!empty && anyQueueWaitsForPoll());
     }
 
     void own(String leaseKey, Shards shards, Shards leftByCrash) {
@@ -219,6 +222,7 @@ public final class StorePlanner {
     }
 
     void reset() {
+        wasReset = true;
         queues.clear();
         sharedJobs = 0;
         reads = 0;
@@ -266,6 +270,8 @@ public final class StorePlanner {
     }
 
     Task jobTask(Job job, QueueState queue) {
+        // A read may find a row that the last poll did not, and its backoff needs the ticks.
+        empty = false;
         return new Task(outage, null, () -> services.delivery().run(job), failure -> {
             node.limiter.remove(job, queue);
             queue.endJob(job);

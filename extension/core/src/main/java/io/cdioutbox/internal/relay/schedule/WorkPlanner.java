@@ -32,7 +32,7 @@ public final class WorkPlanner {
 
     final ConcurrencyLimiter limiter;
     final StatementLimit reads = new StatementLimit(READS_AT_ONCE);
-    final List<StorePlanner> stores = new ArrayList<>();
+    final Set<StorePlanner> stores = new LinkedHashSet<>();
     /** The queues that may have something to do. The one that started a job longest ago comes first. */
     final Set<QueueState> active = new LinkedHashSet<>();
     /** Counts the calls of {@link #addDue}. */
@@ -40,7 +40,7 @@ public final class WorkPlanner {
 
     private final Time time;
     private final LeaseGuard guard;
-    /** By {@link QueueKeys#inLease}. */
+    /** By their keys in a lease. */
     private final Map<String, Ownership> owned = new HashMap<>();
 
     public WorkPlanner(Time time, LeaseGuard guard, ConcurrencyLimiter limiter) {
@@ -94,9 +94,8 @@ public final class WorkPlanner {
         return union;
     }
 
-    /** The shards that a queue will not be done with soon: a call is slow, or its store cannot take acknowledgements. */
     Shards slowShards(QueueState queue) {
-        return queue.needsPoll() ? queue.buffer.busyShards() : limiter.slowShards(queue, time.nanos());
+        return limiter.slowShards(queue, time.nanos());
     }
 
     boolean mayRunExclusiveTasks() {
