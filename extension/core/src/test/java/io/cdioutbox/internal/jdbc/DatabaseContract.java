@@ -59,6 +59,13 @@ abstract class DatabaseContract {
     }
 
     @Nested
+    class Receiving extends ArrivalsContract {
+        Receiving() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
     class Listing extends ListingContract {
         Listing() {
             super(DatabaseContract.this.node);

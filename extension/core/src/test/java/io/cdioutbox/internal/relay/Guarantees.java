@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
@@ -37,7 +38,12 @@ final class Guarantees {
         boolean acknowledged;
         boolean givenUp;
         boolean awaitsReplay;
+        boolean replayed;
         boolean lost;
+        /** Where its handler must be called. */
+        StoreId store = StoreId.DEFAULT;
+
+        int arrivals;
         int writes;
         int calls;
 
@@ -81,14 +87,15 @@ final class Guarantees {
     }
 
     /** Returns what to run when the call ends. */
-    Runnable called(Object node, List<Row> rows, long now) {
+    Runnable called(Object node, StoreId store, List<Row> rows, long now) {
         var batch = new HashSet<Event>();
         var lanes = new HashSet<String>();
         for (Row row : rows) {
             Event event = of(row);
             countCall(node, event, rows.size(), now);
+            require(event.store.equals(store), event, "was delivered in the " + store);
             require(event.committed, event, "was delivered without a commit");
-            require(now >= event.notBefore || event.awaitsReplay, event, "was delivered early");
+            require(now >= event.notBefore || event.replayed, event, "was delivered early");
             require(!calm || !event.acknowledged, event, "was called again although nothing had gone wrong");
             for (Event earlier : event.predecessors) {
                 require(
@@ -134,6 +141,22 @@ final class Guarantees {
         of(row).awaitsReplay = false;
     }
 
+    void arrived(Row row, long now) {
+        Event event = of(row);
+        event.arrivals++;
+        require(now >= event.notBefore || event.replayed, event, "crossed early");
+    }
+
+    /** The source has deleted the row. If that was replayed after it had crossed, nothing more is due. */
+    void crossed(Row row) {
+        require(of(row).arrivals > 0, of(row), "left its store before it had arrived");
+        of(row).awaitsReplay = false;
+    }
+
+    void heldUp(Row row, StoreId down) {
+        require(false, of(row), "was held up while the " + down + " was down");
+    }
+
     void gaveUp(Row row) {
         of(row).givenUp = true;
         of(row).awaitsReplay = false;
@@ -141,6 +164,7 @@ final class Guarantees {
 
     void replayed(Row row) {
         of(row).awaitsReplay = true;
+        of(row).replayed = true;
     }
 
     void lost(Row row) {
@@ -175,6 +199,10 @@ final class Guarantees {
 
     long delivered() {
         return events.stream().filter(event -> event.acknowledged).count();
+    }
+
+    long crossed() {
+        return events.stream().filter(event -> event.acknowledged && event.arrivals > 0).count();
     }
 
     Event of(Row row) {

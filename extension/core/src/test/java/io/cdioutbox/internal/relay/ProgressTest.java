@@ -231,11 +231,9 @@ class ProgressTest {
         return node.store.status().stalls();
     }
 
-    /** Other threads have no part in the transaction of the one that waits. */
     private void pass(int seconds) {
-        SimulatedDatabase.Transaction suspended = world.database.current;
-        world.database.current = null;
+        Runnable resume = world.suspendTransaction();
         IntStream.range(0, seconds * 4).forEach(quarter -> world.pass(250));
-        world.database.current = suspended;
+        resume.run();
     }
 }

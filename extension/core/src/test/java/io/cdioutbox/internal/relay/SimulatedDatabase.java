@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.store.Arrivals;
+import io.cdioutbox.internal.store.Hint;
+import java.util.LinkedHashSet;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
@@ -34,7 +38,8 @@ final class SimulatedDatabase implements RowStore {
         NONE,
         NO_FENCE,
         REORDERED_LANES,
-        ROWS_KNOWN_BY_ID_ALONE
+        ROWS_KNOWN_BY_ID_ALONE,
+        NO_RECEIPT
     }
 
     record Stored(long lane, Row row) {}
@@ -43,7 +48,7 @@ final class SimulatedDatabase implements RowStore {
     final class Transaction {
         final List<Runnable> changes = new ArrayList<>();
         final Set<Long> setAside = new HashSet<>();
-        private final Set<Long> locks = new HashSet<>();
+        private final Set<Object> locks = new HashSet<>();
 
         void end(boolean commit) {
             locked.removeAll(locks);
@@ -57,16 +62,22 @@ final class SimulatedDatabase implements RowStore {
 
     final TreeMap<Long, Stored> rows = new TreeMap<>();
     final Map<String, Long> holds = new HashMap<>();
+    final StoreId id;
     Transaction current;
+    long downUntil;
 
     private final List<Row> deadLetters = new ArrayList<>();
-    private final Set<Long> locked = new HashSet<>();
+    /** The ids of rows, and receipts. */
+    private final Set<Object> locked = new HashSet<>();
+
+    private final Set<String> receipts = new HashSet<>();
     private final LongSupplier clock;
     private final Guarantees guarantees;
     private final Sabotage sabotage;
     private long lastId;
 
-    SimulatedDatabase(LongSupplier clock, Guarantees guarantees, Sabotage sabotage) {
+    SimulatedDatabase(StoreId id, LongSupplier clock, Guarantees guarantees, Sabotage sabotage) {
+        this.id = id;
         this.clock = clock;
         this.guarantees = guarantees;
         this.sabotage = sabotage;
@@ -85,6 +96,36 @@ final class SimulatedDatabase implements RowStore {
                 fired.body());
         transaction.changes.add(() -> rows.put(row.id(), new Stored(fired.lane(), row)));
         return row.id();
+    }
+
+    /** Claims receipts for the current transaction. The rows take their ids at the commit, after any loss of ids. */
+    Set<Hint> receive(List<Arrivals.Arrival> arrivals) {
+        var hints = new LinkedHashSet<Hint>();
+        for (Arrivals.Arrival arrival : arrivals) {
+            if (locked.contains(arrival.receipt())) {
+                throw new StoreException(StoreException.Kind.CONTENDED, "The receipt is locked", null);
+            }
+            if (!receipts.contains(arrival.receipt()) || sabotage == Sabotage.NO_RECEIPT) {
+                locked.add(arrival.receipt());
+                current.locks.add(arrival.receipt());
+                current.changes.add(() -> arrive(arrival));
+                hints.add(Hint.of(arrival.row(), lastId + 1));
+            }
+        }
+        return hints;
+    }
+
+    private void arrive(Arrivals.Arrival arrival) {
+        var atOnce = new Transaction();
+        long arrived = insert(arrival.row(), atOnce);
+        atOnce.end(true);
+        receipts.add(arrival.receipt());
+        guarantees.arrived(rows.get(arrived).row(), clock.getAsLong());
+    }
+
+    /** Whether the row is here only to cross to another store. */
+    boolean crosses(Row row) {
+        return !guarantees.of(row).store.equals(id);
     }
 
     void setAside(long id) {
@@ -192,7 +233,11 @@ final class SimulatedDatabase implements RowStore {
         List<Row> unchanged = acknowledged.stream().filter(this::isUnchanged).toList();
         unchanged.forEach(row -> change(row, () -> {
             rows.remove(row.id());
-            guarantees.acknowledged(row);
+            if (crosses(row)) {
+                guarantees.crossed(row);
+            } else {
+                guarantees.acknowledged(row);
+            }
         }));
         return unchanged.size() == acknowledged.size() || sabotage == Sabotage.NO_FENCE;
     }

@@ -1,5 +1,11 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.delivery.Forwarder;
+import io.cdioutbox.internal.store.Arrivals;
+import io.cdioutbox.internal.store.Hint;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Ordering;
@@ -27,7 +33,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A real relay, with handlers that fail at random and a connection at which the simulation can step in. */
-final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
+final class SimulatedNode implements RelayListener, WakeSignal {
     private static final int CALLS_THAT_CHANGE_THEIR_ROW = 8;
     private final StoreException unreachable = new StoreException(StoreException.Kind.UNREACHABLE, "Gone", null);
 
@@ -35,6 +41,9 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     final List<Runnable> tasks = new ArrayList<>();
     final Relay relay;
     final StoreRelay store;
+    /** The stores that it has, the default one included. */
+    final Map<StoreId, StoreRelay> stores = new LinkedHashMap<>();
+
     Consumer<String> receiver;
     boolean dead;
     boolean frozen;
@@ -50,6 +59,8 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     Consumer<Row> duringCall = row -> {};
 
     private final Simulation world;
+    private final Set<StoreId> started = new HashSet<>();
+    private final Set<StoreId> closing = new HashSet<>();
     private final List<SimulatedDatabase.Transaction> transactions = new ArrayList<>();
 
     /**
@@ -58,7 +69,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
      */
     SimulatedNode(Simulation world, String name, int generation, boolean newer) {
         this.world = world;
-        concurrency = 1 + world.random.nextInt(4);
+        concurrency = world.concurrency > 0 ? world.concurrency : 1 + world.random.nextInt(4);
         String keyed = "keyed-" + (generation + 1) / 2;
         Ordering ordering = generation % 3 == 2 ? Ordering.FIFO : Ordering.PER_KEY;
         handler("unordered", "loose", Ordering.NONE, true, false, concurrency);
@@ -72,25 +83,69 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         if (newer || generation > 0) {
             handler("keyed, new", keyed, ordering, true, false, concurrency);
         }
+        if (world.hasSeveralStores()) {
+            handler("invoice", "keyed@billing", Ordering.PER_KEY, true, false, concurrency);
+            handler("invoice batch", "keyed@billing", Ordering.PER_KEY, true, true, concurrency);
+            handler("unordered invoice", "loose@billing", Ordering.NONE, true, false, concurrency);
+        }
         relay = new Relay(
                 new Relay.Options(name, true, concurrency, Duration.ofSeconds(1), world.lease, 5),
                 new HandlerRegistry(handlers),
                 new Relay.Parts(
-                        remote(LeaseProvider.class, world.leases),
+                        remote(LeaseProvider.class, world.leases, world.database),
                         this,
                         this::execute,
                         new Clock(),
                         world.random,
                         id -> {}));
-        store = relay.add(new StoreRelay.Parts(
-                StoreId.DEFAULT, handlers, remote(RowStore.class, world.database), this, this, new Clock()));
-        store.start();
+        listStores();
+        store = stores.get(StoreId.DEFAULT);
+    }
+
+    static boolean runsInBilling(Handler handler) {
+        return handler.queue().endsWith("@billing");
+    }
+
+    /** Starts the stores that are new, and closes the tenants that have gone. A tenant returns only once it is closed. */
+    void listStores() {
+        stores.keySet().stream().filter(world.unlisted::contains).forEach(closing::add);
+        for (SimulatedDatabase database : world.databases.values()) {
+            StoreId id = database.id;
+            if (closing.contains(id) && stores.get(id).close()) {
+                stores.remove(id);
+                started.remove(id);
+                closing.remove(id);
+            }
+            if (!world.unlisted.contains(id) && !closing.contains(id) && !started.contains(id)) {
+                stores.computeIfAbsent(id, unused -> add(database)).start();
+                started.add(id);
+            }
+        }
+    }
+
+    private StoreRelay add(SimulatedDatabase database) {
+        List<Handler> here = handlers.stream().map(handler -> asItRunsIn(database, handler)).toList();
+        RowStore rows = remote(RowStore.class, database, database);
+        return relay.add(new StoreRelay.Parts(database.id, here, rows, new Connection(database), this, new Clock()));
+    }
+
+    private Handler asItRunsIn(SimulatedDatabase database, Handler handler) {
+        if (!runsInBilling(handler) || database.id.equals(Simulation.BILLING)) {
+            return handler.with((rows, caller) -> caller.accept(() -> handle(database, rows)));
+        }
+        var billing = new Connection(world.databases.get(Simulation.BILLING));
+        return Forwarder.inPlaceOf(handler, new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING).committed(hints)));
+    }
+
+    /** The jobs that run in all of its stores. */
+    int running() {
+        return List.copyOf(stores.values()).stream().mapToInt(each -> each.status().running()).sum();
     }
 
     private void handler(
             String name, String queue, Ordering ordering, boolean transactional, boolean batches, int concurrency) {
         var retry = new RetryPolicy(RetryPolicy.ENDLESS, 3, Duration.ofMillis(50), Duration.ofMillis(400));
-        HandlerInvoker invoker = (rows, caller) -> caller.accept(() -> handle(rows));
+        HandlerInvoker inNoStore = (rows, caller) -> {};
         handlers.add(new Handler(
                 name,
                 Set.of(name),
@@ -102,7 +157,7 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
                 5,
                 retry,
                 world.handlerTimeout,
-                invoker));
+                inNoStore));
     }
 
     /** A thread may die with the task, or fail to take it. */
@@ -146,9 +201,9 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         transactions.forEach(transaction -> transaction.end(false));
     }
 
-    private void handle(List<Row> rows) {
+    private void handle(SimulatedDatabase database, List<Row> rows) {
         requireAlive();
-        Runnable ended = world.guarantees.called(this, rows, world.millis());
+        Runnable ended = world.guarantees.called(this, database.id, rows, world.millis());
         try {
             duringCall.accept(rows.get(0));
             world.meanwhile(this, true);
@@ -156,12 +211,12 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
             ended.run();
         }
         requireAlive();
-        rows.forEach(this::mayChangeOwnRow);
+        rows.forEach(row -> mayChangeOwnRow(database, row));
         Runnable write = () -> rows.forEach(world.guarantees::wrote);
-        if (world.database.current == null) {
+        if (database.current == null) {
             write.run();
         } else {
-            world.database.current.changes.add(write);
+            database.current.changes.add(write);
         }
         int dice = world.troubled ? world.random.nextInt(40) : -1;
         switch (dice) {
@@ -173,13 +228,13 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         }
     }
 
-    private void mayChangeOwnRow(Row row) {
+    private void mayChangeOwnRow(SimulatedDatabase database, Row row) {
         Guarantees.Event event = world.guarantees.of(row);
         if (event.changesItself && event.calls <= CALLS_THAT_CHANGE_THEIR_ROW) {
-            if (world.database.current == null) {
-                world.database.retryNow(row.id());
+            if (database.current == null) {
+                database.retryNow(row.id());
             } else {
-                world.database.current.setAside.add(row.id());
+                database.current.setAside.add(row.id());
             }
         }
     }
@@ -189,14 +244,14 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
     }
 
     /** Anything may happen while a request or its answer is on the way. */
-    private <T> T remote(Class<T> type, T target) {
+    private <T> T remote(Class<T> type, T target, SimulatedDatabase database) {
         return type.cast(
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
                     beforeStatement.accept(method.getName());
-                    travel();
+                    travel(database);
                     try {
                         Object answer = method.invoke(target, arguments);
-                        travel();
+                        travel(database);
                         return answer;
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
@@ -204,11 +259,11 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
                 }));
     }
 
-    private void travel() {
+    private void travel(SimulatedDatabase database) {
         requireAlive();
         boolean answered = world.meanwhile(this, false);
         requireAlive();
-        if (!answered || world.nanos() < cutOffUntil) {
+        if (!answered || world.nanos() < Math.max(cutOffUntil, database.downUntil)) {
             throw unreachable;
         }
     }
@@ -219,17 +274,25 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         }
     }
 
+    /** This node's transactions on one database. */
+    private final class Connection implements Transactions, Arrivals {
+        private final SimulatedDatabase database;
+
+        Connection(SimulatedDatabase database) {
+            this.database = database;
+        }
+
     @Override
     public <T> T inNew(Duration timeout, Supplier<T> work) {
-        var transaction = world.database.new Transaction();
+        var transaction = database.new Transaction();
         transactions.add(transaction);
-        world.database.current = transaction;
+        database.current = transaction;
         try {
             T result = work.get();
             try {
-                travel();
+                travel(database);
                 transaction.end(true);
-                travel();
+                travel(database);
             } catch (StoreException e) {
                 throw new CommitFailed(e);
             }
@@ -237,18 +300,34 @@ final class SimulatedNode implements Transactions, RelayListener, WakeSignal {
         } finally {
             transaction.end(false);
             transactions.remove(transaction);
-            world.database.current = null;
+            database.current = null;
         }
     }
 
     @Override
     public boolean isActive() {
-        return world.database.current != null;
+        return database.current != null;
     }
 
     @Override
     public boolean isDoomed() {
         return false;
+    }
+
+        @Override
+        public Set<Hint> receive(List<Arrival> arrivals) {
+            return inNew(TIMEOUT, () -> {
+                beforeStatement.accept("receive");
+                travel(database);
+                return database.receive(arrivals);
+            });
+        }
+
+        /** No schedule lasts as long as a receipt is kept. */
+        @Override
+        public void release(List<String> receipts) {
+            travel(database);
+        }
     }
 
     @Override

@@ -1,5 +1,14 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.store.Row;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -26,19 +35,32 @@ import java.util.stream.Stream;
  * simulated by nesting: wherever a node waits for its database or is in a handler, other things may happen.
  */
 final class Simulation {
+    static final StoreId BILLING = StoreId.named("billing");
+
     private static final int STEPS = 100;
     private static final int DEEPEST = 4;
     private static final long TIME_TO_DRAIN = MILLISECONDS.toNanos(120_000);
 
     private record Producer(
             SimulatedNode node,
+            SimulatedDatabase database,
             SimulatedDatabase.Transaction transaction,
             List<Guarantees.Event> events,
-            List<Hint> hints) {}
+            List<Hint> hints) {
+        Producer(SimulatedNode node, SimulatedDatabase database) {
+            this(node, database, database.new Transaction(), new ArrayList<>(), new ArrayList<>());
+        }
+    }
 
     final SplittableRandom random;
     final Guarantees guarantees = new Guarantees();
+    /** The default store's, which has the leases too. */
     final SimulatedDatabase database;
+
+    final Map<StoreId, SimulatedDatabase> databases = new LinkedHashMap<>();
+    /** The tenants that have gone for now. */
+    final Set<StoreId> unlisted = new HashSet<>();
+
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
     boolean troubled = true;
     /**
@@ -49,11 +71,14 @@ final class Simulation {
 
     Duration lease = Duration.ofSeconds(2);
     Duration handlerTimeout;
+    /** That of each new node, or 0 to leave it to the dice. */
+    int concurrency;
 
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private final List<Producer> producers = new ArrayList<>();
     private final int maxNodes;
     private final boolean stormy;
+    private final SimulatedDatabase.Sabotage sabotage;
     private long nanos = MILLISECONDS.toNanos(1_000_000);
     private int started;
     private int generation;
@@ -66,30 +91,81 @@ final class Simulation {
         this.maxNodes = maxNodes;
         this.stormy = random.nextInt(4) > 0;
         this.handlerTimeout = random.nextBoolean() ? Duration.ofHours(1) : Duration.ofMillis(100 + random.nextInt(400));
-        this.database = new SimulatedDatabase(this::millis, guarantees, sabotage);
+        this.sabotage = sabotage;
+        this.database = addDatabase(StoreId.DEFAULT);
+    }
+
+    /** Adds a named store, to which some handlers' events cross, and tenants. */
+    Simulation withStores(int tenants) {
+        addDatabase(BILLING);
+        IntStream.range(0, tenants).forEach(number -> addDatabase(StoreId.ofTenant("tenant " + number)));
+        return this;
+    }
+
+    private SimulatedDatabase addDatabase(StoreId id) {
+        return databases.computeIfAbsent(id, unused -> new SimulatedDatabase(id, this::millis, guarantees, sabotage));
+    }
+
+    boolean hasSeveralStores() {
+        return databases.size() > 1;
     }
 
     Guarantees run() {
         for (int count = 1 + random.nextInt(maxNodes); count > 0; count--) {
             join(random.nextBoolean());
         }
-        for (int step = 0; step < STEPS; step++) {
+        for (int step = 0; step < (hasSeveralStores() ? 4 * STEPS : STEPS); step++) {
             step();
         }
         troubled = false;
-        database.holds.values().removeIf(until -> until == RowStore.Summary.PAUSED);
+        databases.values().forEach(each -> each.holds.values().removeIf(until -> until == RowStore.Summary.PAUSED));
+        unlisted.clear();
         nodes.forEach(node -> node.stepsToError = 0);
-        nodes.forEach(node -> node.relay.setSuspended(false));
         List.copyOf(producers).forEach(producer -> end(producer, true));
         if (maxNodes == 1) {
             nodes.forEach(node -> node.relay.beginToStop());
         }
         join(true);
-        for (long end = nanos + TIME_TO_DRAIN; !database.rows.isEmpty() && nanos < end; ) {
-            pass(250);
+        if (hasSeveralStores() && stormy) {
+            drainAllBut(any(List.copyOf(databases.values()).subList(1, databases.size())));
         }
+        nodes.forEach(node -> node.relay.setSuspended(false));
+        drain(() -> databases.values().stream().allMatch(each -> each.rows.isEmpty()));
         guarantees.checkAtEnd();
         return guarantees;
+    }
+
+    /** Checks that a store which is down holds up only its own events, and those that cross to it. */
+    private void drainAllBut(SimulatedDatabase down) {
+        guarantees.calm = false;
+        down.downUntil = Long.MAX_VALUE;
+        Supplier<Stream<Row>> left = () -> databases.values().stream()
+                .filter(each -> each != down)
+                .flatMap(each -> each.rows.values().stream())
+                .map(SimulatedDatabase.Stored::row)
+                .filter(row -> !guarantees.of(row).store.equals(down.id));
+        drain(() -> left.get().findAny().isEmpty());
+        left.get().forEach(row -> guarantees.heldUp(row, down.id));
+        down.downUntil = 0;
+    }
+
+    private void drain(BooleanSupplier done) {
+        for (long end = nanos + TIME_TO_DRAIN; !done.getAsBoolean() && nanos < end; ) {
+            awake().forEach(SimulatedNode::listStores);
+            pass(250);
+        }
+    }
+
+    /** Other threads have no part in the transaction of one that waits. The result resumes that transaction. */
+    Runnable suspendTransaction() {
+        for (SimulatedDatabase each : databases.values()) {
+            SimulatedDatabase.Transaction suspended = each.current;
+            if (suspended != null) {
+                each.current = null;
+                return () -> each.current = suspended;
+            }
+        }
+        return () -> {};
     }
 
     /** Lets others go on while a node is in a handler, or waits for its database. False if no answer comes. */
@@ -99,8 +175,7 @@ final class Simulation {
                 || (slowCalls > 0 ? !inHandler : random.nextInt(inHandler ? 2 : 4 + 4 * depth) > 0)) {
             return true;
         }
-        SimulatedDatabase.Transaction suspended = database.current;
-        database.current = null;
+        Runnable resume = suspendTransaction();
         depth++;
         waitingForDatabase += inHandler ? 0 : 1;
         int dice = troubled && depth == 1 ? random.nextInt(40) : -1;
@@ -125,7 +200,7 @@ final class Simulation {
         }
         waitingForDatabase -= inHandler ? 0 : 1;
         depth--;
-        database.current = suspended;
+        resume.run();
         return !silent;
     }
 
@@ -134,11 +209,11 @@ final class Simulation {
         boolean first = slowCalls == 0;
         slowCalls = first ? DEEPEST : slowCalls - 1;
         if (first) {
-            Stream.of("unordered", "fifo", "keyed").forEach(handler -> commit(node, handler, "key 0"));
+            Stream.of("unordered", "fifo", "keyed").forEach(handler -> commit(node, anyStoreOf(node), handler, "key 0"));
         }
         pass(300);
         pass(300);
-        surviving(() -> guarantees.running(node.store.status().running(), node.concurrency));
+        surviving(() -> guarantees.running(node.running(), node.concurrency));
         slowCalls = first ? 0 : slowCalls;
     }
 
@@ -169,6 +244,8 @@ final class Simulation {
             guarantees.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
         } else if (dice < 78) {
             fire(node);
+        } else if (dice < 81 && hasSeveralStores()) {
+            node.listStores();
         } else if (dice < 93) {
             end(any(producers), random.nextInt(8) > 0);
         } else if (dice == 93) {
@@ -182,14 +259,23 @@ final class Simulation {
     }
 
     private void injectFault(SimulatedNode node) {
-        switch (random.nextInt(18)) {
+        SimulatedDatabase struck = databases.get(anyStoreOf(node));
+        switch (random.nextInt(hasSeveralStores() ? 26 : 18)) {
             case 0, 1, 2 -> crash(node);
             case 3, 4 -> node.cutOffUntil = nanos + MILLISECONDS.toNanos(random.nextInt(4000));
-            case 5, 6, 7, 8, 9, 10 -> operate(node);
+            case 5, 6, 7, 8, 9, 10 -> operate(node, struck, node.stores.get(struck.id));
             case 11, 12, 13, 14 -> node.stepsToError = 1 + random.nextInt(30);
             case 15, 16 -> {
                 List.copyOf(producers).forEach(producer -> end(producer, false));
-                database.loseNewest(1 + random.nextInt(5));
+                struck.loseNewest(1 + random.nextInt(5));
+            }
+            case 18, 19, 20, 21 -> struck.downUntil = nanos + MILLISECONDS.toNanos(random.nextInt(4000));
+            case 22, 23, 24, 25 -> {
+                StoreId tenant = any(databases.keySet().stream().filter(StoreId::tenant).toList());
+                if (!unlisted.remove(tenant)) {
+                    unlisted.add(tenant);
+                }
+                node.listStores();
             }
             default -> {
                 nodes.forEach(this::crash);
@@ -199,16 +285,20 @@ final class Simulation {
         }
     }
 
-    private void operate(SimulatedNode node) {
+    private StoreId anyStoreOf(SimulatedNode node) {
+        return hasSeveralStores() ? any(List.copyOf(node.stores.keySet())) : StoreId.DEFAULT;
+    }
+
+    private void operate(SimulatedNode node, SimulatedDatabase database, StoreRelay store) {
         String queue = any(node.handlers).queue();
         switch (random.nextInt(6)) {
             case 0 -> {
                 database.holds.put(queue, RowStore.Summary.PAUSED);
-                node.store.pauseChanged(queue, true);
+                store.pauseChanged(queue, true);
             }
             case 1 -> {
                 database.holds.remove(queue);
-                node.store.pauseChanged(queue, false);
+                store.pauseChanged(queue, false);
             }
             case 2 -> List.copyOf(database.rows.keySet()).forEach(database::retryNow);
             case 3 -> database.replay();
@@ -216,7 +306,7 @@ final class Simulation {
                 Optional.ofNullable(any(List.copyOf(database.rows.keySet()))).ifPresent(database::setAside);
         }
         if (random.nextBoolean()) {
-            node.store.rowsChanged();
+            store.rowsChanged();
         }
     }
 
@@ -237,7 +327,7 @@ final class Simulation {
     private void fire(SimulatedNode node) {
         Producer producer = random.nextBoolean() ? any(producers) : null;
         if (producer == null) {
-            producer = new Producer(node, database.new Transaction(), new ArrayList<>(), new ArrayList<>());
+            producer = new Producer(node, databases.get(anyStoreOf(node)));
             producers.add(producer);
         }
         Handler handler = any(producer.node().handlers);
@@ -255,7 +345,11 @@ final class Simulation {
 
     /** For a scripted schedule: commits an event for each key. */
     List<Guarantees.Event> commit(SimulatedNode node, String handler, String... keys) {
-        var producer = new Producer(node, database.new Transaction(), new ArrayList<>(), new ArrayList<>());
+        return commit(node, StoreId.DEFAULT, handler, keys);
+    }
+
+    List<Guarantees.Event> commit(SimulatedNode node, StoreId store, String handler, String... keys) {
+        var producer = new Producer(node, databases.get(store));
         Handler named = node.handlers.stream()
                 .filter(own -> own.name().equals(handler))
                 .findFirst()
@@ -266,8 +360,10 @@ final class Simulation {
     }
 
     private void fire(Producer producer, Handler handler, String key) {
-        String promisedLane =
-                handler.ordering() == Ordering.NONE ? null : handler.queue().equals("fifo") ? "fifo" : key;
+        StoreId source = producer.database().id;
+        boolean inBilling = SimulatedNode.runsInBilling(handler);
+        String laneName = handler.queue().equals("fifo") ? "fifo" : inBilling ? key + " of invoices" : key;
+        String promisedLane = handler.ordering() == Ordering.NONE ? null : laneName + " in the " + source;
         long lane =
                 switch (handler.ordering()) {
                     case NONE -> Lanes.UNORDERED;
@@ -276,12 +372,13 @@ final class Simulation {
                 };
         long notBefore = troubled && random.nextInt(20) == 0 ? millis() + random.nextInt(1000) : 0;
         Guarantees.Event event = guarantees.fired(promisedLane, notBefore, handler.transactional(), producer.events());
+        event.store = inBilling ? BILLING : source;
         event.changesItself = troubled && stormy && random.nextInt(100) == 0;
         var envelope =
                 new Envelope("" + event.id, handler.queue(), handler.name(), lane, "type", 1, millis(), null, "", "");
         var row = new NewRow(envelope, new Body(key, "{}"), notBefore);
         producer.events().add(event);
-        producer.hints().add(Hint.of(row, database.insert(row, producer.transaction())));
+        producer.hints().add(Hint.of(row, producer.database().insert(row, producer.transaction())));
     }
 
     private void end(Producer producer, boolean commit) {
@@ -290,8 +387,9 @@ final class Simulation {
             producer.transaction().end(commit);
             producer.events().forEach(event -> event.committed = commit);
             // Hints get lost, and are sent for rollbacks.
-            if (random.nextInt(5) > 0 && !producer.node().frozen) {
-                surviving(() -> producer.node().store.committed(producer.hints()));
+            StoreRelay store = producer.node().stores.get(producer.database().id);
+            if (random.nextInt(5) > 0 && !producer.node().frozen && store != null) {
+                surviving(() -> store.committed(producer.hints()));
             }
         }
     }

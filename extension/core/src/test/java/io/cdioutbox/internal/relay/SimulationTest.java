@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.relay;
 
+import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_RECEIPT;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NONE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_FENCE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.REORDERED_LANES;
@@ -32,12 +36,29 @@ class SimulationTest {
 
     @Test
     void oneNodeKeepsTheGuarantees() {
-        assertGuaranteesKept(1, Math.max(1, SCHEDULES / 5));
+        assertGuaranteesKept(seed -> new Simulation(seed, 1, NONE), Math.max(1, SCHEDULES / 5));
     }
 
     @Test
     void manyNodesKeepTheGuarantees() {
-        assertGuaranteesKept(4, SCHEDULES);
+        assertGuaranteesKept(seed -> new Simulation(seed, 4, NONE), SCHEDULES);
+    }
+
+    @Test
+    void severalStoresKeepTheGuarantees() {
+        var crossed = new LongAdder();
+        long schedules = Math.max(1, SCHEDULES / 10);
+
+        assertGuaranteesKept(seed -> withStores(seed, NONE), schedules, kept -> crossed.add(kept.crossed()));
+
+        assertThat(crossed.sum()).isGreaterThan(schedules);
+    }
+
+    @Test
+    void aDroppedReceiptIsCaught() {
+        Stream<String> broken = LongStream.range(0, 2000).boxed().flatMap(seed -> withStores(seed, NO_RECEIPT).run().broken.stream());
+
+        assertThat(broken.anyMatch(what -> what.contains("written twice"))).isTrue();
     }
 
     @Test
@@ -58,12 +79,21 @@ class SimulationTest {
                 .isTrue();
     }
 
-    private static void assertGuaranteesKept(int maxNodes, long schedules) {
+    private static Simulation withStores(long seed, SimulatedDatabase.Sabotage sabotage) {
+        return new Simulation(seed, 1 + (int) (seed % 3), sabotage).withStores(2);
+    }
+
+    private static void assertGuaranteesKept(LongFunction<Simulation> simulations, long schedules) {
+        assertGuaranteesKept(simulations, schedules, kept -> {});
+    }
+
+    private static void assertGuaranteesKept(LongFunction<Simulation> simulations, long schedules, Consumer<Guarantees> then) {
         long delivered = LongStream.range(FROM, FROM + schedules)
                 .parallel()
                 .map(seed -> {
-                    Guarantees guarantees = new Simulation(seed, maxNodes, NONE).run();
+                    Guarantees guarantees = simulations.apply(seed).run();
                     assertThat(guarantees.broken).as("seed %d", seed).isEmpty();
+                    then.accept(guarantees);
                     return guarantees.delivered();
                 })
                 .sum();

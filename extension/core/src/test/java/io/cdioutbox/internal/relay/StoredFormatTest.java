@@ -1,5 +1,24 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.StoreId;
+import io.cdioutbox.spi.WakeSignal;
+import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
+import io.cdioutbox.internal.relay.cluster.Wakeups;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
+import io.cdioutbox.internal.store.Arrivals;
+import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.DatabaseTime;
+import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Time;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Ordering;
@@ -61,6 +80,80 @@ class StoredFormatTest {
 
         assertThat(Headers.write(headers)).isEqualTo("locale=de+%C3%A9&tenant=a%26b%3Dc");
         assertThat(Headers.read(Headers.write(headers), "")).isEqualTo(headers);
+    }
+
+    @Test
+    void aLeaseNamesTheQueuesOfEachStore() {
+        assertThat(QueueKeys.inLease(StoreId.DEFAULT, "mail")).isEqualTo("mail");
+        assertThat(QueueKeys.inLease(StoreId.named("billing"), "mail")).isEqualTo("\u001fsbilling\u001fmail");
+        assertThat(QueueKeys.inLease(StoreId.ofTenant("acme"), "mail")).isEqualTo("\u001ft\u001fmail");
+    }
+
+    @Test
+    void aWakeUpMessageNamesTheStoreOfEachHint() {
+        var messages = new ArrayList<String>();
+        var received = new ArrayList<String>();
+        var signal = new WakeSignal() {
+            private Consumer<String> listener = message -> {};
+
+            @Override
+            public void send(String message) {
+                messages.add(message);
+                listener.accept(message);
+            }
+
+            @Override
+            public Subscription listen(Consumer<String> other) {
+                listener = other;
+                return () -> {};
+            }
+        };
+        var receiver = new Wakeups.Receiver((store, hints) -> received.add(store + " " + hints.get(0).queue()), () -> received.add("poll"), store -> received.add(store + " changed"));
+        Time time = new DatabaseTime(null);
+        new Wakeups("b", signal, Runnable::run, time, receiver).connect(false, true);
+        var tasks = new ArrayList<Runnable>();
+        var sender = new Wakeups("a", signal, tasks::add, time, receiver);
+        sender.connect(true, false);
+        List<Hint> hints = List.of(new Hint("mail", Hint.Kind.LANE, 7));
+
+        sender.send(StoreId.DEFAULT, hints);
+        sender.send(StoreId.named("billing"), hints);
+        sender.send(StoreId.ofTenant("a\u001fb"), hints);
+        sender.sendRefresh(StoreId.ofTenant("acme"));
+        tasks.forEach(Runnable::run);
+
+        assertThat(messages).containsExactly("a mail,LANE,7 %1Fsbilling%1Fmail,LANE,7 %1Fta%1Fb%1Fmail,LANE,7 %1Ftacme%1F,ANYWHERE,0");
+        assertThat(received).containsExactlyInAnyOrder("store default mail", "store billing mail", "tenant a\u001fb mail", "tenant acme changed");
+    }
+
+    @Test
+    void aReceiptIsTheDeliveryIdWithTheCrossingsSoFarAndAHeaderCountsThem() {
+        var arrived = new ArrayList<Arrivals.Arrival>();
+        var target = new Arrivals() {
+            @Override
+            public Set<Hint> receive(List<Arrival> arrivals) {
+                arrived.addAll(arrivals);
+                return Set.of();
+            }
+
+            @Override
+            public void release(List<String> receipts) {}
+        };
+        var retry = new RetryPolicy(1, 1, Duration.ZERO, Duration.ZERO);
+        var handler = new Handler("h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, (rows, caller) -> {});
+
+        Forwarder.inPlaceOf(handler, new Forwarder.Target(StoreId.DEFAULT, () -> target, hints -> {}))
+                .invoker()
+                .invoke(List.of(row("a", "traceparent=1"), row("b", "outbox-crossings=1")), Runnable::run);
+
+        assertThat(arrived).extracting(Arrivals.Arrival::receipt).containsExactly("a/0", "b/1");
+        assertThat(arrived).extracting(arrival -> arrival.row().envelope().trace()).containsExactly("outbox-crossings=1&traceparent=1", "outbox-crossings=2");
+        assertThat(EventIdTable.hashOfReceipt("a/0")).asHexString().isEqualToIgnoringCase("c832c83b196785e68b0b06529550e2c9308e7cf318263bdd73e478a5eec756f9");
+    }
+
+    private static Row row(String deliveryId, String trace) {
+        var envelope = new Envelope(deliveryId, "q", "h", Lanes.FIFO, "type", 1, 0, null, "", trace);
+        return new Row(1, 0, 0, 0, null, null, envelope, 2, new Body(null, "{}"));
     }
 
     @Test
