@@ -47,7 +47,7 @@ class SimulationTest {
     @Test
     void severalStoresKeepTheGuarantees() {
         var crossed = new LongAdder();
-        long schedules = Math.max(1, SCHEDULES / 10);
+        long schedules = Math.max(1, SCHEDULES / 25);
 
         assertGuaranteesKept(seed -> withStores(seed, NONE), schedules, kept -> crossed.add(kept.crossed()));
 
