@@ -141,7 +141,7 @@ final class TenantStores {
         if (names.equals(stores.keySet())) {
             return;
         }
-        for (StoreRuntime store : stores.values()) {
+        for (StoreRuntime store : List.copyOf(stores.values())) {
             if (!names.contains(store.id().name())) {
                 closing.add(store);
                 stores.remove(store.id().name());
