@@ -4,7 +4,8 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The outbox's health report, as one node sees it.
+ * The outbox's health report, as one node sees it. In a report on several stores, the counts are added up and the
+ * details name the stores. Only the default store can make a subject of such a report {@link Status#DOWN}.
  *
  * <pre>{@code
  * if (outbox.health().finding(Health.Subject.DEAD_LETTERS).count() > 0) { ... }

@@ -60,6 +60,8 @@ public interface Outbox {
     /**
      * Reports what needs attention. It returns within about half a second, even if the database hangs. Its counts are
      * cached, and the longer they take to compute, the older they may be.
+     *
+     * <p>It covers all stores, unless this outbox is fixed to one or the calling thread has a current tenant.
      */
     Health health();
 

@@ -29,6 +29,9 @@ public interface ArchiveSink {
      * batch at a time, and with no timeout. After a failure or a crash the same events come again, possibly on another
      * node, so readers of the archive should skip repeated ids.
      *
+     * <p>In an application with several stores, it may be called for several of them at once, on different threads. For
+     * a tenant's batch, that tenant is current.
+     *
      * @throws IOException if the batch may not be durable; its events then stay in the database
      */
     void write(ArchiveBatch batch) throws IOException;

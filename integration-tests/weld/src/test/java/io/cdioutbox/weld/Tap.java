@@ -34,6 +34,10 @@ final class Tap {
         before = gate::passStubbornly;
     }
 
+    void run(Work beforeEachRequest) {
+        before = beforeEachRequest;
+    }
+
     void open() {
         before = () -> {};
     }

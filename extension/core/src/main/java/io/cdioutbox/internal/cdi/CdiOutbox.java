@@ -125,7 +125,9 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Health health() {
-        return parts.health().of(current()).health();
+        return fixed.or(parts.scope()::currentTenant)
+                .map(store -> parts.health().of(stores.get(store)))
+                .orElseGet(parts.health()::ofAll);
     }
 
     @Override
@@ -194,7 +196,10 @@ final class CdiOutbox implements Outbox {
     }
 
     private void rowsChanged(StoreRuntime store) {
-        parts.transactions().afterCommit(store.relay()::rowsChanged);
+        parts.transactions().afterCommit(() -> {
+            store.relay().rowsChanged();
+            parts.health().rowsChanged(store);
+        });
     }
 
     private static IllegalArgumentException unknown(StoreRuntime store, String queue) {

@@ -83,7 +83,7 @@ final class Deployment {
         contexts = new ContextPropagation(discovery.all(ContextPropagator.class, beans), scope, beans);
         var archiver =
                 new ArchiverChoice(settings, discovery.one(ArchiveSink.class, beans), discovery.has(ArchiveSink.class));
-        history = new HistoryFeature(settings, archiver, contexts::inRequest);
+        history = new HistoryFeature(settings, archiver, scope, contexts::inRequest);
         features.add(history);
         features.add(beans.getExtension(InlineExtension.class).configure(platform, settings, contexts, beans));
         features.add(beans.getExtension(AggregateExtension.class).configure(platform, beans));
@@ -126,7 +126,8 @@ final class Deployment {
                         unused -> new CdiHandlerInvoker(observer, codec, contexts, scope, platform, transactions)));
 
         var health = new HealthFeature(history, workers, settings.get(CoreSettings.LEASE_DURATION));
-        Optional<Telemetry> telemetry = Telemetry.find(beans, platform, handlers.all(), health, history);
+        Optional<Telemetry> telemetry =
+                Telemetry.find(beans, platform, handlers.all(), scope.hasSeveralStores(), health, history);
         features.add(health);
         telemetry.ifPresent(features::add);
         var writer = new TransactionalWriter(platform, scope, beans.getEvent().select(PendingRows.class));
@@ -155,6 +156,7 @@ final class Deployment {
                         discovery.one(LeaseProvider.class, beans),
                         discovery.one(WakeSignal.class, beans)),
                 discovery.hasSessionBeans());
+        health.cover(runtime.stores());
 
         var publisher = new Publisher(
                 discovery.observers().stream().map(DurableObserver::route).toList(),

@@ -12,6 +12,7 @@ import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
+import io.cdioutbox.internal.health.PublicHealth;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
@@ -174,6 +175,11 @@ public class OutboxExtension implements Extension {
                 .qualifiers(Store.Literal.of(store), Any.Literal.INSTANCE)
                 .scope(ApplicationScoped.class)
                 .createWith(unused -> new CdiOutbox(components().outboxes(), Optional.of(StoreId.named(store)))));
+        event.addBean()
+                .id(PublicHealth.class.getName())
+                .types(PublicHealth.class, Object.class)
+                .scope(ApplicationScoped.class)
+                .createWith(unused -> components().outboxes().health());
         event.addBean()
                 .id(CurrentDelivery.class.getName())
                 .types(Delivery.class, Object.class)

@@ -40,7 +40,11 @@ final class CachedQuery<T> {
      * @param age the time since that outcome
      * @param unanswered for how long a newer query has been running
      */
-    record Reading<T>(Optional<T> value, Optional<Throwable> failure, Duration age, Duration unanswered) {}
+    record Reading<T>(Optional<T> value, Optional<Throwable> failure, Duration age, Duration unanswered) {
+        static <T> Reading<T> none() {
+            return new Reading<>(Optional.empty(), Optional.empty(), Duration.ZERO, Duration.ZERO);
+        }
+    }
 
     /** {@code lifetime} gives the least time for which a result is cached. */
     CachedQuery(Executor executor, Supplier<T> query, Function<T, Duration> lifetime) {
@@ -49,12 +53,11 @@ final class CachedQuery<T> {
         this.lifetime = lifetime;
     }
 
-    /**
-     * Starts the query if the result has expired, and waits for it until {@link System#nanoTime()} reaches the
-     * deadline.
-     */
-    synchronized Reading<T> read(long deadline) {
-        if (!running && System.nanoTime() - expiresAt >= 0) {
+    /** Starts the query if the result has expired, and is at least this old. The first query starts at once. */
+    synchronized void refresh(Duration leastAge) {
+        long now = System.nanoTime();
+        boolean isFirst = value == null && failure == null;
+        if (!running && now - expiresAt >= 0 && (isFirst || now - endedAt >= leastAge.toNanos())) {
             running = true;
             startedAt = System.nanoTime();
             try {
@@ -63,6 +66,10 @@ final class CachedQuery<T> {
                 ended(null, e, FAILURE_LIFETIME);
             }
         }
+    }
+
+    /** Waits for a running query until {@link System#nanoTime()} reaches the deadline. */
+    synchronized Reading<T> read(long deadline) {
         try {
             while (running && deadline - System.nanoTime() > 0) {
                 NANOSECONDS.timedWait(this, deadline - System.nanoTime());

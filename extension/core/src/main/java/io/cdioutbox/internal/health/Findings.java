@@ -25,7 +25,10 @@ import java.util.function.ToLongFunction;
  * without a login.
  */
 final class Findings {
+    static final Finding ARCHIVAL_OFF = new Finding(Subject.ARCHIVAL, UP, 0, "Off.");
+
     private static final int NAMES_SHOWN = 5;
+    private static final String NO_STALL = "No stall.";
 
     private Findings() {}
 
@@ -67,6 +70,11 @@ final class Findings {
                 : new Finding(Subject.DATABASE, DOWN, 0, trouble);
     }
 
+    static Finding notPrepared() {
+        return new Finding(
+                Subject.DATABASE, DOWN, 0, "Not ready: it is starting, unreachable or misconfigured. See the log.");
+    }
+
     static Finding stuckHandlers(NodeStatus node) {
         return counted(Subject.STUCK_HANDLERS, node.stuck().size(), node.stuck(), "");
     }
@@ -91,7 +99,7 @@ final class Findings {
                 Subject.PROGRESS,
                 UP,
                 0,
-                "No stall." + (held.isEmpty() ? "" : " RetryLater holds " + firstNames(held) + '.'));
+                NO_STALL + (held.isEmpty() ? "" : " RetryLater holds " + firstNames(held) + '.'));
     }
 
     static Finding count(Subject subject, Reading<Statistics> reading, ToLongFunction<Statistics.Queue> figure) {
@@ -110,7 +118,7 @@ final class Findings {
 
     static Finding archival(Optional<ArchivalStatus> archival, Instant now) {
         if (archival.isEmpty()) {
-            return new Finding(Subject.ARCHIVAL, UP, 0, "Off.");
+            return ARCHIVAL_OFF;
         }
         ArchivalStatus status = archival.get();
         String detail = "No run has succeeded since " + status.lastSuccess() + '.';
@@ -124,6 +132,20 @@ final class Findings {
 
     static Finding unknown(Subject subject) {
         return new Finding(subject, UNKNOWN, 0, "The database has not answered.");
+    }
+
+    /** Whether a report on all stores should mention this finding of one. */
+    static boolean isNotable(Finding finding) {
+        return finding.status() != UP
+                || (finding.subject() == Subject.PROGRESS && !finding.detail().equals(NO_STALL));
+    }
+
+    /** A finding that is up, in words that hold for all stores. Their counts are of different ages. */
+    static Finding withoutAge(Finding finding) {
+        return switch (finding.subject()) {
+            case BLOCKED_LANES, ORPHANS, DEAD_LETTERS -> counted(finding.subject(), 0, List.of(), "");
+            default -> finding;
+        };
     }
 
     private static boolean hasMissed(ArchivalStatus status, Instant now, int intervals, Duration atLeast) {

@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.health;
 
-import io.cdioutbox.Outbox;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Any;
@@ -24,7 +23,8 @@ record ReadinessBean(Class<?> host, BeanManager beans) implements Bean<HealthChe
 
     @Override
     public HealthCheck create(CreationalContext<HealthCheck> context) {
-        return new ReadinessCheck(beans.createInstance().select(Outbox.class).get());
+        return new ReadinessCheck(
+                beans.createInstance().select(PublicHealth.class).get());
     }
 
     @Override

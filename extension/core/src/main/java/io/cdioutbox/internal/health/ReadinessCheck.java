@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.health;
 
 import io.cdioutbox.Health;
-import io.cdioutbox.Outbox;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -12,17 +11,17 @@ import org.eclipse.microprofile.health.HealthCheckResponse.Status;
 import org.eclipse.microprofile.health.Readiness;
 
 /**
- * The health report for MicroProfile Health. It is down only without a database, when no event can be fired. The other
- * findings are data, and there is no liveness check: neither a restart nor less traffic would fix any of them.
+ * The health report for MicroProfile Health. It is down only without the default store's database. The other findings
+ * are data, and there is no liveness check: neither a restart nor less traffic would fix any of them.
  */
 @Readiness // Payara looks for checks only in an application where some class has this.
-record ReadinessCheck(Outbox outbox) implements HealthCheck {
+record ReadinessCheck(PublicHealth report) implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
         Health health;
         try {
-            health = outbox.health();
+            health = report.ofAllWithoutTenantNames();
         } catch (IllegalStateException e) {
             // An application with no handler and no data source has no outbox, which is no reason to be down.
             return response(true, Map.of("status", "OFF"));

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.history;
 import static java.lang.System.Logger.Level.INFO;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
@@ -14,7 +15,9 @@ import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.StoreNames;
 import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +29,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 
 /**
- * Passes the rows whose retention has ended to the archiver, once in each interval. The schedule is in the database,
+ * Passes one store's rows whose retention has ended to the archiver, once in each interval. The schedule is in the database,
  * and a periodic task only checks whether a run is due. So a restart neither skips a run nor adds one, and a run that
  * failed or was cut short is soon continued. Any thread may ask for the status; the rest belongs to the task.
  */
@@ -35,16 +38,30 @@ public final class Archival {
     private static final Duration CHECK_INTERVAL = Duration.ofMinutes(1);
     private static final Duration FIRST_CHECK = Duration.ofSeconds(2);
 
+    /** A run that finds nothing takes four statements, and an idle tenant has about one a minute to spare. */
+    private static final Duration SHORTEST_TENANT_INTERVAL = Duration.ofMinutes(5);
+
     private final List<Retention> retentions = new ArrayList<>();
     private final List<ArchivalListener> listeners = new CopyOnWriteArrayList<>();
+    private final StoreId store;
+    private final StoreScope scope;
+    private final TenantTurns turns;
     private final Duration interval;
+    private final Duration checkInterval;
     private final int batchSize;
     private final ArchivalProgress progress;
     private final StoreRelay relay;
     private final Time time;
     private volatile boolean failing;
+    private volatile Runnable resume = () -> {};
 
-    Archival(Settings settings, StoreRuntime store) {
+    /** When the last complete run began, as far as this node knows. */
+    private volatile long knownCaughtUpAt;
+
+    Archival(Settings settings, StoreRuntime store, StoreScope scope, TenantTurns turns) {
+        this.store = store.id();
+        this.scope = scope;
+        this.turns = turns;
         Database database = store.database();
         // Dead letters go first. Otherwise the batches of a busy history would count as success while theirs always
         // fail.
@@ -53,7 +70,9 @@ public final class Archival {
         if (settings.get(CoreSettings.HISTORY_ENABLED)) {
             retentions.add(new Retention(database.deliveredRows(), settings.get(CoreSettings.HISTORY_RETENTION)));
         }
-        this.interval = settings.get(CoreSettings.ARCHIVAL_INTERVAL);
+        Duration wanted = settings.get(CoreSettings.ARCHIVAL_INTERVAL);
+        this.interval = store.id().tenant() ? Collections.max(List.of(wanted, SHORTEST_TENANT_INTERVAL)) : wanted;
+        this.checkInterval = Collections.min(List.of(CHECK_INTERVAL, wanted.dividedBy(4)));
         this.batchSize = settings.get(CoreSettings.ARCHIVAL_BATCH_SIZE);
         this.progress = database.archivalProgress();
         this.relay = store.relay();
@@ -61,13 +80,26 @@ public final class Archival {
     }
 
     void schedule(Archiver archiver, Executor inRequest) {
-        Duration checkInterval = Collections.min(List.of(CHECK_INTERVAL, interval.dividedBy(4)));
         Duration firstCheck = Collections.min(List.of(FIRST_CHECK, checkInterval));
-        relay.repeat(firstCheck, checkInterval, () -> inRequest.execute(() -> runIfDue(archiver)));
+        resume = relay.repeat(firstCheck, checkInterval, () -> {
+            // Other nodes only ever postpone the next run, so a tenant need not be asked before the time that is known.
+            if (!store.tenant() || isDue(time.millis(), knownCaughtUpAt)) {
+                scope.runFor(store, () -> inRequest.execute(() -> runIfDue(archiver)));
+            }
+        });
+    }
+
+    void close() {
+        turns.forget(resume);
     }
 
     public void addListener(ArchivalListener listener) {
         listeners.add(listener);
+    }
+
+    /** Whether anything has a retention. */
+    public boolean isOn() {
+        return !retentions.isEmpty();
     }
 
     /**
@@ -76,7 +108,7 @@ public final class Archival {
      * @throws StoreException if the database is not ready, or away
      */
     public Optional<ArchivalStatus> status() {
-        if (retentions.isEmpty()) {
+        if (!isOn()) {
             return Optional.empty();
         }
         long lastSuccess = progress.read(time.millis()).succeededAt();
@@ -86,28 +118,48 @@ public final class Archival {
     private void runIfDue(Archiver archiver) {
         long now = time.millis();
         long caughtUpAt = progress.read(now).caughtUpAt();
-        // A time far in the future was written by a clock that has since been corrected.
-        if (Math.abs(now - caughtUpAt) < interval.toMillis()) {
+        knownCaughtUpAt = caughtUpAt;
+        if (!isDue(now, caughtUpAt)) {
             return;
         }
-        try {
+        if (store.tenant()) {
+            turns.run(() -> run(archiver, now, caughtUpAt), resume);
+        } else {
+            run(archiver, now, caughtUpAt);
+        }
+    }
+
+    /** A time far in the future was written by a clock that has since been corrected. */
+    private boolean isDue(long now, long caughtUpAt) {
+        return Math.abs(now - caughtUpAt) >= interval.toMillis();
+    }
+
+    /** Returns false if the run should go on as soon as it can. One that has failed waits for the next check. */
+    @SuppressWarnings("try")
+    private boolean run(Archiver archiver, long now, long caughtUpAt) {
+        try (var tenant = scope.enterTenant()) {
             for (Retention retention : retentions) {
                 if (!archiveExpired(
                         archiver, retention.table(), now - retention.length().toMillis(), caughtUpAt)) {
-                    return;
+                    return false;
                 }
             }
             succeeded(now);
+            knownCaughtUpAt = now;
         } catch (Exception | Error e) {
             listeners.forEach(ArchivalListener::archivalFailed);
-            if (e instanceof StoreException store && store.kind() == StoreException.Kind.UNREACHABLE) {
-                throw store;
+            if (e instanceof StoreException failure && failure.kind() == StoreException.Kind.UNREACHABLE) {
+                throw failure;
             }
             if (!failing) {
-                LOG.log(WARNING, () -> "Archival failed. It keeps its rows, and keeps trying:" + Causes.forLog(e));
+                LOG.log(
+                        WARNING,
+                        () -> "Archival failed" + StoreNames.suffix(store) + ". It keeps its rows, and keeps trying:"
+                                + Causes.forLog(e));
             }
             failing = true;
         }
+        return true;
     }
 
     /** Returns whether no expired row is left. */
@@ -119,7 +171,7 @@ public final class Archival {
             if (expired.isEmpty()) {
                 return true;
             }
-            Archiver.Taken taken = archiver.take(table, expired);
+            Archiver.Taken taken = archiver.take(store, table, expired);
             if (taken.removed() == 0) {
                 // Going on could fill the sink with copies.
                 throw new IllegalStateException("No row of a batch was deleted. Unless someone else has just taken"
@@ -131,6 +183,9 @@ public final class Archival {
                 return true;
             }
             succeeded(caughtUpAt);
+            if (store.tenant() && turns.isWanted()) {
+                return false;
+            }
         }
         return false;
     }
@@ -139,7 +194,7 @@ public final class Archival {
         progress.write(new Times(time.millis(), caughtUpAt));
         if (failing) {
             failing = false;
-            LOG.log(INFO, "Archival works again");
+            LOG.log(INFO, "Archival works again" + StoreNames.suffix(store));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.history;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import java.io.IOException;
@@ -13,11 +14,11 @@ interface Archiver {
     long MAX_BYTES = 8 << 20;
 
     /** Takes one batch out of the table: the first of these rows, and as many more as fit. */
-    Taken take(ArchivableRows table, List<ArchivableRow> expired) throws IOException;
+    Taken take(StoreId store, ArchivableRows table, List<ArchivableRow> expired) throws IOException;
 
     /** An archiver that works entirely in the database, and so fetches no payload. */
     static Archiver inDatabase(ToIntBiFunction<ArchivableRows, List<ArchivableRow>> change) {
-        return (table, expired) -> {
+        return (store, table, expired) -> {
             int count = 0;
             long bytes = 0;
             while (count < expired.size()

@@ -3,8 +3,10 @@ package io.cdioutbox.internal.history;
 import io.cdioutbox.internal.runtime.Feature;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.transaction.StoreScope;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
@@ -12,13 +14,16 @@ import java.util.concurrent.Executor;
 public final class HistoryFeature implements Feature {
     private final Settings settings;
     private final ArchiverChoice choice;
+    private final StoreScope scope;
+    private final TenantTurns turns = new TenantTurns();
     private final Executor inRequest;
     private final Map<StoreRuntime, Archival> archivals = new ConcurrentHashMap<>();
 
     /** {@code inRequest} runs work on the calling thread, in a request context, since a sink may be a bean. */
-    public HistoryFeature(Settings settings, ArchiverChoice choice, Executor inRequest) {
+    public HistoryFeature(Settings settings, ArchiverChoice choice, StoreScope scope, Executor inRequest) {
         this.settings = settings;
         this.choice = choice;
+        this.scope = scope;
         this.inRequest = inRequest;
     }
 
@@ -34,10 +39,10 @@ public final class HistoryFeature implements Feature {
 
     @Override
     public void stop(StoreRuntime store) {
-        archivals.remove(store);
+        Optional.ofNullable(archivals.remove(store)).ifPresent(Archival::close);
     }
 
     public Archival of(StoreRuntime store) {
-        return archivals.computeIfAbsent(store, unused -> new Archival(settings, store));
+        return archivals.computeIfAbsent(store, unused -> new Archival(settings, store, scope, turns));
     }
 }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.history;
 
 import io.cdioutbox.Failure;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
@@ -25,13 +26,15 @@ final class JsonLines {
     private final JsonGeneratorFactory generators = Json.createGeneratorFactory(Map.of());
 
     /** The payload goes in as a string: so it stays exact, and need not be JSON. */
-    String write(ArchivableRow row, Body body) {
+    String write(StoreId store, ArchivableRow row, Body body) {
         Envelope envelope = row.event().envelope();
         Failure failure = row.failure();
         var line = new StringWriter();
         try (JsonGenerator json = generators.createGenerator(line)) {
-            json.writeStartObject()
-                    .write("id", envelope.deliveryId())
+            json.writeStartObject();
+            // It comes first, where ArchiveBatch.store() reads it.
+            writeIfPresent(json, store.tenant() ? "tenant" : "store", store.isDefault() ? null : store.name());
+            json.write("id", envelope.deliveryId())
                     .write("queue", envelope.queue())
                     .write("handler", envelope.handler())
                     .write("type", envelope.type())

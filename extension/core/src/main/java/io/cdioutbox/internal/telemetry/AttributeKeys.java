@@ -17,8 +17,4 @@ final class AttributeKeys {
     static Attributes of(Handler handler) {
         return Attributes.of(QUEUE, handler.queue(), HANDLER, handler.name());
     }
-
-    static Attributes ofQueue(String queue) {
-        return Attributes.of(QUEUE, queue);
-    }
 }

@@ -1,13 +1,15 @@
 package io.cdioutbox.internal.telemetry;
 
 import io.cdioutbox.Statistics;
-import io.cdioutbox.internal.health.HealthReporter;
+import io.cdioutbox.StoreId;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The gauges of each queue. Without statistics they report nothing, since a zero would look like good news. */
 final class Gauges {
@@ -19,7 +21,7 @@ final class Gauges {
     private final ObservableLongMeasurement held;
     private final BatchCallback callback;
 
-    Gauges(Meter meter, List<HealthReporter> reporters) {
+    Gauges(Meter meter, Supplier<List<Statistics>> statistics, Function<StoreId, StoreAttributes> attributes) {
         backlog = count(meter, "outbox.backlog.size", "{event}", "Events that have yet to be delivered");
         blockedLanes = count(meter, "outbox.lanes.blocked", "{lane}", "Lanes whose head has failed");
         orphans = count(meter, "outbox.orphans", "{event}", "Events whose handler no live node has");
@@ -30,9 +32,7 @@ final class Gauges {
                 .setDescription("The age of the oldest waiting event that is not delayed")
                 .buildObserver();
         callback = meter.batchCallback(
-                () -> reporters.stream()
-                        .flatMap(reporter -> reporter.recentStatistics().stream())
-                        .forEach(all -> all.queues().forEach(this::observe)),
+                () -> statistics.get().forEach(all -> observe(all, attributes.apply(all.store()))),
                 backlog,
                 age,
                 blockedLanes,
@@ -46,8 +46,16 @@ final class Gauges {
         callback.close();
     }
 
-    private void observe(Statistics.Queue queue) {
-        Attributes attributes = AttributeKeys.ofQueue(queue.name());
+    /** A tenant's empty queues are left out. They would be most of the series, and an SDK allows 2,000 for a gauge. */
+    private void observe(Statistics statistics, StoreAttributes store) {
+        for (Statistics.Queue queue : statistics.queues()) {
+            if (!statistics.store().tenant() || queue.waiting() > 0 || queue.dead() > 0 || queue.heldUntil() != null) {
+                observe(queue, store.ofQueue(queue.name()));
+            }
+        }
+    }
+
+    private void observe(Statistics.Queue queue, Attributes attributes) {
         backlog.record(queue.waiting(), attributes);
         age.record(queue.oldest().toMillis() / 1e3, attributes);
         blockedLanes.record(queue.blockedLanes(), attributes);

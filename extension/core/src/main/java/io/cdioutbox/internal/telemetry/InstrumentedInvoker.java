@@ -11,12 +11,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Traces and times each call of a handler, its transaction included. */
-record InstrumentedInvoker(Handler handler, Time time, GuardedSignal<Tracing> tracing, GuardedSignal<Metrics> metrics)
+record InstrumentedInvoker(
+        StoreAttributes store,
+        Handler handler,
+        Time time,
+        GuardedSignal<Tracing> tracing,
+        GuardedSignal<Metrics> metrics)
         implements HandlerInvoker {
 
     @Override
     public void invoke(List<Row> rows, Consumer<Runnable> caller) {
-        Optional<Tracing.Call> call = tracing.ask(spans -> spans.begin(handler, rows));
+        Optional<Tracing.Call> call = tracing.ask(spans -> spans.begin(store, handler, rows));
         long begun = System.nanoTime();
         Throwable cause = null;
         try {
@@ -31,7 +36,7 @@ record InstrumentedInvoker(Handler handler, Time time, GuardedSignal<Tracing> tr
 
     /** Measuring within the span lets the SDK attach it as an exemplar. */
     private void end(Optional<Tracing.Call> call, List<Row> rows, long nanos, @Nullable Throwable cause) {
-        metrics.use(meters -> meters.called(handler, rows, nanos, time, cause));
+        metrics.use(meters -> meters.called(store, handler, rows, nanos, time, cause));
         tracing.guard(() -> call.ifPresent(span -> span.end(cause)));
     }
 

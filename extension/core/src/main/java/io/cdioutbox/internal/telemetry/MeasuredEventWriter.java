@@ -15,11 +15,13 @@ import java.util.function.BooleanSupplier;
 /** Counts the rows of each transaction, and reports them as fired if it commits. */
 final class MeasuredEventWriter implements EventWriter {
     private final EventWriter next;
+    private final StoreAttributes store;
     private final Platform platform;
     private final GuardedSignal<Metrics> metrics;
 
-    MeasuredEventWriter(EventWriter next, Platform platform, GuardedSignal<Metrics> metrics) {
+    MeasuredEventWriter(EventWriter next, StoreAttributes store, Platform platform, GuardedSignal<Metrics> metrics) {
         this.next = next;
+        this.store = store;
         this.platform = platform;
         this.metrics = metrics;
     }
@@ -81,12 +83,12 @@ final class MeasuredEventWriter implements EventWriter {
 
         void add(NewRow row, Metrics meters) {
             rowsByHandler.merge(row.envelope().handler(), 1, Integer::sum);
-            meters.stored(row);
+            meters.stored(store, row);
         }
 
         @Override
         public void committed() {
-            metrics.use(meters -> meters.committed(rowsByHandler));
+            metrics.use(meters -> meters.committed(store, rowsByHandler));
         }
     }
 }

@@ -65,11 +65,12 @@ final class Tracing {
 
     /** Starts a span, and makes it the calling thread's. Whatever context that thread was left with plays no part. */
     @SuppressWarnings("MustBeClosedChecker") // Call.end closes the scope.
-    Call begin(Handler handler, List<Row> rows) {
+    Call begin(StoreAttributes store, Handler handler, List<Row> rows) {
         Template template = requireNonNull(templates.get(handler.name()));
         SpanBuilder builder = tracer.spanBuilder(template.name())
                 .setSpanKind(SpanKind.CONSUMER)
-                .setAllAttributes(template.attributes());
+                .setAllAttributes(template.attributes())
+                .setAllAttributes(store.full);
         Context parent = Context.root();
         if (handler.takesBatches()) {
             builder.setAttribute(MESSAGE_COUNT, (long) rows.size());
