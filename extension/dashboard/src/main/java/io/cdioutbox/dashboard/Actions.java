@@ -1,6 +1,7 @@
 package io.cdioutbox.dashboard;
 
 import io.cdioutbox.Filter;
+import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
 import java.util.Map;
@@ -8,14 +9,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The calls that change something, each of which is audited. */
+/** The calls that change something in one store, each of which is audited. */
 final class Actions {
+    private final Outbox outbox;
     private final EventQueries queries;
     private final BulkJobs jobs;
     private final Overview overview;
     private final Audit audit;
 
-    Actions(EventQueries queries, BulkJobs jobs, Overview overview, Audit audit) {
+    Actions(Outbox outbox, EventQueries queries, BulkJobs jobs, Overview overview, Audit audit) {
+        this.outbox = outbox;
         this.queries = queries;
         this.jobs = jobs;
         this.overview = overview;
@@ -25,25 +28,25 @@ final class Actions {
     JsonResponse onEvents(QueryParameters query, String user, Function<Filter, Change> select) {
         Change change = select.apply(query.filterAnd("all", "at-most").filter());
         long atMost = query.number("at-most").orElse(Long.MAX_VALUE);
-        audit.requested(user, change.kind(), query.conditions());
+        audit.requested(outbox.store(), user, change.kind(), query.conditions());
         var total = new AtomicLong();
         Change audited = change.beforeEachCommit(count -> {
             if (total.addAndGet(count) > atMost) {
                 throw HttpException.conflict("More events have come to match than the " + atMost
                         + " that you confirmed. Look at the rest again.");
             }
-            audit.record(user, change.kind(), query.conditions(), count);
+            audit.record(outbox, user, change.kind(), query.conditions(), count);
         });
         return query.find("id").isPresent() ? onOne(query, audited) : onMany(query, user, audited, atMost);
     }
 
     JsonResponse onQueue(QueryParameters query, String user, Kind kind, Consumer<String> change) {
         String queue = query.only("queue").required("queue");
-        audit.requested(user, kind, query.conditions());
+        audit.requested(outbox.store(), user, kind, query.conditions());
         try {
             audit.atomically(() -> {
                 change.accept(queue);
-                audit.record(user, kind, query.conditions(), 1);
+                audit.record(outbox, user, kind, query.conditions(), 1);
             });
         } catch (IllegalArgumentException unknownQueue) {
             throw HttpException.notFound(String.valueOf(unknownQueue.getMessage()));
@@ -72,7 +75,7 @@ final class Actions {
         long total = count(change, atMost);
         // The job may have to wait for a thread, while more events come.
         Change confirmed = atMost == Long.MAX_VALUE ? change : change.after(() -> count(change, atMost));
-        var job = new BulkJob(user, confirmed, total, overview::changed);
+        var job = new BulkJob(outbox.store(), user, confirmed, total, overview::changed);
         jobs.start(job);
         return new JsonResponse(202, job.view());
     }

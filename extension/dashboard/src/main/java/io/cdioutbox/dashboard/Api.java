@@ -11,8 +11,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of the JSON API, for a caller who has passed the access check. It does not use the Servlet API. */
@@ -21,34 +21,37 @@ final class Api implements AutoCloseable {
 
     private final Map<String, Route> routes = new HashMap<>();
     private final Options options;
-    private final Overview overview;
-    private final BulkJobs jobs;
-    private final EventQueries queries;
-    private final Actions actions;
+    private final StoreViews stores;
 
     Api(Outbox outbox, Options options, Audit audit, Jsonb jsonb, Executor background, Clock clock) {
         this.options = options;
-        overview = new Overview(outbox::statistics, outbox::health, clock);
-        jobs = new BulkJobs(background);
-        queries = new EventQueries(outbox, options.showPayloads(), jsonb);
-        actions = new Actions(queries, jobs, overview, audit);
+        stores = new StoreViews(outbox, store -> {
+            var overview = new Overview(store::statistics, store::health, clock);
+            var jobs = new BulkJobs(background);
+            var queries = new EventQueries(store, options.showPayloads(), jsonb);
+            return new StoreView(store, overview, jobs, queries, new Actions(store, queries, jobs, overview, audit));
+        });
 
-        routes.put("overview", new Route("GET", this::overview));
-        list("waiting", outbox::waiting, JsonViews::waiting);
-        list("blocked-lanes", filter -> outbox.waiting(filter).blockedLanes(), JsonViews::blocked);
-        list("dead-letters", outbox::deadLetters, JsonViews::dead);
-        list("history", outbox::history, JsonViews::delivered);
-        get("dead-letters/causes", queries::causes);
-        get("event", query -> JsonResponse.ok(queries.detail(query.only("id").required("id"))));
-        get("job", query -> JsonResponse.ok(job(query).view()));
+        routes.put("stores", new Route("GET", (query, user) -> stores.list(query)));
+        add("GET", "overview", this::overview);
+        list("waiting", Outbox::waiting, JsonViews::waiting);
+        list("blocked-lanes", (store, filter) -> store.waiting(filter).blockedLanes(), JsonViews::blocked);
+        list("dead-letters", Outbox::deadLetters, JsonViews::dead);
+        list("history", Outbox::history, JsonViews::delivered);
+        get("dead-letters/causes", (store, query) -> store.queries().causes(query));
+        get(
+                "event",
+                (store, query) ->
+                        JsonResponse.ok(store.queries().detail(query.only("id").required("id"))));
+        get("job", (store, query) -> JsonResponse.ok(job(store, query).view()));
 
-        change("waiting/retry", filter -> Change.retry(outbox.waiting(filter)));
-        change("waiting/set-aside", filter -> Change.setAside(outbox.waiting(filter)));
-        change("dead-letters/replay", filter -> Change.replay(outbox.deadLetters(filter)));
-        change("dead-letters/discard", filter -> Change.discard(outbox.deadLetters(filter)));
-        post("queue/pause", (query, user) -> actions.onQueue(query, user, Kind.PAUSE, outbox::pause));
-        post("queue/resume", (query, user) -> actions.onQueue(query, user, Kind.RESUME, outbox::resume));
-        post("job/stop", (query, user) -> stop(job(query)));
+        change("waiting/retry", (store, filter) -> Change.retry(store.waiting(filter)));
+        change("waiting/set-aside", (store, filter) -> Change.setAside(store.waiting(filter)));
+        change("dead-letters/replay", (store, filter) -> Change.replay(store.deadLetters(filter)));
+        change("dead-letters/discard", (store, filter) -> Change.discard(store.deadLetters(filter)));
+        changeQueue("queue/pause", Kind.PAUSE, Outbox::pause);
+        changeQueue("queue/resume", Kind.RESUME, Outbox::resume);
+        add("POST", "job/stop", (store, query, user) -> stop(job(store, query)));
     }
 
     /** {@code path} is what follows {@code /api/}, and {@code query} is still encoded. */
@@ -75,7 +78,7 @@ final class Api implements AutoCloseable {
 
     @Override
     public void close() {
-        jobs.close();
+        stores.close();
     }
 
     private Route route(String method, String path) {
@@ -92,17 +95,19 @@ final class Api implements AutoCloseable {
         return route;
     }
 
-    private JsonResponse overview(QueryParameters query, String user) {
+    private JsonResponse overview(StoreView store, QueryParameters query, String user) {
         query.only();
-        return JsonResponse.ok(new JsonViews.Members(new LinkedHashMap<>(overview.get()))
-                .with("user", user)
-                .with("readOnly", options.readOnly())
-                .with("job", jobs.running().map(BulkJob::view).orElse(null))
-                .map());
+        return JsonResponse.ok(
+                new JsonViews.Members(new LinkedHashMap<>(store.overview().get()))
+                        .with(store.outbox().store())
+                        .with("user", user)
+                        .with("readOnly", options.readOnly())
+                        .with("job", store.jobs().running().map(BulkJob::view).orElse(null))
+                        .map());
     }
 
-    private BulkJob job(QueryParameters query) {
-        return jobs.get(query.only("id").required("id"));
+    private static BulkJob job(StoreView store, QueryParameters query) {
+        return store.jobs().get(query.only("id").required("id"));
     }
 
     private static JsonResponse stop(BulkJob job) {
@@ -110,21 +115,34 @@ final class Api implements AutoCloseable {
         return new JsonResponse(202, job.view());
     }
 
-    private <T> void list(String path, Function<Filter, Outbox.Selection<T>> select, EventQueries.View<T> view) {
-        get(path, query -> queries.page(query, select, view));
-        get(path + "/count", query -> EventQueries.count(query, select::apply));
+    private <T> void list(
+            String path, BiFunction<Outbox, Filter, Outbox.Selection<T>> select, EventQueries.View<T> view) {
+        get(path, (store, query) -> store.queries().page(query, filter -> select.apply(store.outbox(), filter), view));
+        get(
+                path + "/count",
+                (store, query) -> EventQueries.count(query, filter -> select.apply(store.outbox(), filter)));
     }
 
-    private void change(String path, Function<Filter, Change> select) {
-        post(path, (query, user) -> actions.onEvents(query, user, select));
+    private void change(String path, BiFunction<Outbox, Filter, Change> select) {
+        add("POST", path, (store, query, user) -> store.actions()
+                .onEvents(query, user, filter -> select.apply(store.outbox(), filter)));
     }
 
-    private void get(String path, Function<QueryParameters, JsonResponse> call) {
-        routes.put(path, new Route("GET", (query, user) -> call.apply(query)));
+    private void changeQueue(String path, Kind kind, BiConsumer<Outbox, String> change) {
+        add("POST", path, (store, query, user) -> store.actions()
+                .onQueue(query, user, kind, queue -> change.accept(store.outbox(), queue)));
     }
 
-    private void post(String path, BiFunction<QueryParameters, String, JsonResponse> call) {
-        routes.put(path, new Route("POST", call));
+    private void get(String path, BiFunction<StoreView, QueryParameters, JsonResponse> call) {
+        add("GET", path, (store, query, user) -> call.apply(store, query));
+    }
+
+    private void add(String method, String path, StoreCall call) {
+        routes.put(path, new Route(method, (query, user) -> call.answer(stores.of(query), query, user)));
+    }
+
+    private interface StoreCall {
+        JsonResponse answer(StoreView store, QueryParameters query, String user);
     }
 
     private record Route(String method, BiFunction<QueryParameters, String, JsonResponse> call) {}

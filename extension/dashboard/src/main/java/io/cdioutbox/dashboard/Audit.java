@@ -3,12 +3,17 @@ package io.cdioutbox.dashboard;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.INFO;
 
+import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.Tenants;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.context.control.ActivateRequestContext;
-import jakarta.enterprise.event.Event;
+import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import jakarta.transaction.Transactional;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Fires each {@link OperatorAction}, with a request context also where the change ran in the background. */
@@ -20,16 +25,25 @@ class Audit {
     Transactions transactions;
 
     /** Logs the request before the change runs, so that the user's name is recorded even if nothing changes. */
-    void requested(String user, OperatorAction.Kind kind, Map<String, String> target) {
-        LOG.log(INFO, () -> oneLine(user + " asks the outbox to " + kind + " " + (target.isEmpty() ? "all" : target)));
+    void requested(StoreId store, String user, OperatorAction.Kind kind, Map<String, String> target) {
+        LOG.log(
+                INFO,
+                () -> oneLine(user + " asks the outbox to " + kind + " " + (target.isEmpty() ? "all" : target)
+                        + place(store)));
     }
 
     /** Called in the change's transaction, which must not commit if this throws. */
-    void record(String user, OperatorAction.Kind kind, Map<String, String> target, long count) {
+    void record(Outbox store, String user, OperatorAction.Kind kind, Map<String, String> conditions, long count) {
+        var target = new HashMap<>(conditions);
+        target.putAll(StoreParameter.unlessDefault(store.store()));
         try {
-            transactions.fire(new OperatorAction(user, kind, target, count, Instant.now()));
+            transactions.fire(store, new OperatorAction(user, kind, Map.copyOf(target), count, Instant.now()));
         } catch (RuntimeException e) {
-            LOG.log(ERROR, "An observer failed to audit " + kind + " of " + count + " by " + oneLine(user), e);
+            LOG.log(
+                    ERROR,
+                    "An observer failed to audit " + kind + " of " + count + " by " + oneLine(user)
+                            + place(store.store()),
+                    e);
             throw new HttpException(
                     500,
                     "An observer of OperatorAction failed, so what it could not audit was rolled back."
@@ -42,6 +56,11 @@ class Audit {
         transactions.inTransaction(work);
     }
 
+    /** The end of a line for the log. */
+    static String place(StoreId store) {
+        return store.isDefault() ? "" : " in the " + store;
+    }
+
     private static String oneLine(String text) {
         return text.replaceAll("\\p{Cc}", "?");
     }
@@ -49,16 +68,25 @@ class Audit {
     @Dependent
     static class Transactions {
         @Inject
-        Event<OperatorAction> actions;
+        Instance<Tenants> tenants;
 
         @Transactional
         public void inTransaction(Runnable work) {
             work.run();
         }
 
+        /** A plain observer can only join the change's transaction if it writes to the same tenant's database. */
         @ActivateRequestContext
-        public void fire(OperatorAction action) {
-            actions.fire(action);
+        @SuppressWarnings("try")
+        public void fire(Outbox store, OperatorAction action) {
+            try (var tenant = enter(action.store())) {
+                store.event(action).fire();
+            }
+        }
+
+        /** In an EAR, this WAR may not see the bean. The event still goes to the tenant's store. */
+        private ContextPropagator.Restored enter(StoreId store) {
+            return store.tenant() && tenants.isResolvable() ? tenants.get().enter(store.name()) : () -> {};
         }
     }
 }

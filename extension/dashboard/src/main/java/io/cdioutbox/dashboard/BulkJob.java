@@ -2,6 +2,7 @@ package io.cdioutbox.dashboard;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.StoreId;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
@@ -15,6 +16,7 @@ final class BulkJob implements Runnable {
     private static final long STOP_TIMEOUT_SECONDS = 10;
 
     private final String id = UUID.randomUUID().toString();
+    private final StoreId store;
     private final String user;
     private final Change change;
     private final long total;
@@ -25,7 +27,8 @@ final class BulkJob implements Runnable {
     private volatile @Nullable String error;
 
     /** {@code atEnd} runs however the job ends. */
-    BulkJob(String user, Change change, long total, Runnable atEnd) {
+    BulkJob(StoreId store, String user, Change change, long total, Runnable atEnd) {
+        this.store = store;
         this.user = user;
         this.change = change;
         this.total = total;
@@ -45,7 +48,10 @@ final class BulkJob implements Runnable {
             error = e.getMessage();
         } catch (RuntimeException e) {
             error = e.toString();
-            LOG.log(WARNING, "An operator's " + change.kind() + " failed after " + done + " events", e);
+            LOG.log(
+                    WARNING,
+                    "An operator's " + change.kind() + " failed after " + done + " events" + Audit.place(store),
+                    e);
         } finally {
             atEnd.run();
             end.complete(state);
@@ -76,6 +82,7 @@ final class BulkJob implements Runnable {
         return new JsonViews.Members()
                 .with("state", end.getNow(State.RUNNING))
                 .with("id", id)
+                .with(store)
                 .with("kind", change.kind())
                 .with("user", user)
                 .with("done", done)

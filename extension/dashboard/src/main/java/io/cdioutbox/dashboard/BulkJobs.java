@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /**
- * This node's latest jobs, guarded by this object's lock. Only one runs at a time, because the application shares the
+ * This node's latest jobs in one store, guarded by this object's lock. Only one runs at a time, because the application shares the
  * executor.
  */
 final class BulkJobs {
@@ -40,13 +40,5 @@ final class BulkJobs {
                 .findFirst()
                 .orElseThrow(() -> HttpException.notFound(
                         "This node has no job \"" + id + "\". Only the node that started a job knows its progress."));
-    }
-
-    /** No server interrupts a task at undeploy. */
-    void close() {
-        running().ifPresent(job -> {
-            job.stop();
-            job.awaitEnd();
-        });
     }
 }

@@ -8,6 +8,7 @@ import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Health;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.WaitingEvent;
 import jakarta.json.bind.Jsonb;
@@ -156,6 +157,11 @@ final class JsonViews {
             if (value != null) {
                 map.put(name, value);
             }
+            return this;
+        }
+
+        Members with(StoreId store) {
+            map.putAll(StoreParameter.unlessDefault(store));
             return this;
         }
     }

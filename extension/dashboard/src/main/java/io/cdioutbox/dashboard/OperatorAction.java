@@ -1,5 +1,6 @@
 package io.cdioutbox.dashboard;
 
+import io.cdioutbox.StoreId;
 import java.time.Instant;
 import java.util.Map;
 
@@ -16,11 +17,18 @@ import java.util.Map;
  *
  * @param user the name that the server knows the operator by
  * @param kind what was done
- * @param target the filter, by the names of the JSON API, such as {@code id} or {@code queue}; empty for all
+ * @param target the filter, by the names of the JSON API, such as {@code id} or {@code queue}; empty for all. A change outside the default store also has
+ *     {@code store} or {@code tenant} here.
  * @param count the events that this transaction changed, or 1 for a queue
  * @param at when the change was made
  */
 public record OperatorAction(String user, Kind kind, Map<String, String> target, long count, Instant at) {
+
+    /** The store in which the change was made. The event is fired into it. */
+    public StoreId store() {
+        // A component of its own would make the stored event unreadable for the nodes of an older release.
+        return StoreParameter.find(target).orElse(StoreId.DEFAULT);
+    }
 
     /** What an operator can do. */
     public enum Kind {

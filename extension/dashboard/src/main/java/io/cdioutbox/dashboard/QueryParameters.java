@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Page;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.WaitingEvent;
 import java.math.BigInteger;
 import java.net.URLDecoder;
@@ -39,6 +40,7 @@ final class QueryParameters {
             "reason", (filter, text) -> filter.reason(choice("reason", text, DeadLetter.Reason.values())));
 
     private final Map<String, String> values = new TreeMap<>();
+    private final Optional<StoreId> store;
 
     QueryParameters(@Nullable String text) {
         for (String pair : text == null ? new String[0] : text.split("&", -1)) {
@@ -48,6 +50,17 @@ final class QueryParameters {
                         "The parameter \"" + decode(parts[0]) + "\" is given twice. Give it once.");
             }
         }
+        store = StoreParameter.find(values);
+        boolean hasStore = values.remove(StoreParameter.STORE) != null;
+        boolean hasTenant = values.remove(StoreParameter.TENANT) != null;
+        if (hasStore && hasTenant) {
+            throw HttpException.badRequest("Give either store or tenant, not both.");
+        }
+    }
+
+    /** The store that the request names. Every call takes these two parameters, and they are no part of a filter. */
+    Optional<StoreId> store() {
+        return store;
     }
 
     /** Refuses any parameter but these. */

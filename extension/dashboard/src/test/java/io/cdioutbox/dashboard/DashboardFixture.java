@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** An operator's view of a real outbox whose worker is off. BulkJobs wait until a test runs them. */
@@ -34,12 +35,21 @@ final class DashboardFixture implements AutoCloseable {
 
     final List<OperatorAction> audited = new CopyOnWriteArrayList<>();
     final Queue<Runnable> background = new ArrayDeque<>();
-    final OutboxNode node = OutboxNode.start(Application.of(Handlers.class, Audit.class, Audit.Transactions.class)
-            .setting("outbox.history.enabled", "true")
-            .setting("outbox.worker.enabled", "false")
-            .setting("outbox.retry.initial-delay", "10m"));
-    final Outbox outbox = node.outbox();
+    final OutboxNode node;
+    final Outbox outbox;
     Api api;
+
+    DashboardFixture() {
+        this(UnaryOperator.identity());
+    }
+
+    DashboardFixture(UnaryOperator<Application> additions) {
+        node = OutboxNode.start(additions.apply(Application.of(Handlers.class, Audit.class, Audit.Transactions.class)
+                .setting("outbox.history.enabled", "true")
+                .setting("outbox.worker.enabled", "false")
+                .setting("outbox.retry.initial-delay", "10m")));
+        outbox = node.outbox();
+    }
 
     /** Forgets every event, and starts the API anew. */
     void reset(Options options) {

@@ -6,10 +6,14 @@ export const post = (path, parameters) => call('POST', path, parameters);
 export const query = (parameters = {}) =>
   String(new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== undefined)));
 
+/** The store or tenant in the page's own address, such as ?store=billing. Every call is made for it. */
+export const chosenStore = Object.fromEntries(
+  [...new URLSearchParams(location.search)].filter(([name]) => name === 'store' || name === 'tenant'));
+
 async function call(method, path, parameters) {
   // Resolved against the origin, since fetch refuses an address that holds a password.
-  const address = `${location.origin}${location.pathname.replace(/[^/]*$/, '')}api/${path}?${query(parameters)}`;
-  const response = await fetch(address, {
+  const address = `${location.origin}${location.pathname.replace(/[^/]*$/, '')}api/${path}`;
+  const response = await fetch(`${address}?${query({...parameters, ...chosenStore})}`, {
     method,
     headers: {'X-Requested-By': 'dashboard'},
     redirect: 'manual',

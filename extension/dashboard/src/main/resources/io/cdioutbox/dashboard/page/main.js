@@ -10,6 +10,7 @@ import {live, poll, total} from './live.js';
 import {overviewPage} from './overview.js';
 import {badge} from './parts.js';
 import {current, link, showing} from './route.js';
+import {showStores} from './stores.js';
 
 const THEMES = ['system', 'light', 'dark'];
 const PAGES = [
@@ -76,6 +77,7 @@ $('#find').addEventListener('keydown', ({key, target}) => {
 live.addEventListener('update', drawFrame);
 addEventListener('keydown', onKey);
 
+showStores();
 // The first answer says which queues there are, and whether anything may be changed.
 await poll();
 addEventListener('hashchange', navigate);
