@@ -106,13 +106,16 @@ class TenantIsolationTest extends OnPostgres {
             saw("second ping of " + ping.of());
         }
 
-        @Transactional(REQUIRES_NEW)
-        void inNewTransaction(Work work) throws Exception {
-            work.run();
-        }
-
         private void saw(String what) {
             script.called(what + " under " + tenants.current());
+        }
+    }
+
+    @ApplicationScoped
+    static class NewTransaction {
+        @Transactional(REQUIRES_NEW)
+        void run(Work work) throws Exception {
+            work.run();
         }
     }
 
@@ -241,10 +244,10 @@ class TenantIsolationTest extends OnPostgres {
     @ParameterizedTest
     @ValueSource(strings = {"fail-fast", "parallel"})
     void aHandlerMaySwitchOrLeaveItsTenantInANewTransaction(String inlineMode) {
-        Shop shop = start(shop().setting("outbox.inline.mode", inlineMode)).bean(Shop.class);
+        var separately = start(shop().beans(NewTransaction.class).setting("outbox.inline.mode", inlineMode)).bean(NewTransaction.class);
         script.on("sale of acme", () -> {
-            shop.inNewTransaction(() -> tenants.as("bolt", () -> node.fire(new Receipt("bolt"), new Ping("bolt"))));
-            shop.inNewTransaction(() -> tenants.as(null, () -> node.fire(new Receipt("nobody"))));
+            separately.run(() -> tenants.as("bolt", () -> node.fire(new Receipt("bolt"), new Ping("bolt"))));
+            separately.run(() -> tenants.as(null, () -> node.fire(new Receipt("nobody"))));
             node.fire(new Ping("acme"));
         });
         tenants.as("acme", () -> node.fire(new Sale("acme")));

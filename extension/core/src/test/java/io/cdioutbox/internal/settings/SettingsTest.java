@@ -216,6 +216,17 @@ class SettingsTest {
     }
 
     @Test
+    void aStoreThatOneFileGivesTwoDataSourcesIsRefused() throws IOException {
+        String billing = "outbox.store.billing.datasource=jdbc/billing\n";
+
+        assertThat(read(billing + billing).problems(QUEUES)).isEmpty();
+        assertThat(read(billing + "outbox.store.billing.datasource=jdbc/stock").problems(QUEUES))
+                .singleElement()
+                .asString()
+                .contains(FILE, "outbox.store.billing.datasource twice", "a name of its own");
+    }
+
+    @Test
     void aFileInUtf16IsRefused() throws IOException {
         write(otherJar, FILE, "outbox.concurrency=3".getBytes(UTF_16));
 
