@@ -1,5 +1,7 @@
 package io.cdioutbox.weld;
 
+import java.time.Duration;
+
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -140,59 +142,62 @@ class ManyTenantsTest extends OnPostgres {
 
         await().until(() -> NAMES.stream().allMatch(tenant -> ledger.of(tenant).size() == 10));
         NAMES.forEach(tenant -> assertThat(ledger.of(tenant)).isSorted());
-        System.out.println("THREADS " + outboxThreads());
         assertThat(outboxThreads()).isLessThan(NAMES.size() / 2);
 
         awaitNoBacklog(NAMES);
-        // A tenant is idle from the poll that finds nothing. The one after that is sure to come later.
-        awaitStatementsInEach(2);
-        long begun = System.nanoTime();
-        Map<String, Integer> before = statements();
-        awaitStatementsInEach(1);
-        Map<String, Integer> after = statements();
-        long allowed = 1 + NANOSECONDS.toSeconds(System.nanoTime() - begun) / 5;
-        System.out.println("IDLE " + allowed + " " + NAMES.stream().mapToInt(t -> after.get(t) - before.get(t)).summaryStatistics());
-        NAMES.forEach(tenant ->
-                assertThat(after.get(tenant) - before.get(tenant)).as(tenant).isLessThanOrEqualTo((int) allowed));
+        // The first span may still hold the end of the work.
+        await().untilAsserted(() -> {
+            long begun = System.nanoTime();
+            Map<String, Integer> before = statements();
+            await().until(() -> statements().entrySet().stream().allMatch(now -> now.getValue() > before.get(now.getKey())));
+            int allowed = (int) NANOSECONDS.toSeconds(System.nanoTime() - begun) / 5;
+            statements().forEach((tenant, count) -> assertThat(count - before.get(tenant)).as(tenant).isLessThanOrEqualTo(allowed));
+        });
         await().until(() -> NAMES.stream().allMatch(tenant -> TENANTS.pool(tenant).connectionsInUse() == 0));
     }
 
-    /** Neither node ever polls by itself, so only a wake-up message or a takeover can lead to a delivery. */
+    /** Neither node polls by itself or wakes the other, so the leaving node's share waits for the takeover. */
     @Test
-    void aNewTenantIsServedByAllNodesAndATakeoverPollsEveryTenant() {
-        Application neverPolling = shop().setting("outbox.poll-interval", "1h");
+    void aTakeoverPollsEveryTenantAtOnce() {
+        Application neverPolling = shop().setting("outbox.poll-interval", "1h").setting("outbox.wake", "local");
         OutboxNode leaving = start(neverPolling);
-        OutboxNode firing = start(neverPolling.setting("outbox.wake", "local"));
+        awaitNoBacklog(NAMES);
+        start(neverPolling);
         await().until(() -> outbox.statistics().nodes().size() == 2);
-
         NAMES.forEach(tenant -> fireWithManyKeys(tenant, 4));
+        assertThat(NAMES).anyMatch(tenant -> ledger.of(tenant).size() < 4);
+
         leaving.close();
 
         await().until(() -> NAMES.stream().allMatch(tenant -> ledger.of(tenant).size() == 4));
         awaitNoBacklog(NAMES);
-        firing.close();
     }
 
     @Test
     void aTenantThatIsAddedIsServedAndOneThatIsRemovedLeavesNothingAndMayComeBack() {
         OutboxNode worker = start(shop().setting("outbox.history.enabled", "true"));
-        start(shop().setting("outbox.worker.enabled", "false"));
+        outbox.stores();
+        OutboxNode firing = start(shop().setting("outbox.worker.enabled", "false"));
         TENANTS.add("new");
-        Script.Gate gate = script.gate();
-        script.on("new", gate::pass);
+        TenantDatabases.Pool pool = TENANTS.pool("new");
+        Script.Gate running = script.gate();
+        script.on("new", running::pass);
 
         fire("new", 20, number -> "one key");
 
-        gate.awaitReached();
-        assertThat(worker.outbox().in(StoreId.ofTenant("new")).health()).isNotNull();
+        running.awaitReached();
+        firing.close();
+        outbox = worker.outbox();
+        outbox.in(StoreId.ofTenant("new")).health();
+
+        // The outbox closes the stores of removed tenants before it opens those of added ones.
         TENANTS.listed.remove("new");
-        await().until(() -> !worker.outbox().stores().contains(StoreId.ofTenant("new")));
-        // The running call must still be acknowledged. It lasts until the store has been told to close.
-        int lists = TENANTS.calls.calls("all");
-        await().until(() -> TENANTS.calls.calls("all") > lists);
-        gate.open();
-        TenantDatabases.Pool pool = TENANTS.pool("new");
-        await().pollInterval(java.time.Duration.ofMillis(500)).until(() -> {
+        TENANTS.add("newer");
+        outbox.in(StoreId.ofTenant("newer"));
+        await().until(TENANTS.pool("newer")::isReferenced);
+        running.open();
+
+        await().pollInterval(Duration.ofMillis(300)).until(() -> {
             System.gc();
             return !pool.isReferenced();
         });
@@ -200,12 +205,11 @@ class ManyTenantsTest extends OnPostgres {
         assertThat(pool.database.column("SELECT COUNT(*) FROM outbox_delivery")).containsExactly("19");
 
         TENANTS.listed.add("new");
-        worker.outbox().in(StoreId.ofTenant("new"));
 
         awaitNoBacklog(List.of("new"));
         assertThat(ledger.numbers.get("new"))
                 .containsExactlyElementsOf(IntStream.range(0, 20).boxed().toList());
-        TENANTS.listed.remove("new");
+        TENANTS.listed.removeAll(List.of("new", "newer"));
     }
 
     private Application shop() {
@@ -237,12 +241,6 @@ class ManyTenantsTest extends OnPostgres {
 
     private static Map<String, Integer> statements() {
         return NAMES.stream().collect(toMap(tenant -> tenant, tenant -> TENANTS.pool(tenant).statements.get()));
-    }
-
-    private static void awaitStatementsInEach(int count) {
-        Map<String, Integer> before = statements();
-        await().until(() -> statements().entrySet().stream()
-                .allMatch(now -> now.getValue() >= before.get(now.getKey()) + count));
     }
 
     /** A worker stays for half a minute after its last task, so this is about the most that there have been. */

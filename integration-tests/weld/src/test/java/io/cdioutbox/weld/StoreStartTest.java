@@ -220,6 +220,18 @@ class StoreStartTest extends OnPostgres {
     }
 
     @Test
+    void aMisconfiguredStoreFailsTheStartEvenIfTheDefaultOneHangs() {
+        var tap = new Tap();
+        tap.hangAt(script.gate());
+        Application withoutTables = working(Sales.class)
+                .store("billing")
+                .setting("outbox.store.billing.schema", "validate")
+                .wrapDataSource(tap::before);
+
+        assertThatThrownBy(() -> start(withoutTables)).hasStackTraceContaining("cannot start: the pool of billing");
+    }
+
+    @Test
     void aNamedStoreOnTheTablesOfAnotherFailsTheDeployment() {
         Application twice = working(Sales.class).store("billing", database.url(), database.user(), database.password());
         start(working(Sales.class)).close();

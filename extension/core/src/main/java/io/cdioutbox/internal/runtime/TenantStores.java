@@ -91,6 +91,9 @@ final class TenantStores {
         if (stores.get(name) == store) {
             closing.add(store);
             add(name);
+            // The next tick would be too late: another store is about to deliver from these tables.
+            store.forbidStart();
+            store.relay().close();
         }
     }
 
