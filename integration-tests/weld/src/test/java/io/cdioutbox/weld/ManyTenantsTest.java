@@ -1,7 +1,5 @@
 package io.cdioutbox.weld;
 
-import java.time.Duration;
-
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +16,7 @@ import io.cdioutbox.testing.OutboxNode;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -77,7 +76,8 @@ class ManyTenantsTest extends OnPostgres {
 
     @BeforeAll
     static void createDatabases() {
-        NAMES.subList(0, 3).forEach(name -> TENANTS.add(name, Databases.postgres().create()));
+        NAMES.subList(0, 3)
+                .forEach(name -> TENANTS.add(name, Databases.postgres().create()));
         NAMES.subList(3, NAMES.size()).forEach(TENANTS::add);
     }
 
@@ -149,11 +149,15 @@ class ManyTenantsTest extends OnPostgres {
         await().untilAsserted(() -> {
             long begun = System.nanoTime();
             Map<String, Integer> before = statements();
-            await().until(() -> statements().entrySet().stream().allMatch(now -> now.getValue() > before.get(now.getKey())));
+            await().until(() ->
+                    statements().entrySet().stream().allMatch(now -> now.getValue() > before.get(now.getKey())));
             int allowed = (int) NANOSECONDS.toSeconds(System.nanoTime() - begun) / 5;
-            statements().forEach((tenant, count) -> assertThat(count - before.get(tenant)).as(tenant).isLessThanOrEqualTo(allowed));
+            statements()
+                    .forEach((tenant, count) ->
+                            assertThat(count - before.get(tenant)).as(tenant).isLessThanOrEqualTo(allowed));
         });
-        await().until(() -> NAMES.stream().allMatch(tenant -> TENANTS.pool(tenant).connectionsInUse() == 0));
+        await().until(() ->
+                NAMES.stream().allMatch(tenant -> TENANTS.pool(tenant).connectionsInUse() == 0));
     }
 
     /** Neither node polls by itself or wakes the other, so the leaving node's share waits for the takeover. */
@@ -235,12 +239,16 @@ class ManyTenantsTest extends OnPostgres {
 
     private void awaitNoBacklog(List<String> tenants) {
         await().until(() -> tenants.stream()
-                .allMatch(tenant ->
-                        outbox.in(StoreId.ofTenant(tenant)).waiting(Filter.all()).count() == 0));
+                .allMatch(tenant -> outbox.in(StoreId.ofTenant(tenant))
+                                .waiting(Filter.all())
+                                .count()
+                        == 0));
     }
 
     private static Map<String, Integer> statements() {
-        return NAMES.stream().collect(toMap(tenant -> tenant, tenant -> TENANTS.pool(tenant).statements.get()));
+        return NAMES.stream().collect(toMap(tenant -> tenant, tenant -> TENANTS.pool(tenant)
+                .statements
+                .get()));
     }
 
     /** A worker stays for half a minute after its last task, so this is about the most that there have been. */

@@ -89,7 +89,8 @@ class StoreStartTest extends OnPostgres {
     void theListMayQueryTheDefaultDatabaseWhileTheCallerWritesToATenants() {
         tenants.add("acme");
         start(shop());
-        tenants.calls.on("all", () -> node.bean(DataSource.class).getConnection().close());
+        tenants.calls.on(
+                "all", () -> node.bean(DataSource.class).getConnection().close());
 
         node.transaction(() -> {
             fire("acme", 1);
@@ -162,7 +163,8 @@ class StoreStartTest extends OnPostgres {
         bolt.awaitReached();
 
         var stopping = CompletableFuture.runAsync(node::close);
-        await().until(() -> query("SELECT terms FROM outbox_lease").stream().noneMatch(terms -> terms.contains("serve")));
+        await().until(() ->
+                query("SELECT terms FROM outbox_lease").stream().noneMatch(terms -> terms.contains("serve")));
         acme.open();
         bolt.open();
         stopping.join();

@@ -87,7 +87,8 @@ class TenantIsolationTest extends OnPostgres {
         }
 
         void onFailure(@Observes DeliveryFailed failure) {
-            saw("failure of " + failure.delivery().key() + " in " + failure.delivery().store());
+            saw("failure of " + failure.delivery().key() + " in "
+                    + failure.delivery().store());
         }
 
         void onDispatched(@Observes QueueDispatched dispatched) {
@@ -244,7 +245,8 @@ class TenantIsolationTest extends OnPostgres {
     @ParameterizedTest
     @ValueSource(strings = {"fail-fast", "parallel"})
     void aHandlerMaySwitchOrLeaveItsTenantInANewTransaction(String inlineMode) {
-        var separately = start(shop().beans(NewTransaction.class).setting("outbox.inline.mode", inlineMode)).bean(NewTransaction.class);
+        var separately = start(shop().beans(NewTransaction.class).setting("outbox.inline.mode", inlineMode))
+                .bean(NewTransaction.class);
         script.on("sale of acme", () -> {
             separately.run(() -> tenants.as("bolt", () -> node.fire(new Receipt("bolt"), new Ping("bolt"))));
             separately.run(() -> tenants.as(null, () -> node.fire(new Receipt("nobody"))));
