@@ -190,20 +190,19 @@ class ManyTenantsTest extends OnPostgres {
         fire("new", 20, number -> "one key");
 
         running.awaitReached();
-        firing.close();
         outbox = worker.outbox();
         outbox.in(StoreId.ofTenant("new")).health();
 
         // The outbox closes the stores of removed tenants before it opens those of added ones.
         TENANTS.listed.remove("new");
         TENANTS.add("newer");
-        outbox.in(StoreId.ofTenant("newer"));
-        await().until(TENANTS.pool("newer")::isReferenced);
+        List.of(worker, firing).forEach(each -> each.outbox().in(StoreId.ofTenant("newer")));
+        await().until(() -> TENANTS.pool("newer").references() == 2);
         running.open();
 
         await().pollInterval(Duration.ofMillis(300)).until(() -> {
             System.gc();
-            return !pool.isReferenced();
+            return pool.references() == 0;
         });
         assertThat(pool.connectionsInUse()).isZero();
         assertThat(pool.database.column("SELECT COUNT(*) FROM outbox_delivery")).containsExactly("19");

@@ -123,9 +123,9 @@ final class TenantDatabases implements Tenants, AutoCloseable {
             this.database = database;
         }
 
-        /** Whether anything still refers to a data source that the outbox was given. */
-        boolean isReferenced() {
-            return handedOut.stream().anyMatch(reference -> reference.get() != null);
+        /** How many of the data sources that nodes were given are still referred to. */
+        long references() {
+            return handedOut.stream().filter(source -> source.get() != null).count();
         }
 
         long connectionsInUse() {
