@@ -38,6 +38,15 @@ final class Tap {
         before = beforeEachRequest;
     }
 
+    /** Holds only the requests that come from this class. */
+    void hangAt(Script.Gate gate, Class<?> caller) {
+        before = () -> {
+            if (StackWalker.getInstance().walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(caller.getName())))) {
+                gate.passStubbornly();
+            }
+        };
+    }
+
     void open() {
         before = () -> {};
     }
