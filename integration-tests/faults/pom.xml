@@ -59,6 +59,7 @@
       <id>fault-run</id>
       <properties>
         <faults.database>postgresql</faults.database>
+        <faults.billing>mariadb</faults.billing>
         <faults.events>1000000</faults.events>
         <faults.count>100</faults.count>
         <faults.seed>1</faults.seed>
@@ -85,6 +86,7 @@
                     <argument>${faults.events}</argument>
                     <argument>${faults.count}</argument>
                     <argument>${faults.seed}</argument>
+                    <argument>${faults.billing}</argument>
                   </arguments>
                 </configuration>
               </execution>

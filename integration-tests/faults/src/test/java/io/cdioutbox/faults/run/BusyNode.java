@@ -1,5 +1,6 @@
 package io.cdioutbox.faults.run;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.faults.Program;
 import io.cdioutbox.faults.Sql;
 import io.cdioutbox.internal.platform.Platform;
@@ -16,6 +17,7 @@ import javax.sql.DataSource;
 /** A node of the fault run. It fires as well as handles, so that faults strike both. */
 public final class BusyNode implements Program {
     static final Duration LEASE = Duration.ofSeconds(2);
+    static final String BILLING = "billing";
 
     private static final Duration REST = Duration.ofMillis(100);
 
@@ -24,6 +26,8 @@ public final class BusyNode implements Program {
     @Override
     public Application application() {
         return Application.of(Handlers.class)
+                .store(BILLING, System.getProperty("billing.url"), System.getProperty("billing.user"), System.getProperty("billing.password"))
+                .wrapDataSource(StoreId.named(BILLING), Ambush::onCrossings)
                 .poolSize(12)
                 .setting("outbox.lease-duration", LEASE.toString())
                 .setting("outbox.retry.initial-delay", "20ms")

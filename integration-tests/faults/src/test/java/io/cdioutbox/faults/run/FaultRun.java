@@ -1,5 +1,7 @@
 package io.cdioutbox.faults.run;
 
+import java.util.Map;
+import java.util.stream.Stream;
 import static io.cdioutbox.faults.Patience.eventually;
 
 import io.cdioutbox.databases.DatabaseServer;
@@ -14,7 +16,7 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * Three JVMs fire and handle events while faults strike them and their database. The seed fixes the faults, their
+ * Three JVMs fire and handle events while faults strike them and their two databases. The seed fixes the faults, their
  * victims and the clocks; what each fault interrupts is up to the machine.
  */
 public final class FaultRun {
@@ -22,10 +24,14 @@ public final class FaultRun {
         KILL,
         FREEZE,
         FREEZE_IN_HANDLER,
+        FREEZE_BEFORE_RECEIPTS,
+        FREEZE_WITH_RECEIPTS,
         STOP,
         DROP_CONNECTIONS,
         SILENCE_CONNECTION,
         CRASH_DATABASE,
+        DROP_BILLING_CONNECTIONS,
+        CRASH_BILLING,
         PROMOTE_STANDBY
     }
 
@@ -36,8 +42,11 @@ public final class FaultRun {
             Fault.FREEZE,
             Fault.FREEZE_IN_HANDLER,
             Fault.FREEZE_IN_HANDLER,
+            Fault.FREEZE_BEFORE_RECEIPTS,
+            Fault.FREEZE_WITH_RECEIPTS,
             Fault.STOP,
-            Fault.DROP_CONNECTIONS,
+            Fault.DROP_BILLING_CONNECTIONS,
+            Fault.CRASH_BILLING,
             Fault.DROP_CONNECTIONS,
             Fault.DROP_CONNECTIONS,
             Fault.SILENCE_CONNECTION,
@@ -47,25 +56,37 @@ public final class FaultRun {
     /** A read, an acknowledgement and a heartbeat. The application's own statements have no timeout to test. */
     private static final List<String> SILENCED_REQUESTS = List.of("SELECT delivery_id", "DELETE", "expires_at");
 
+    private static final Map<Fault, Ambush.Place> AMBUSHES = Map.of(
+            Fault.FREEZE_IN_HANDLER, Ambush.Place.HANDLER,
+            Fault.FREEZE_BEFORE_RECEIPTS, Ambush.Place.BEFORE_RECEIPTS,
+            Fault.FREEZE_WITH_RECEIPTS, Ambush.Place.WITH_RECEIPTS);
+
     private final DatabaseServer server;
     private final TestDatabase database;
     private final Books books;
+    private final DatabaseServer billingServer;
+    private final TestDatabase billing;
+    private final Books invoices;
     private final LostCommits lostCommits = new LostCommits();
     private final Random random;
     private final long begun = System.nanoTime();
 
-    FaultRun(DatabaseServer server, long seed) {
+    FaultRun(DatabaseServer server, DatabaseServer billingServer, long seed) {
         this.server = server;
         database = server.create();
         books = Books.create(database);
+        this.billingServer = billingServer;
+        billing = billingServer.create();
+        invoices = Books.create(billing);
         random = new Random(seed);
     }
 
-    /** Takes the database, the number of events, the number of faults and the seed. */
+    /** Takes the database, the number of events, the number of faults, the seed and the second database. */
     public static void main(String[] arguments) {
         Verdict verdict;
-        try (DatabaseServer server = start(arguments[0])) {
-            verdict = new FaultRun(server, Long.parseLong(arguments[3]))
+        try (DatabaseServer server = start(arguments[0]);
+ DatabaseServer billing = start(arguments[4])) {
+            verdict = new FaultRun(server, billing, Long.parseLong(arguments[3]))
                     .run(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
         }
         System.exit(verdict.breaches().isEmpty() ? 0 : 1);
@@ -84,7 +105,7 @@ public final class FaultRun {
         List<Fault> plan = deal(faults);
         int slice = events / faults;
         try (var network = new TcpProxy(server.port());
-                var fleet = new Fleet(database.at(network.port()), random)) {
+                var fleet = new Fleet(database.at(network.port()), billing, random)) {
             // A node is up before the tables are there, if the database is slow.
             eventually().ignoreExceptions().until(() -> backlog() == 0);
             for (int i = 0; i < faults; i++) {
@@ -99,11 +120,14 @@ public final class FaultRun {
                     var silenced = network.silenceAt(SILENCED_REQUESTS.get(random.nextInt(SILENCED_REQUESTS.size())));
                     books.allow(allowed);
                     eventually().until(() -> silenced.isDone() || isDrained());
-                } else if (plan.get(i) == Fault.FREEZE_IN_HANDLER) {
-                    Ambush ambush = fleet.ambushFor(victim);
+                } else if (AMBUSHES.containsKey(plan.get(i))) {
+                    Ambush ambush = fleet.ambushFor(victim, AMBUSHES.get(plan.get(i)));
                     ambush.lay();
                     books.allow(allowed);
                     eventually().until(() -> ambush.isSprung() || isDrained());
+                    if (!ambush.isSprung()) {
+                        say("the node ran out of work before it came to the ambush");
+                    }
                 } else {
                     books.allow(allowed);
                     long moment = allowed - (long) (slice * random.nextDouble(0.1, 0.7));
@@ -115,7 +139,8 @@ public final class FaultRun {
             eventually().until(this::isDrained);
             fleet.stopAll();
         }
-        Verdict verdict = Verdict.of(books.firings(), books.writes(), lostCommits.firings(), lostCommits.writes());
+        List<Books.Write> writes = Stream.concat(books.writes().stream(), invoices.writes().stream()).toList();
+        Verdict verdict = Verdict.of(books.firings(), writes, lostCommits.firings(), lostCommits.writes());
         say(lostCommits.describe());
         say(verdict.describe());
         return verdict;
@@ -128,10 +153,12 @@ public final class FaultRun {
                 fleet.freeze(
                         victim,
                         BusyNode.LEASE.multipliedBy(random.nextInt(3, 13)).dividedBy(4));
-            case FREEZE_IN_HANDLER -> fleet.freeze(victim, BusyNode.LEASE.multipliedBy(3));
+            case FREEZE_IN_HANDLER, FREEZE_BEFORE_RECEIPTS, FREEZE_WITH_RECEIPTS -> fleet.freeze(victim, BusyNode.LEASE.multipliedBy(3));
             case STOP -> fleet.stop(victim);
             case DROP_CONNECTIONS -> server.dropConnections();
             case CRASH_DATABASE -> server.restart();
+            case DROP_BILLING_CONNECTIONS -> billingServer.dropConnections();
+            case CRASH_BILLING -> billingServer.restart();
             case PROMOTE_STANDBY -> lostCommits.promoteStandby((ReplicatedPostgres) server, database);
             // A later kill would hide a node that waits for ever.
             case SILENCE_CONNECTION -> eventually().until(() -> !network.keepsAClientWaiting());
@@ -155,9 +182,10 @@ public final class FaultRun {
         return books.openStreams().isEmpty() && backlog() == 0;
     }
 
-    /** Only the pace comes from the outbox's table, never the verdict. */
+    /** Only the pace comes from the outbox's tables, never the verdict. The source is counted first, so no row is missed. */
     private long backlog() {
-        return books.sql().number("SELECT COUNT(*) FROM outbox_delivery");
+        String count = "SELECT COUNT(*) FROM outbox_delivery";
+        return books.sql().number(count) + invoices.sql().number(count);
     }
 
     private void say(String text) {

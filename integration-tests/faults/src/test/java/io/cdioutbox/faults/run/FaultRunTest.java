@@ -12,19 +12,19 @@ class FaultRunTest {
     private static final int EVENTS = 20_000;
 
     @Test
-    void everyPromiseHoldsThroughFaultsOnPostgres() {
-        assertPromisesHold(new ReplicatedPostgres());
+    void everyPromiseHoldsThroughFaultsOnPostgresWithBillingOnMariaDb() {
+        assertPromisesHold(new ReplicatedPostgres(), Databases.mariadb());
     }
 
     @Test
     @Tag("services")
-    void everyPromiseHoldsThroughFaultsOnMySql() {
-        assertPromisesHold(Databases.mysql());
+    void everyPromiseHoldsThroughFaultsOnMySqlWithBillingOnPostgres() {
+        assertPromisesHold(Databases.mysql(), Databases.postgres());
     }
 
-    private static void assertPromisesHold(DatabaseServer server) {
-        try (server) {
-            Verdict verdict = new FaultRun(server, 1).run(EVENTS, FaultRun.DECK.size());
+    private static void assertPromisesHold(DatabaseServer server, DatabaseServer billing) {
+        try (server; billing) {
+            Verdict verdict = new FaultRun(server, billing, 1).run(EVENTS, FaultRun.DECK.size());
             assertThat(verdict.breaches()).isEmpty();
             assertThat(verdict.events()).isEqualTo(EVENTS);
         }

@@ -22,13 +22,15 @@ final class Fleet implements AutoCloseable {
             List.of(Duration.ofMinutes(-5), Duration.ofMinutes(5), Duration.ofHours(-30), Duration.ofHours(30));
 
     private final TestDatabase database;
+    private final TestDatabase billing;
     private final Random random;
     private final List<NodeProcess> nodes = new ArrayList<>();
 
     /** For each place, the end of its latest freeze. */
     private final List<CompletableFuture<Void>> thaws = new ArrayList<>();
 
-    Fleet(TestDatabase database, Random random) {
+    Fleet(TestDatabase database, TestDatabase billing, Random random) {
+        this.billing = billing;
         this.database = database;
         this.random = random;
         for (int place = 0; place < SIZE; place++) {
@@ -44,8 +46,8 @@ final class Fleet implements AutoCloseable {
         return place;
     }
 
-    Ambush ambushFor(int place) {
-        return new Ambush(nodes.get(place).pid());
+    Ambush ambushFor(int place, Ambush.Place where) {
+        return new Ambush(nodes.get(place).pid(), where);
     }
 
     void kill(int place) {
@@ -100,6 +102,9 @@ final class Fleet implements AutoCloseable {
     private NodeProcess launch(int place) {
         var options = new ArrayList<>(ShiftedClock.options(oneOf(SHIFTS), oneOf(ZONES)));
         options.add("-Dseed=" + random.nextLong());
+        options.add("-Dbilling.url=" + billing.url());
+        options.add("-Dbilling.user=" + billing.user());
+        options.add("-Dbilling.password=" + billing.password());
         return new NodeProcess(BusyNode.class, place == 0 ? database.unprepared() : database, options);
     }
 

@@ -7,6 +7,7 @@ import static io.cdioutbox.Ordering.PER_KEY;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.Store;
 import io.cdioutbox.faults.Sql;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
@@ -20,6 +21,10 @@ import javax.sql.DataSource;
 class Handlers {
     @Inject
     DataSource dataSource;
+
+    @Inject
+    @Store(BusyNode.BILLING)
+    DataSource billing;
 
     @Inject
     Delivery delivery;
@@ -83,17 +88,37 @@ class Handlers {
         handle(Route.KEYED_BATCH_CALL, batch.events(), batch.deliveries());
     }
 
+    @Durable(store = BusyNode.BILLING, queue = "keyed-invoice", ordering = PER_KEY)
+    void keyedInvoice(@Observes @To(Route.KEYED_INVOICE) Entry entry) {
+        handle(Route.KEYED_INVOICE, List.of(entry), List.of(delivery));
+    }
+
+    @Durable(store = BusyNode.BILLING, queue = "keyed-invoice-batch", ordering = PER_KEY)
+    void keyedInvoiceBatch(@Observes @To(Route.KEYED_INVOICE_BATCH) Batch<Entry> batch) {
+        handle(Route.KEYED_INVOICE_BATCH, batch.events(), batch.deliveries());
+    }
+
+    @Durable(store = BusyNode.BILLING, queue = "queued-invoice-batch", ordering = FIFO)
+    void queuedInvoiceBatch(@Observes @To(Route.QUEUED_INVOICE_BATCH) Batch<Entry> batch) {
+        handle(Route.QUEUED_INVOICE_BATCH, batch.events(), batch.deliveries());
+    }
+
+    @Durable(store = BusyNode.BILLING, queue = "unordered-invoice-batch", ordering = NONE)
+    void unorderedInvoiceBatch(@Observes @To(Route.UNORDERED_INVOICE_BATCH) Batch<Entry> batch) {
+        handle(Route.UNORDERED_INVOICE_BATCH, batch.events(), batch.deliveries());
+    }
+
     /** A transactional handler fails after its work, which must be undone; any other before, which must be made up. */
     private void handle(Route route, List<Entry> entries, List<Delivery> deliveries) {
         if (route.transactional) {
-            new Ambush(ProcessHandle.current().pid()).pass();
+            new Ambush(ProcessHandle.current().pid(), Ambush.Place.HANDLER).pass();
         }
         boolean fails = false;
         for (int i = 0; i < entries.size(); i++) {
             fails |= route.fails(entries.get(i), deliveries.get(i).attempt());
         }
         if (route.transactional || !fails) {
-            new Books(Sql.on(dataSource)).write(route, entries);
+            new Books(Sql.on(route.crosses() ? billing : dataSource)).write(route, entries);
             entries.stream().filter(route::followsUp).forEach(followUps::fire);
         }
         if (fails) {

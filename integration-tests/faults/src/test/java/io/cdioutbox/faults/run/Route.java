@@ -12,8 +12,8 @@ enum Route {
     UNORDERED(6, NONE, true),
     KEYED(6, PER_KEY, true),
     QUEUED(3, FIFO, true),
-    UNORDERED_BATCH(400, NONE, true),
-    KEYED_BATCH(400, PER_KEY, true),
+    UNORDERED_BATCH(300, NONE, true),
+    KEYED_BATCH(300, PER_KEY, true),
     QUEUED_BATCH(145, FIFO, true),
     UNORDERED_CALL(8, NONE, false),
     KEYED_CALL(8, PER_KEY, false),
@@ -21,7 +21,11 @@ enum Route {
     /** A second handler of the events of {@link #KEYED}. */
     AUDIT(0, PER_KEY, true),
     /** Gets what other handlers fire. */
-    FOLLOW_UP(0, PER_KEY, true);
+    FOLLOW_UP(0, PER_KEY, true),
+    KEYED_INVOICE(6, PER_KEY, true),
+    KEYED_INVOICE_BATCH(120, PER_KEY, true),
+    QUEUED_INVOICE_BATCH(24, FIFO, true),
+    UNORDERED_INVOICE_BATCH(50, NONE, true);
 
     /** Of a thousand events that producers fire, how many go here. */
     final int share;
@@ -33,6 +37,11 @@ enum Route {
         this.share = share;
         this.ordering = ordering;
         this.transactional = transactional;
+    }
+
+    /** Whether the handler writes to the second database, so that its events cross. */
+    boolean crosses() {
+        return compareTo(KEYED_INVOICE) >= 0;
     }
 
     /** Whether this route's handler fires the entry again, to {@link #FOLLOW_UP}. */

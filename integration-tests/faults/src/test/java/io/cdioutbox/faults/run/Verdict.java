@@ -31,7 +31,8 @@ record Verdict(long events, long deliveries, long repeats, List<Breach> breaches
 
     /**
      * The lost firings and writes were committed, and then undone by a failover. A call outside a transaction may have
-     * been under way for such an event. A write that is made up for has had its place in the order already.
+     * been under way for such an event, and it may have crossed to the second database.
+     * A write that is made up for has had its place in the order already.
      */
     static Verdict of(List<Firing> firings, List<Write> writes, List<Firing> lostFirings, List<Write> lostWrites) {
         Set<Write> onceDue = expectedOf(lostFirings).keySet();
@@ -43,7 +44,8 @@ record Verdict(long events, long deliveries, long repeats, List<Breach> breaches
         for (Write write : writes) {
             Boolean before = written.replace(write, true);
             if (before == null) {
-                if (write.handler().transactional || !onceDue.contains(write)) {
+                boolean allowed = write.handler().crosses() ? onceDue.remove(write) : !write.handler().transactional && onceDue.contains(write);
+                if (!allowed) {
                     breaches.add(new Breach(Kind.NEVER_COMMITTED, write));
                 }
             } else if (before && write.handler().transactional) {
