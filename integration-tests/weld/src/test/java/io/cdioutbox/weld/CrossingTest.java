@@ -90,10 +90,13 @@ class CrossingTest extends OnPostgres {
         try (var log = new CapturedLog()) {
             node.fire(new OrderPlaced("ada", "first"), new OrderPlaced("ada", "second"));
 
-            await().untilAsserted(() -> assertThat(outbox.health().finding(Health.Subject.PROGRESS).detail())
+            await().untilAsserted(() -> assertThat(
+                            outbox.health().finding(Health.Subject.PROGRESS).detail())
                     .contains("Due events wait in invoices: they cross to the store billing, which cannot be used"));
             assertThat(waiting()).extracting(WaitingEvent::attempts).containsExactly(0, 0);
-            assertThat(log.messages()).filteredOn(line -> line.contains("Events wait in invoices")).hasSize(1);
+            assertThat(log.messages())
+                    .filteredOn(line -> line.contains("Events wait in invoices"))
+                    .hasSize(1);
 
             tap.open();
             await().untilAsserted(() -> assertThat(invoices()).containsExactly("first", "second"));
@@ -106,7 +109,11 @@ class CrossingTest extends OnPostgres {
         startBilling(working(Invoices.class));
         billing.execute("ALTER TABLE outbox_delivery ADD CONSTRAINT picky CHECK (payload NOT LIKE '%refused%')");
 
-        node.fire(new OrderPlaced("ada", "before"), new OrderPlaced("ada", "refused"), new OrderPlaced("ada", "behind"), new OrderPlaced("bob", "beside"));
+        node.fire(
+                new OrderPlaced("ada", "before"),
+                new OrderPlaced("ada", "refused"),
+                new OrderPlaced("ada", "behind"),
+                new OrderPlaced("bob", "beside"));
 
         await().untilAsserted(() -> assertThat(invoices()).containsExactlyInAnyOrder("before", "beside"));
         await().until(() -> waiting().size() == 2 && waiting().get(0).attempts() > 2);
@@ -147,11 +154,14 @@ class CrossingTest extends OnPostgres {
         gate.open();
         await().until(() -> !invoices().isEmpty());
         // The clean-up has run once it has removed an id that is newer than the receipt.
-        billing.execute("INSERT INTO outbox_event_id (id_hash, fired_at) VALUES (HASH('SHA-256', 'an id'), " + System.currentTimeMillis() + ")");
-        await().until(() -> billing.column("SELECT fired_at FROM outbox_event_id").equals(List.of("" + Long.MAX_VALUE)));
+        billing.execute("INSERT INTO outbox_event_id (id_hash, fired_at) VALUES (HASH('SHA-256', 'an id'), "
+                + System.currentTimeMillis() + ")");
+        await().until(() ->
+                billing.column("SELECT fired_at FROM outbox_event_id").equals(List.of("" + Long.MAX_VALUE)));
         assertThat(outbox.deadLetters(Filter.all()).replay()).isOne();
 
-        await().until(() -> !billing.column("SELECT fired_at FROM outbox_event_id").contains("" + Long.MAX_VALUE));
+        await().until(() ->
+                !billing.column("SELECT fired_at FROM outbox_event_id").contains("" + Long.MAX_VALUE));
         assertThat(waiting()).isEmpty();
         assertThat(inBilling().waiting(Filter.all()).count()).isZero();
         assertThat(invoices()).containsExactly("order");
@@ -159,7 +169,9 @@ class CrossingTest extends OnPostgres {
 
     private void startBilling(Application application) {
         billing.execute("CREATE TABLE invoice (position bigint GENERATED ALWAYS AS IDENTITY, name varchar(20))");
-        start(application.store("billing", billing.url(), billing.user(), billing.password()).wrapDataSource(BILLING, tap::before));
+        start(application
+                .store("billing", billing.url(), billing.user(), billing.password())
+                .wrapDataSource(BILLING, tap::before));
         await().ignoreExceptions().until(() -> inBilling().waiting(Filter.all()).count() == 0);
     }
 

@@ -41,7 +41,9 @@ final class Tap {
     /** Holds only the requests that come from this class. */
     void hangAt(Script.Gate gate, Class<?> caller) {
         before = () -> {
-            if (StackWalker.getInstance().walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(caller.getName())))) {
+            if (StackWalker.getInstance()
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().equals(caller.getName())))) {
                 gate.passStubbornly();
             }
         };

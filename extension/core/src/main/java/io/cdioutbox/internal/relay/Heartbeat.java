@@ -138,7 +138,9 @@ final class Heartbeat {
                 !guard.isStopping() && worker && !others.nodes().isEmpty());
         ownsItsShare = hasItsShare;
         if (gainedShards) {
-            stores.stream().filter(store -> worker || !dispatchedQueues(store).isEmpty()).forEach(StoreRelay::scanNow);
+            stores.stream()
+                    .filter(store -> worker || !dispatchedQueues(store).isEmpty())
+                    .forEach(StoreRelay::scanNow);
         }
         if (!hasItsShare) {
             scheduler.runWithin(task, task.interval().dividedBy(5));

@@ -199,7 +199,11 @@ public final class StoreRuntime {
         StoreId target = shared.handlerStores().getOrDefault(declared.name(), id());
         if (!target.equals(id())) {
             targetsByQueue.put(declared.queue(), target);
-            return Forwarder.inPlaceOf(declared, new Forwarder.Target(target, () -> stores.apply(target).database().arrivals(), hints -> stores.apply(target).committed(hints)));
+            return Forwarder.inPlaceOf(
+                    declared,
+                    new Forwarder.Target(
+                            target, () -> stores.apply(target).database().arrivals(), hints -> stores.apply(target)
+                                    .committed(hints)));
         }
         StoreScope scope = shared.scope();
         Handler handler = scope.hasSeveralStores()

@@ -1,8 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
-import java.util.concurrent.BrokenBarrierException;
-import java.util.concurrent.TimeoutException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.internal.store.Arrivals;
@@ -11,7 +9,9 @@ import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.BrokenBarrierException;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** Events that cross from another store arrive once, and in order. */
@@ -28,7 +28,8 @@ abstract class ArrivalsContract {
     void repeatsAreDroppedAndTheOthersKeepTheirOrderAndIds() {
         List<Arrival> sent = sent(100);
 
-        assertThat(arrivals.receive(sent.subList(0, 40))).containsExactly(new Hint(Rows.QUEUE, Hint.Kind.LANE, Lanes.FIFO));
+        assertThat(arrivals.receive(sent.subList(0, 40)))
+                .containsExactly(new Hint(Rows.QUEUE, Hint.Kind.LANE, Lanes.FIFO));
         assertThat(arrivals.receive(sent.subList(0, 40))).isEmpty();
         assertThat(arrivals.receive(sent.subList(39, 40))).isEmpty();
         assertThat(arrivals.receive(sent.subList(20, 100))).hasSize(1);
@@ -78,7 +79,9 @@ abstract class ArrivalsContract {
 
     private void assertHasArrived(List<Arrival> sent) {
         assertThat(node.ordered().stream().map(row -> row.envelope().deliveryId()))
-                .containsExactlyElementsOf(sent.stream().map(arrival -> arrival.row().envelope().deliveryId()).toList());
+                .containsExactlyElementsOf(sent.stream()
+                        .map(arrival -> arrival.row().envelope().deliveryId())
+                        .toList());
     }
 
     private static List<Arrival> sent(int count) {

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.StoreId;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
@@ -202,7 +202,9 @@ final class Guarantees {
     }
 
     long crossed() {
-        return events.stream().filter(event -> event.acknowledged && event.arrivals > 0).count();
+        return events.stream()
+                .filter(event -> event.acknowledged && event.arrivals > 0)
+                .count();
     }
 
     Event of(Row row) {

@@ -70,8 +70,12 @@ class SeveralStoresTest {
         List<Guarantees.Event> events = world.commit(node, "invoice", "k", "k");
         pass(59);
 
-        assertThat(node.store.status().stalls()).containsExactly("Due events wait in keyed@billing: they cross to the store billing, which cannot be used.");
-        assertThat(world.database.rows.values()).hasSize(2).allMatch(stored -> stored.row().attempts() == 0);
+        assertThat(node.store.status().stalls())
+                .containsExactly(
+                        "Due events wait in keyed@billing: they cross to the store billing, which cannot be used.");
+        assertThat(world.database.rows.values())
+                .hasSize(2)
+                .allMatch(stored -> stored.row().attempts() == 0);
 
         world.databases.get(BILLING).downUntil = 0;
         pass(10);

@@ -1,14 +1,13 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.StoreId;
-import io.cdioutbox.internal.store.Arrivals;
-import io.cdioutbox.internal.store.Hint;
-import java.util.LinkedHashSet;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Ordering;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

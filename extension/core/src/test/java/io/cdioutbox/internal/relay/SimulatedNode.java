@@ -1,11 +1,5 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.delivery.Forwarder;
-import io.cdioutbox.internal.store.Arrivals;
-import io.cdioutbox.internal.store.Hint;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Ordering;
@@ -16,6 +10,9 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
+import io.cdioutbox.internal.store.Arrivals;
+import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
@@ -27,7 +24,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -124,7 +124,8 @@ final class SimulatedNode implements RelayListener, WakeSignal {
     }
 
     private StoreRelay add(SimulatedDatabase database) {
-        List<Handler> here = handlers.stream().map(handler -> asItRunsIn(database, handler)).toList();
+        List<Handler> here =
+                handlers.stream().map(handler -> asItRunsIn(database, handler)).toList();
         RowStore rows = remote(RowStore.class, database, database);
         return relay.add(new StoreRelay.Parts(database.id, here, rows, new Connection(database), this, new Clock()));
     }
@@ -134,12 +135,16 @@ final class SimulatedNode implements RelayListener, WakeSignal {
             return handler.with((rows, caller) -> caller.accept(() -> handle(database, rows)));
         }
         var billing = new Connection(world.databases.get(Simulation.BILLING));
-        return Forwarder.inPlaceOf(handler, new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING).committed(hints)));
+        return Forwarder.inPlaceOf(
+                handler, new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING)
+                        .committed(hints)));
     }
 
     /** The jobs that run in all of its stores. */
     int running() {
-        return List.copyOf(stores.values()).stream().mapToInt(each -> each.status().running()).sum();
+        return List.copyOf(stores.values()).stream()
+                .mapToInt(each -> each.status().running())
+                .sum();
     }
 
     private void handler(
@@ -282,37 +287,37 @@ final class SimulatedNode implements RelayListener, WakeSignal {
             this.database = database;
         }
 
-    @Override
-    public <T> T inNew(Duration timeout, Supplier<T> work) {
-        var transaction = database.new Transaction();
-        transactions.add(transaction);
-        database.current = transaction;
-        try {
-            T result = work.get();
+        @Override
+        public <T> T inNew(Duration timeout, Supplier<T> work) {
+            var transaction = database.new Transaction();
+            transactions.add(transaction);
+            database.current = transaction;
             try {
-                travel(database);
-                transaction.end(true);
-                travel(database);
-            } catch (StoreException e) {
-                throw new CommitFailed(e);
+                T result = work.get();
+                try {
+                    travel(database);
+                    transaction.end(true);
+                    travel(database);
+                } catch (StoreException e) {
+                    throw new CommitFailed(e);
+                }
+                return result;
+            } finally {
+                transaction.end(false);
+                transactions.remove(transaction);
+                database.current = null;
             }
-            return result;
-        } finally {
-            transaction.end(false);
-            transactions.remove(transaction);
-            database.current = null;
         }
-    }
 
-    @Override
-    public boolean isActive() {
-        return database.current != null;
-    }
+        @Override
+        public boolean isActive() {
+            return database.current != null;
+        }
 
-    @Override
-    public boolean isDoomed() {
-        return false;
-    }
+        @Override
+        public boolean isDoomed() {
+            return false;
+        }
 
         @Override
         public Set<Hint> receive(List<Arrival> arrivals) {

@@ -1,18 +1,10 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.StoreId;
-import io.cdioutbox.internal.store.Row;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cdioutbox.Ordering;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
 import io.cdioutbox.internal.store.Body;
@@ -20,14 +12,22 @@ import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -209,7 +209,8 @@ final class Simulation {
         boolean first = slowCalls == 0;
         slowCalls = first ? DEEPEST : slowCalls - 1;
         if (first) {
-            Stream.of("unordered", "fifo", "keyed").forEach(handler -> commit(node, anyStoreOf(node), handler, "key 0"));
+            Stream.of("unordered", "fifo", "keyed")
+                    .forEach(handler -> commit(node, anyStoreOf(node), handler, "key 0"));
         }
         pass(300);
         pass(300);
@@ -271,7 +272,8 @@ final class Simulation {
             }
             case 18, 19, 20, 21 -> struck.downUntil = nanos + MILLISECONDS.toNanos(random.nextInt(4000));
             case 22, 23, 24, 25 -> {
-                StoreId tenant = any(databases.keySet().stream().filter(StoreId::tenant).toList());
+                StoreId tenant =
+                        any(databases.keySet().stream().filter(StoreId::tenant).toList());
                 if (!unlisted.remove(tenant)) {
                     unlisted.add(tenant);
                 }

@@ -1,15 +1,15 @@
 package io.cdioutbox.internal.relay;
 
-import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_RECEIPT;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NONE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_FENCE;
+import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_RECEIPT;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.REORDERED_LANES;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.ROWS_KNOWN_BY_ID_ALONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.LongStream;
@@ -56,7 +56,8 @@ class SimulationTest {
 
     @Test
     void aDroppedReceiptIsCaught() {
-        Stream<String> broken = LongStream.range(0, 2000).boxed().flatMap(seed -> withStores(seed, NO_RECEIPT).run().broken.stream());
+        Stream<String> broken =
+                LongStream.range(0, 2000).boxed().flatMap(seed -> withStores(seed, NO_RECEIPT).run().broken.stream());
 
         assertThat(broken.anyMatch(what -> what.contains("written twice"))).isTrue();
     }
@@ -87,7 +88,8 @@ class SimulationTest {
         assertGuaranteesKept(simulations, schedules, kept -> {});
     }
 
-    private static void assertGuaranteesKept(LongFunction<Simulation> simulations, long schedules, Consumer<Guarantees> then) {
+    private static void assertGuaranteesKept(
+            LongFunction<Simulation> simulations, long schedules, Consumer<Guarantees> then) {
         long delivered = LongStream.range(FROM, FROM + schedules)
                 .parallel()
                 .map(seed -> {

@@ -1,34 +1,34 @@
 package io.cdioutbox.internal.relay;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdioutbox.Ordering;
 import io.cdioutbox.StoreId;
-import io.cdioutbox.spi.WakeSignal;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.cluster.Wakeups;
 import io.cdioutbox.internal.relay.delivery.Forwarder;
+import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.DatabaseTime;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.spi.WakeSignal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.cdioutbox.Ordering;
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
-import io.cdioutbox.internal.relay.delivery.NodeCrashed;
-import io.cdioutbox.internal.store.Headers;
-import io.cdioutbox.internal.store.Lanes;
-import io.cdioutbox.internal.store.Shards;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -108,7 +108,10 @@ class StoredFormatTest {
                 return () -> {};
             }
         };
-        var receiver = new Wakeups.Receiver((store, hints) -> received.add(store + " " + hints.get(0).queue()), () -> received.add("poll"), store -> received.add(store + " changed"));
+        var receiver = new Wakeups.Receiver(
+                (store, hints) -> received.add(store + " " + hints.get(0).queue()),
+                () -> received.add("poll"),
+                store -> received.add(store + " changed"));
         Time time = new DatabaseTime(null);
         new Wakeups("b", signal, Runnable::run, time, receiver).connect(false, true);
         var tasks = new ArrayList<Runnable>();
@@ -122,8 +125,12 @@ class StoredFormatTest {
         sender.sendRefresh(StoreId.ofTenant("acme"));
         tasks.forEach(Runnable::run);
 
-        assertThat(messages).containsExactly("a mail,LANE,7 %1Fsbilling%1Fmail,LANE,7 %1Fta%1Fb%1Fmail,LANE,7 %1Ftacme%1F,ANYWHERE,0");
-        assertThat(received).containsExactlyInAnyOrder("store default mail", "store billing mail", "tenant a\u001fb mail", "tenant acme changed");
+        assertThat(messages)
+                .containsExactly(
+                        "a mail,LANE,7 %1Fsbilling%1Fmail,LANE,7 %1Fta%1Fb%1Fmail,LANE,7 %1Ftacme%1F,ANYWHERE,0");
+        assertThat(received)
+                .containsExactlyInAnyOrder(
+                        "store default mail", "store billing mail", "tenant a\u001fb mail", "tenant acme changed");
     }
 
     @Test
@@ -140,15 +147,20 @@ class StoredFormatTest {
             public void release(List<String> receipts) {}
         };
         var retry = new RetryPolicy(1, 1, Duration.ZERO, Duration.ZERO);
-        var handler = new Handler("h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, (rows, caller) -> {});
+        var handler = new Handler(
+                "h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, (rows, caller) -> {});
 
         Forwarder.inPlaceOf(handler, new Forwarder.Target(StoreId.DEFAULT, () -> target, hints -> {}))
                 .invoker()
                 .invoke(List.of(row("a", "traceparent=1"), row("b", "outbox-crossings=1")), Runnable::run);
 
         assertThat(arrived).extracting(Arrivals.Arrival::receipt).containsExactly("a/0", "b/1");
-        assertThat(arrived).extracting(arrival -> arrival.row().envelope().trace()).containsExactly("outbox-crossings=1&traceparent=1", "outbox-crossings=2");
-        assertThat(EventIdTable.hashOfReceipt("a/0")).asHexString().isEqualToIgnoringCase("c832c83b196785e68b0b06529550e2c9308e7cf318263bdd73e478a5eec756f9");
+        assertThat(arrived)
+                .extracting(arrival -> arrival.row().envelope().trace())
+                .containsExactly("outbox-crossings=1&traceparent=1", "outbox-crossings=2");
+        assertThat(EventIdTable.hashOfReceipt("a/0"))
+                .asHexString()
+                .isEqualToIgnoringCase("c832c83b196785e68b0b06529550e2c9308e7cf318263bdd73e478a5eec756f9");
     }
 
     private static Row row(String deliveryId, String trace) {

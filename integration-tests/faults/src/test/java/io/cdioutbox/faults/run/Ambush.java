@@ -1,18 +1,18 @@
 package io.cdioutbox.faults.run;
 
-import io.cdioutbox.internal.relay.delivery.Forwarder;
 import io.cdioutbox.internal.jdbc.connection.Watchdog;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.util.List;
-import javax.sql.DataSource;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 
 /**
  * Keeps the next thread of one JVM that comes to a place long enough to freeze it there. Only such a freeze puts the
@@ -51,7 +51,9 @@ record Ambush(long pid, Place place) {
     static DataSource onCrossings(DataSource target) {
         long pid = ProcessHandle.current().pid();
         InvocationHandler passing = (proxy, method, arguments) -> {
-            List<String> callers = StackWalker.getInstance().walk(frames -> frames.map(StackWalker.StackFrame::getClassName).toList());
+            List<String> callers = StackWalker.getInstance()
+                    .walk(frames ->
+                            frames.map(StackWalker.StackFrame::getClassName).toList());
             if (callers.contains(Forwarder.class.getName()) && callers.contains(Watchdog.class.getName())) {
                 boolean inserts = callers.stream().anyMatch(caller -> caller.endsWith(".JdbcEventWriter"));
                 new Ambush(pid, inserts ? Place.WITH_RECEIPTS : Place.BEFORE_RECEIPTS).pass();
@@ -62,7 +64,8 @@ record Ambush(long pid, Place place) {
                 throw e.getCause();
             }
         };
-        return (DataSource) Proxy.newProxyInstance(Ambush.class.getClassLoader(), new Class<?>[] {DataSource.class}, passing);
+        return (DataSource)
+                Proxy.newProxyInstance(Ambush.class.getClassLoader(), new Class<?>[] {DataSource.class}, passing);
     }
 
     private File file() {

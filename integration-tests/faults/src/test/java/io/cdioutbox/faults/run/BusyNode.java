@@ -26,7 +26,11 @@ public final class BusyNode implements Program {
     @Override
     public Application application() {
         return Application.of(Handlers.class)
-                .store(BILLING, System.getProperty("billing.url"), System.getProperty("billing.user"), System.getProperty("billing.password"))
+                .store(
+                        BILLING,
+                        System.getProperty("billing.url"),
+                        System.getProperty("billing.user"),
+                        System.getProperty("billing.password"))
                 .wrapDataSource(StoreId.named(BILLING), Ambush::onCrossings)
                 .poolSize(12)
                 .setting("outbox.lease-duration", LEASE.toString())

@@ -1,7 +1,5 @@
 package io.cdioutbox.faults.run;
 
-import java.util.Map;
-import java.util.stream.Stream;
 import static io.cdioutbox.faults.Patience.eventually;
 
 import io.cdioutbox.databases.DatabaseServer;
@@ -13,7 +11,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /**
  * Three JVMs fire and handle events while faults strike them and their two databases. The seed fixes the faults, their
@@ -85,7 +85,7 @@ public final class FaultRun {
     public static void main(String[] arguments) {
         Verdict verdict;
         try (DatabaseServer server = start(arguments[0]);
- DatabaseServer billing = start(arguments[4])) {
+                DatabaseServer billing = start(arguments[4])) {
             verdict = new FaultRun(server, billing, Long.parseLong(arguments[3]))
                     .run(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
         }
@@ -139,7 +139,8 @@ public final class FaultRun {
             eventually().until(this::isDrained);
             fleet.stopAll();
         }
-        List<Books.Write> writes = Stream.concat(books.writes().stream(), invoices.writes().stream()).toList();
+        List<Books.Write> writes = Stream.concat(books.writes().stream(), invoices.writes().stream())
+                .toList();
         Verdict verdict = Verdict.of(books.firings(), writes, lostCommits.firings(), lostCommits.writes());
         say(lostCommits.describe());
         say(verdict.describe());
@@ -153,7 +154,8 @@ public final class FaultRun {
                 fleet.freeze(
                         victim,
                         BusyNode.LEASE.multipliedBy(random.nextInt(3, 13)).dividedBy(4));
-            case FREEZE_IN_HANDLER, FREEZE_BEFORE_RECEIPTS, FREEZE_WITH_RECEIPTS -> fleet.freeze(victim, BusyNode.LEASE.multipliedBy(3));
+            case FREEZE_IN_HANDLER, FREEZE_BEFORE_RECEIPTS, FREEZE_WITH_RECEIPTS ->
+                fleet.freeze(victim, BusyNode.LEASE.multipliedBy(3));
             case STOP -> fleet.stop(victim);
             case DROP_CONNECTIONS -> server.dropConnections();
             case CRASH_DATABASE -> server.restart();

@@ -23,7 +23,8 @@ class FaultRunTest {
     }
 
     private static void assertPromisesHold(DatabaseServer server, DatabaseServer billing) {
-        try (server; billing) {
+        try (server;
+                billing) {
             Verdict verdict = new FaultRun(server, billing, 1).run(EVENTS, FaultRun.DECK.size());
             assertThat(verdict.breaches()).isEmpty();
             assertThat(verdict.events()).isEqualTo(EVENTS);

@@ -44,7 +44,9 @@ record Verdict(long events, long deliveries, long repeats, List<Breach> breaches
         for (Write write : writes) {
             Boolean before = written.replace(write, true);
             if (before == null) {
-                boolean allowed = write.handler().crosses() ? onceDue.remove(write) : !write.handler().transactional && onceDue.contains(write);
+                boolean allowed = write.handler().crosses()
+                        ? onceDue.remove(write)
+                        : !write.handler().transactional && onceDue.contains(write);
                 if (!allowed) {
                     breaches.add(new Breach(Kind.NEVER_COMMITTED, write));
                 }

@@ -40,9 +40,11 @@ public final class EventIdTable {
 
     /** Claims ids in their order, on a dialect that can do so with one statement, and returns how many were new. */
     public static int claimAll(Jdbc jdbc, List<byte[]> hashes, long firedAt) {
-        return ListSplitter.sumOverChunks(hashes, chunk -> jdbc.update(
-                jdbc.dialect().claimEventIds(chunk.size()).orElseThrow(),
-                chunk.stream().map(hash -> List.of(hash, firedAt)).toList()));
+        return ListSplitter.sumOverChunks(
+                hashes,
+                chunk -> jdbc.update(
+                        jdbc.dialect().claimEventIds(chunk.size()).orElseThrow(),
+                        chunk.stream().map(hash -> List.of(hash, firedAt)).toList()));
     }
 
     /**

@@ -1,9 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.store.Hint;
-import java.util.Set;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +12,7 @@ import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Headers;
+import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
@@ -23,7 +20,10 @@ import io.cdioutbox.internal.store.Transactions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a handler's place in the stores that it does not run in, and carries its events to the one that it does. To the
@@ -97,7 +97,9 @@ public final class Forwarder implements HandlerInvoker {
     @Override
     public void acknowledged(List<Row> rows) {
         try {
-            target.arrivals().get().release(rows.stream().map(Forwarder::receiptOf).toList());
+            target.arrivals()
+                    .get()
+                    .release(rows.stream().map(Forwarder::receiptOf).toList());
         } catch (RuntimeException e) {
             LOG.log(
                     DEBUG,

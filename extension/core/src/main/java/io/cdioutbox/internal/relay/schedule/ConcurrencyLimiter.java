@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import io.cdioutbox.StoreId;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Shards;
 import java.util.Collection;

@@ -1,13 +1,13 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import io.cdioutbox.StoreId;
-import io.cdioutbox.internal.relay.delivery.Forwarder;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
+import io.cdioutbox.internal.relay.delivery.Forwarder;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.relay.delivery.Outcome;

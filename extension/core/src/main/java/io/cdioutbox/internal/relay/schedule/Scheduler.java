@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.relay.schedule;
 
-import java.util.Comparator;
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.WARNING;
 
@@ -10,6 +9,7 @@ import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

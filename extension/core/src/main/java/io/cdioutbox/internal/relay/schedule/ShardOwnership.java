@@ -25,8 +25,7 @@ public final class ShardOwnership {
     public Map<String, Shards> restrictTo(Map<String, Shards> wanted) {
         return scheduler.apply(planner -> {
             var claims = new HashMap<>(wanted);
-            planner.shardsByKey(QueueState::busyShards)
-                    .forEach((key, busy) -> claims.merge(key, busy, Shards::or));
+            planner.shardsByKey(QueueState::busyShards).forEach((key, busy) -> claims.merge(key, busy, Shards::or));
             Map<String, Shards> slow = planner.shardsByKey(planner::slowShards);
             confirmed.replaceAll((key, shards) -> shards.and(claims.getOrDefault(key, Shards.NONE)));
             confirmed.forEach((key, kept) -> {
