@@ -8,12 +8,17 @@ import jakarta.transaction.UserTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.sql.DataSource;
 
 /** A node's services, as the outbox asks for them. */
 record NodePlatform(
-        Map<String, DataSource> dataSources, Narayana transactions, NodeThreads threads, Map<String, String> settings)
+        Map<String, DataSource> dataSources,
+        Map<String, PersistenceUnit> units,
+        Narayana transactions,
+        NodeThreads threads,
+        Map<String, String> settings)
         implements Platform {
 
     /** The settings that the outbox will read, given these overrides. */
@@ -29,6 +34,14 @@ record NodePlatform(
     @Override
     public DataSource dataSource(String store) {
         return Objects.requireNonNull(dataSources.get(store));
+    }
+
+    @Override
+    public Optional<String> storeOfUnit(String unit, ClassLoader loader) {
+        return units.entrySet().stream()
+                .filter(entry -> entry.getValue().name().equals(unit))
+                .map(Map.Entry::getKey)
+                .findAny();
     }
 
     @Override

@@ -95,7 +95,7 @@ class NodeServices implements Extension {
         beans = new LinkedHashMap<>(application.instances);
         beans.put(DataSource.class, dataSources.get(Store.DEFAULT));
         beans.put(TestTenants.class, tenants);
-        beans.put(Platform.class, new NodePlatform(dataSources, transactions, threads, settings));
+        beans.put(Platform.class, new NodePlatform(dataSources, units, transactions, threads, settings));
         if (entityManagers.containsKey(Store.DEFAULT)) {
             beans.put(EntityManager.class, entityManagers.get(Store.DEFAULT));
         }

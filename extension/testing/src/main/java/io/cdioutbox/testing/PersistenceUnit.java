@@ -38,6 +38,10 @@ final class PersistenceUnit {
         properties.putAll(overrides);
     }
 
+    String name() {
+        return info.getPersistenceUnitName();
+    }
+
     void start(BeanManager beanManager) {
         properties.put("jakarta.persistence.bean.manager", beanManager);
         var started = provider.load().createContainerEntityManagerFactory(info, properties);
