@@ -21,6 +21,17 @@ public class BacklogResource {
         return outbox.statistics().queue(Shipping.class.getName()).waiting();
     }
 
+    /** The shipped orders that have yet to be invoiced, in either database. One that is crossing may count twice. */
+    @GET
+    @Path("invoices")
+    public long invoices() {
+        return outbox.stores().stream()
+                .map(store -> outbox.in(store).statistics())
+                .mapToLong(statistics ->
+                        statistics.queue(Invoicing.class.getName() + "@billing").waiting())
+                .sum();
+    }
+
     /** The nodes that share the shipping. */
     @GET
     @Path("nodes")

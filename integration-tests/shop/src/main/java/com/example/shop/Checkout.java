@@ -11,7 +11,7 @@ import java.util.List;
 public class Checkout {
     private static final BigDecimal CREDIT_LIMIT = new BigDecimal("10000");
 
-    @PersistenceContext
+    @PersistenceContext(unitName = "shop")
     EntityManager entities;
 
     /** Places all of the orders or none. The events that they have raised are stored in the same transaction, and share its fate. */

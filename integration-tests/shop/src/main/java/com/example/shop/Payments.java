@@ -11,7 +11,7 @@ import jakarta.persistence.PersistenceContext;
 
 @ApplicationScoped
 public class Payments {
-    @PersistenceContext
+    @PersistenceContext(unitName = "shop")
     EntityManager entities;
 
     /** A payment for no order becomes a dead letter, for a person to look into. */

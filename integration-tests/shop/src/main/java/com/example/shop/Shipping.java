@@ -5,6 +5,7 @@ import static jakarta.enterprise.event.TransactionPhase.AFTER_SUCCESS;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import jakarta.persistence.EntityManager;
@@ -13,11 +14,14 @@ import java.io.IOException;
 
 @ApplicationScoped
 public class Shipping {
-    @PersistenceContext
+    @PersistenceContext(unitName = "shop")
     EntityManager entities;
 
     @Inject
     Carrier carrier;
+
+    @Inject
+    Event<OrderShipped> shipped;
 
     /**
      * The shipment commits together with the event's acknowledgement, so it is written exactly once. The call to the
@@ -28,5 +32,6 @@ public class Shipping {
             throws IOException, InterruptedException {
         entities.persist(new Shipment(order.orderId(), delivery.attempt()));
         carrier.book(order.product(), delivery.id());
+        shipped.fire(new OrderShipped(order.orderId(), order.customer()));
     }
 }

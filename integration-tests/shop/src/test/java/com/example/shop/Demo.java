@@ -20,7 +20,7 @@ public final class Demo {
     }
 
     static void run(boolean stay, Consumer<String> narrator) throws Exception {
-        narrator.accept("Starting the shop on WildFly, with a PostgreSQL of its own ...");
+        narrator.accept("Starting the shop on WildFly, with two PostgreSQL databases and no XA ...");
         try (DatabaseServer postgres = Databases.durablePostgres()) {
             run(postgres, stay, narrator);
         }
@@ -28,7 +28,8 @@ public final class Demo {
 
     private static void run(DatabaseServer postgres, boolean stay, Consumer<String> narrator) throws Exception {
         TestDatabase database = postgres.create();
-        try (var shop = new RunningShop("demo", database)) {
+        TestDatabase billing = postgres.create();
+        try (var shop = new RunningShop("demo", database, billing)) {
             assertThat(shop.place(List.of(order("Ada", "yacht", 900_000)))).isFalse();
             narrator.accept("1. An order for a yacht raises its event, is refused credit, and rolls back.");
 
@@ -46,19 +47,28 @@ public final class Demo {
             postgres.restart();
             long left = Audit.of(database).unshipped();
             assertThat(left).as("orders waiting at the kill").isPositive();
-            narrator.accept("3. %d more orders are placed. kill -9 of server and database, with %d not yet shipped ..."
-                    .formatted(rush.size(), left));
+            narrator.accept(
+                    "3. %d more orders are placed. kill -9 of server and databases: %d unshipped, %d not invoiced ..."
+                            .formatted(
+                                    rush.size(),
+                                    left,
+                                    InvoiceAudit.of(database, billing).missing()));
 
             shop.server.start();
-            shop.awaitBacklogAtMost(0);
+            shop.awaitAllInvoiced();
             Audit audit = Audit.of(database);
-            narrator.accept("4. The database holds %d orders: %d unshipped, %d shipped twice, %d out of order."
+            narrator.accept("4. The shop's database holds %d orders: %d unshipped, %d shipped twice, %d out of order."
                     .formatted(audit.orders(), audit.unshipped(), audit.shippedTwice(), audit.outOfOrder()));
             narrator.accept("   The rollback left %d shipments, and the piano went at attempt %d."
                     .formatted(audit.shippedWithoutOrder(), audit.pianoAttempts()));
             audit.assertShippedOnceAndInOrder(first.size() + rush.size());
             assertThat(audit.pianoAttempts()).isEqualTo(3);
-            narrator.accept("Every committed order was handled exactly once, and in order.");
+
+            InvoiceAudit invoices = InvoiceAudit.of(database, billing);
+            narrator.accept("5. The billing database holds %d invoices: %d missing, %d written twice, %d out of order."
+                    .formatted(invoices.invoices(), invoices.missing(), invoices.repeated(), invoices.outOfOrder()));
+            invoices.assertInvoicedOnceAndInOrder(first.size() + rush.size());
+            narrator.accept("Every committed order was shipped and invoiced exactly once, and in order.");
 
             if (stay) {
                 leaveSomethingStuck(shop, narrator);
@@ -77,7 +87,7 @@ public final class Demo {
                 order("Bo", "hay", 40),
                 order("Bo", "bucket", 8),
                 order("Cy", "fireworks", 60)));
-        narrator.accept("An elephant now blocks Bo's orders, and Cy's fireworks are a dead letter. Mend them at");
+        narrator.accept("An elephant now blocks Bo's orders, and Cy's fireworks are a dead letter. Deal with them at");
         narrator.accept("  %s  (user %s, password %s)"
                 .formatted(shop.server.uri("/shop/outbox/"), shop.operator.name(), shop.operator.password()));
     }

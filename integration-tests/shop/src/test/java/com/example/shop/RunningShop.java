@@ -27,11 +27,13 @@ final class RunningShop implements AutoCloseable {
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    RunningShop(String name, TestDatabase database) throws IOException {
+    RunningShop(String name, TestDatabase database, TestDatabase billing) throws IOException {
         server = new WildFly(
                 Path.of(System.getProperty("wildfly.home")),
                 TARGET.resolve("run").resolve(name),
-                List.of(new Pool("jdbc/shop", Pool.Kind.JTA, database)));
+                List.of(
+                        new Pool("jdbc/shop", Pool.Kind.JTA, database),
+                        new Pool("jdbc/billing", Pool.Kind.JTA, billing)));
         server.addUser(operator);
         server.start();
         server.deploy(TARGET.resolve("shop.war"));
@@ -64,6 +66,11 @@ final class RunningShop implements AutoCloseable {
 
     void awaitBacklogAtMost(long orders) {
         patiently(() -> number("/shop/api/backlog") <= orders);
+    }
+
+    void awaitAllInvoiced() {
+        awaitBacklogAtMost(0);
+        patiently(() -> number("/shop/api/backlog/invoices") == 0);
     }
 
     void awaitNodes(int nodes) {

@@ -23,8 +23,9 @@ class ShopIT {
     void aSecondNodeFinishesTheWorkOfOneThatIsKilled() throws Exception {
         try (var postgres = Databases.postgres()) {
             TestDatabase database = postgres.create();
-            try (var doomed = new RunningShop("doomed", database);
-                    var survivor = new RunningShop("survivor", database)) {
+            TestDatabase billing = postgres.create();
+            try (var doomed = new RunningShop("doomed", database, billing);
+                    var survivor = new RunningShop("survivor", database, billing)) {
                 survivor.awaitNodes(2);
                 List<String> orders = books(16, 20);
                 assertThat(survivor.place(orders)).isTrue();
@@ -35,8 +36,9 @@ class ShopIT {
                 assertThat(Audit.of(database).unshipped()).isPositive();
                 assertThat(survivor.place(orders)).isTrue();
 
-                survivor.awaitBacklogAtMost(0);
+                survivor.awaitAllInvoiced();
                 Audit.of(database).assertShippedOnceAndInOrder(3L * orders.size());
+                InvoiceAudit.of(database, billing).assertInvoicedOnceAndInOrder(3L * orders.size());
             }
         }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.example.shop.PaymentWebhook.Notice;
+import io.cdioutbox.Store;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.JpaProvider;
 import io.cdioutbox.testing.OutboxKit;
@@ -18,9 +19,15 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The shop's beans on the test kit: the real outbox, with no server and no waiting. */
 class ShopTest {
     @RegisterExtension
-    OutboxKit kit = OutboxKit.of(
-            Application.of(Checkout.class, Shipping.class, Carrier.class, PaymentWebhook.class, Payments.class)
-                    .entities(JpaProvider.HIBERNATE, PurchaseOrder.class, Shipment.class));
+    OutboxKit kit = OutboxKit.of(Application.of(
+                    Checkout.class,
+                    Shipping.class,
+                    Carrier.class,
+                    PaymentWebhook.class,
+                    Payments.class,
+                    Invoicing.class)
+            .entities(JpaProvider.HIBERNATE, PurchaseOrder.class, Shipment.class)
+            .entities("billing", JpaProvider.HIBERNATE, Invoice.class));
 
     @Inject
     Checkout checkout;
@@ -30,6 +37,10 @@ class ShopTest {
 
     @Inject
     EntityManager entities;
+
+    @Inject
+    @Store("billing")
+    EntityManager billing;
 
     @Test
     void anOrderRaisesAnEventWithItsGeneratedId() {
@@ -49,12 +60,13 @@ class ShopTest {
     }
 
     @Test
-    void anOrderThatIsDeliveredTwiceIsShippedOnce() {
+    void anOrderThatIsDeliveredTwiceIsShippedAndInvoicedOnce() {
         long order = place("book");
 
         kit.deliverTwice();
 
         assertThat(all(Shipment.class)).extracting(Shipment::orderId).containsExactly(order);
+        assertThat(all(Invoice.class)).extracting(Invoice::orderId).containsExactly(order);
     }
 
     @Test
@@ -70,6 +82,7 @@ class ShopTest {
         kit.deliver();
 
         assertThat(all(Shipment.class)).extracting(Shipment::orderId).containsExactly(piano, book);
+        assertThat(all(Invoice.class)).extracting(Invoice::orderId).containsExactly(piano, book);
     }
 
     @Test
@@ -107,7 +120,8 @@ class ShopTest {
 
     private <T> List<T> all(Class<T> type) {
         var found = new ArrayList<T>();
-        kit.transaction(() -> found.addAll(entities.createQuery("FROM " + type.getSimpleName() + " ORDER BY id", type)
+        var unit = type == Invoice.class ? billing : entities;
+        kit.transaction(() -> found.addAll(unit.createQuery("FROM " + type.getSimpleName() + " ORDER BY id", type)
                 .getResultList()));
         return found;
     }

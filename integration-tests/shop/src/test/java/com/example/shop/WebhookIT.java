@@ -18,7 +18,7 @@ class WebhookIT {
     void aRepeatedNoticeIsAcceptedAndCreditedOnce() throws Exception {
         try (var postgres = Databases.postgres()) {
             TestDatabase database = postgres.create();
-            try (var shop = new RunningShop("webhook", database)) {
+            try (var shop = new RunningShop("webhook", database, postgres.create())) {
                 assertThat(shop.place(List.of(order("ada", "book", 20)))).isTrue();
 
                 assertThat(pay(shop, "pay-1", 5)).isEqualTo(204);
