@@ -84,6 +84,7 @@ public final class OutboxNode implements AutoCloseable {
      * @throws RuntimeException what the work throws. A checked exception is the cause of an {@link
      *     IllegalStateException}.
      */
+    @SuppressWarnings("try") // The resource is only there to be closed.
     public void asTenant(String tenant, Work work) {
         var tenants = tenantsBean()
                 .orElseThrow(() -> new IllegalStateException(

@@ -18,6 +18,7 @@ class ManualExamplesTest {
     @ParameterizedTest
     @CsvSource({
         "testing.md,extension/testing",
+        "stores.md,extension/testing",
         "events.md,extension/core",
         "changing-events.md,extension/core",
         "firing.md,integration-tests/weld",

@@ -33,8 +33,9 @@ final class WorkerDatabase {
     void require(Connection connection) throws SQLException {
         if (!isTargetOf(connection)) {
             throw SqlErrors.misconfigured("The outbox's data source gave this thread a connection to another database"
-                    + " than it gives the outbox's workers, which would never find the event there. Keep the tenants"
-                    + " in schemas of one database, or deploy the application once for each database.");
+                    + " than it gives the outbox's workers, which would never find the event there. For a database for"
+                    + " each tenant, provide a bean of type Tenants, and give each store a data source that does not"
+                    + " route.");
         }
     }
 
