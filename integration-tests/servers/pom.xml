@@ -253,6 +253,7 @@
               <skipITs>${skip.glassfish}</skipITs>
               <includes>
                 <include>**/WarIT.java</include>
+                <include>**/StoresWarIT.java</include>
               </includes>
               <reportsDirectory>${project.build.directory}/failsafe-reports/glassfish</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/glassfish/failsafe-summary.xml</summaryFile>

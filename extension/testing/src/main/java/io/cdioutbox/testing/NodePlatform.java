@@ -1,8 +1,12 @@
 package io.cdioutbox.testing;
 
 import io.cdioutbox.Store;
+import io.cdioutbox.internal.platform.Enlistment;
+import io.cdioutbox.internal.platform.NarayanaEnlistment;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.Settings;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.util.List;
@@ -42,6 +46,16 @@ record NodePlatform(
                 .filter(entry -> entry.getValue().name().equals(unit))
                 .map(Map.Entry::getKey)
                 .findAny();
+    }
+
+    @Override
+    public Enlistment enlistment() {
+        try {
+            Transaction transaction = transactions.manager().getTransaction();
+            return new NarayanaEnlistment(() -> transaction);
+        } catch (SystemException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     @Override

@@ -11,18 +11,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Embedded GlassFish, with no message broker. It has neither users nor MicroProfile Config here. */
 public final class GlassFish extends AutodeployServer {
     private final Path configuration = directory.resolve("domain.xml");
     private final List<String> access;
-    private final Path driver;
+    private final String drivers;
 
-    /** Sets a domain up in {@code directory}, which is emptied first. All pools are for PostgreSQL. */
+    /** Sets a domain up in {@code directory}, which is emptied first. All pools are for PostgreSQL or H2. */
     public GlassFish(Path jar, Path directory, List<Pool> pools) throws IOException {
         super(jar, directory);
-        driver = pools.get(0).driverJar();
+        drivers = Pool.byDriver(pools).stream()
+                .map(pool -> pool.driverJar().toString())
+                .collect(Collectors.joining(File.pathSeparator));
         access = accessOptions(jar);
         try (FileSystem packed = FileSystems.newFileSystem(jar)) {
             Files.copy(packed.getPath("org/glassfish/embed/domain.xml"), configuration);
@@ -56,7 +59,7 @@ public final class GlassFish extends AutodeployServer {
         Stream<String> arguments = Stream.of(
                 "-Djava.io.tmpdir=" + directory,
                 "-classpath",
-                home + File.pathSeparator + driver,
+                home + File.pathSeparator + drivers,
                 "org.glassfish.runnablejar.UberMain",
                 "--httpPort=" + httpPort,
                 "--domainConfigFile=" + configuration);

@@ -19,13 +19,14 @@ public final class Liberty extends Server {
     private final Path server = directory.resolve("servers/defaultServer");
     private final Path dropins = server.resolve("dropins");
 
-    /** Sets a server up in {@code directory}, which is emptied first. All pools are for PostgreSQL. */
+    /** Sets a server up in {@code directory}, which is emptied first. All pools are for PostgreSQL or H2. */
     public Liberty(Path home, Path directory, List<Pool> pools) throws IOException {
         super(home, directory);
         Files.createDirectories(dropins);
-        Files.copy(
-                pools.get(0).driverJar(),
-                Files.createDirectories(server.resolve("lib/global")).resolve("driver.jar"));
+        Path libraries = Files.createDirectories(server.resolve("lib/global"));
+        for (Pool pool : Pool.byDriver(pools)) {
+            Files.copy(pool.driverJar(), libraries.resolve(pool.driverName() + ".jar"));
+        }
         Files.writeString(server.resolve("bootstrap.properties"), """
                 command.port=-1
                 com.ibm.ws.logging.console.log.level=INFO
@@ -126,17 +127,21 @@ public final class Liberty extends Server {
     }
 
     private static String dataSource(Pool pool) {
+        // H2's pooled connections are XA connections, and Liberty would use them as such.
+        String withoutXa = pool.isH2() ? "javax.sql.DataSource" : "javax.sql.ConnectionPoolDataSource";
         return """
                 <dataSource id="%s" jndiName="%s" type="%s" transactional="%s">
                   <connectionManager maxPoolSize="%d"/>
-                  <jdbcDriver libraryRef="global"/>
-                  <properties.postgresql URL="%s" user="%s" password="%s"/>
+                  <jdbcDriver libraryRef="global" %s/>
+                  <%s URL="%s" user="%s" password="%s"/>
                 </dataSource>""".formatted(
                         pool.id(),
                         pool.jndiName(),
-                        pool.kind() == Pool.Kind.XA ? "javax.sql.XADataSource" : "javax.sql.ConnectionPoolDataSource",
+                        pool.kind() == Pool.Kind.XA ? "javax.sql.XADataSource" : withoutXa,
                         pool.kind() != Pool.Kind.NON_JTA,
                         pool.size(),
+                        pool.isH2() ? "javax.sql.DataSource='org.h2.jdbcx.JdbcDataSource'" : "",
+                        pool.isH2() ? "properties" : "properties.postgresql",
                         escape(pool.database().url()),
                         pool.database().user(),
                         pool.database().password());

@@ -45,7 +45,7 @@ abstract class Payara extends AutodeployServer {
                 .saveAs(file);
     }
 
-    /** Adds the pools, which are for PostgreSQL, and keeps the listeners to loopback. */
+    /** Adds the pools, which are for PostgreSQL or H2, and keeps the listeners to loopback. */
     final void configure(XmlFile xml, String httpListener, List<Pool> pools) throws IOException {
         xml.set(CONFIG + "//virtual-server[@id='server']", "network-listeners", httpListener)
                 .set(CONFIG + "//network-listener", "address", LOOPBACK)
@@ -88,6 +88,7 @@ abstract class Payara extends AutodeployServer {
 
     private static String connectionPool(Pool pool) {
         boolean xa = pool.kind() == Pool.Kind.XA;
+        String plain = pool.isH2() ? "org.h2.jdbcx.JdbcDataSource" : "org.postgresql.ds.PGSimpleDataSource";
         return """
                 <jdbc-connection-pool name="%s" res-type="%s" datasource-classname="%s" steady-pool-size="0"
                                       non-transactional-connections="%s" max-pool-size="%d" pool-resize-quantity="1">
@@ -97,7 +98,7 @@ abstract class Payara extends AutodeployServer {
                 </jdbc-connection-pool>""".formatted(
                         pool.id(),
                         xa ? "javax.sql.XADataSource" : "javax.sql.DataSource",
-                        xa ? "org.postgresql.xa.PGXADataSource" : "org.postgresql.ds.PGSimpleDataSource",
+                        xa ? "org.postgresql.xa.PGXADataSource" : plain,
                         pool.kind() == Pool.Kind.NON_JTA,
                         pool.size(),
                         escape(pool.database().url()),

@@ -39,7 +39,7 @@ public final class WildFly extends Server {
     private final Path deployments = directory.resolve("deployments");
     private final Path configuration = directory.resolve("configuration/standalone-full.xml");
 
-    /** Sets a server up in {@code directory}, which is emptied first. All pools are for one make of database. */
+    /** Sets a server up in {@code directory}, which is emptied first. */
     public WildFly(Path home, Path directory, List<Pool> pools) throws IOException {
         this(home, "standalone/configuration/standalone-full.xml", directory, pools);
     }
@@ -56,7 +56,6 @@ public final class WildFly extends Server {
                 directory.resolve("configuration").toFile());
         Files.createDirectories(deployments);
         addLogin(admin, "ManagementRealm", "mgmt-users.properties");
-        installDriver(pools.get(0).driverJar());
 
         XmlFile xml = new XmlFile(home.resolve(template))
                 .remove("//https-listener | //subsystem[orb] | //subsystem/iiop")
@@ -70,11 +69,15 @@ public final class WildFly extends Server {
         for (Pool pool : pools) {
             xml.append("//datasources", dataSource(pool));
         }
-        xml.append("//datasources", """
-                        <drivers>
-                          <driver name="jdbc" module="jdbc"><driver-class>%s</driver-class></driver>
-                        </drivers>""".formatted(pools.get(0).driver().getName()))
-                .saveAs(configuration);
+        xml.append("//datasources", "<drivers/>");
+        for (Pool pool : Pool.byDriver(pools)) {
+            installDriver(pool);
+            xml.append(
+                    "//datasources/drivers",
+                    "<driver name='%1$s' module='%1$s'><driver-class>%2$s</driver-class></driver>"
+                            .formatted(pool.driverName(), pool.driver().getName()));
+        }
+        xml.saveAs(configuration);
     }
 
     /** Adds MicroProfile Health and Telemetry, which the full profile lacks. */
@@ -203,14 +206,14 @@ public final class WildFly extends Server {
         Files.writeString(configuration.resolveSibling(file), "\n" + user.name() + "=" + hash, APPEND);
     }
 
-    private void installDriver(Path jar) throws IOException {
-        Path module = Files.createDirectories(directory.resolve("modules/jdbc/main"));
-        Files.copy(jar, module.resolve("driver.jar"));
+    private void installDriver(Pool pool) throws IOException {
+        Path module = Files.createDirectories(directory.resolve("modules/" + pool.driverName() + "/main"));
+        Files.copy(pool.driverJar(), module.resolve("driver.jar"));
         Files.writeString(module.resolve("module.xml"), """
-                <module name="jdbc" xmlns="urn:jboss:module:1.9">
+                <module name="%s" xmlns="urn:jboss:module:1.9">
                   <resources><resource-root path="driver.jar"/></resources>
                   <dependencies><module name="java.se"/></dependencies>
-                </module>""");
+                </module>""".formatted(pool.driverName()));
     }
 
     private static String dataSource(Pool pool) {
@@ -218,13 +221,13 @@ public final class WildFly extends Server {
                 <xa-datasource jndi-name="java:/%1$s" pool-name="%2$s">
                   <xa-datasource-property name="URL">%3$s</xa-datasource-property>
                   <xa-datasource-class>org.postgresql.xa.PGXADataSource</xa-datasource-class>
-                  <driver>jdbc</driver>
+                  <driver>%8$s</driver>
                   <xa-pool><max-pool-size>%7$d</max-pool-size></xa-pool>
                   <security user-name="%4$s" password="%5$s"/>
                 </xa-datasource>""" : """
                 <datasource jndi-name="java:/%1$s" pool-name="%2$s" jta="%6$s">
                   <connection-url>%3$s</connection-url>
-                  <driver>jdbc</driver>
+                  <driver>%8$s</driver>
                   <pool><max-pool-size>%7$d</max-pool-size></pool>
                   <security user-name="%4$s" password="%5$s"/>
                 </datasource>""";
@@ -236,7 +239,8 @@ public final class WildFly extends Server {
                 database.user(),
                 database.password(),
                 pool.kind() == Pool.Kind.JTA,
-                pool.size());
+                pool.size(),
+                pool.driverName());
     }
 
     private boolean has(String name, String... anyOfTheseStates) {

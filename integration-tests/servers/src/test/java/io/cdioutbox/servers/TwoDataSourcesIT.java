@@ -3,10 +3,14 @@ package io.cdioutbox.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdioutbox.DispatchResult;
+import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.servers.app.model.Note;
+import io.cdioutbox.servers.app.model.Said;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.scenarios.InServer;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.shrinkwrap.api.Archive;
 import org.junit.jupiter.api.Test;
@@ -30,7 +34,8 @@ public class TwoDataSourcesIT extends InServer {
                     entities.flush();
                     notebook().say(topic, "1");
                 }))
-                .hasStackTraceContaining("outbox.datasource");
+                .hasMessageContainingAll("through jdbc/other", "jdbc/main", "not both XA", "Set outbox.datasource")
+                .hasNoCause();
         assertThatThrownBy(() -> notebook().inTransaction(entities -> {
                     notebook().say(topic, "1");
                     entities.persist(new Note(topic, "written last"));
@@ -39,5 +44,20 @@ public class TwoDataSourcesIT extends InServer {
 
         assertThat(notebook().read(topic)).isEmpty();
         assertThat(bean(Outbox.class).statistics().waiting()).isZero();
+    }
+
+    @Test
+    void aHandlerThatUsesTheEntitiesIsToldHowToReachThem() {
+        Outbox outbox = bean(Outbox.class);
+        commit(new Said(newTopic(), "1"));
+        try {
+            assertThat(outbox.dispatch())
+                    .flatMap(DispatchResult::failures)
+                    .first(InstanceOfAssertFactories.THROWABLE)
+                    .hasMessageContainingAll(
+                            "jdbc/other", "jdbc/main", "outbox.store.<name>.datasource", "@Durable(store");
+        } finally {
+            outbox.waiting(Filter.all()).setAside();
+        }
     }
 }

@@ -7,6 +7,7 @@ import io.cdioutbox.Inline;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.runtime.Feature;
+import io.cdioutbox.internal.transaction.StoreScope;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.TransactionPhase;
@@ -28,8 +29,9 @@ public class AggregateExtension implements Extension, Feature {
     }
 
     /** Called once, when the deployment is validated. */
-    public Feature configure(Platform platform, BeanManager beans) {
-        tracker = new AggregateTracker(platform, beans, hasTransactionalObservers);
+    public Feature configure(Platform platform, StoreScope scope, boolean hasTenants, BeanManager beans) {
+        tracker = new AggregateTracker(
+                platform, new UnitStores(platform, scope, hasTenants), beans, hasTransactionalObservers);
         return this;
     }
 

@@ -13,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class AggregateTracker {
     private final Platform platform;
+    private final UnitStores stores;
     private final BeanManager beans;
     private final boolean hasTransactionalObservers;
 
-    AggregateTracker(Platform platform, BeanManager beans, boolean hasTransactionalObservers) {
+    AggregateTracker(Platform platform, UnitStores stores, BeanManager beans, boolean hasTransactionalObservers) {
         this.platform = platform;
+        this.stores = stores;
         this.beans = beans;
         this.hasTransactionalObservers = hasTransactionalObservers;
     }
@@ -47,10 +49,13 @@ final class AggregateTracker {
     }
 
     /**
-     * A session has loaded, persisted or merged something. Most transactions raise nothing, so this registers for the
+     * A session has loaded, persisted or merged an entity. Most transactions raise nothing, so this registers for the
      * commit only if plain transactional observers need that to happen early.
      */
-    void used(ProviderSession session) {
+    void used(@Nullable Object entity, ProviderSession session) {
+        if (stores.hasTenants() && entity != null && isInTransaction(session)) {
+            transactionEvents().rememberStore(entity, session);
+        }
         if (hasTransactionalObservers && isInTransaction(session)) {
             transactionEvents().join(session);
         }
@@ -81,7 +86,11 @@ final class AggregateTracker {
     /** A session is about to commit. This is its last chance to save changes, such as those that observers make. */
     void closing(ProviderSession session) {
         if (isInTransaction(session)) {
-            session.flush();
+            if (platform.transactionRegistry().getResource(this) instanceof TransactionEvents events) {
+                events.flush(session);
+            } else {
+                session.flush();
+            }
             if (platform.transactionRegistry().getResource(this) instanceof TransactionEvents events) {
                 events.fireAll();
             }
@@ -101,7 +110,7 @@ final class AggregateTracker {
         if (registry.getResource(this) instanceof TransactionEvents events) {
             return events;
         }
-        var events = new TransactionEvents(registry, beans, hasTransactionalObservers);
+        var events = new TransactionEvents(registry, stores, beans, hasTransactionalObservers);
         registry.putResource(this, events);
         return events;
     }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.aggregate;
 
 import io.cdioutbox.AggregateListener;
+import jakarta.persistence.spi.PersistenceUnitInfo;
 import jakarta.transaction.Transaction;
 import java.util.Arrays;
 import java.util.Collection;
@@ -18,6 +19,7 @@ final class EclipseLinkListener {
     private static final Integer OPEN = 0;
 
     private final EclipseLinkReflection eclipseLink;
+    private final Optional<ProviderSession.Unit> unit;
     private final Supplier<AggregateTracker> tracker;
     private final Class<?> jpaUnitOfWork;
     private final Object sessionListener;
@@ -25,8 +27,9 @@ final class EclipseLinkListener {
     /** False on early releases of EclipseLink 4, such as Payara's. Those report only that a flush is about to write. */
     private final boolean reportsFlushes;
 
-    private EclipseLinkListener(EclipseLinkReflection eclipseLink, AggregateListener entityListener) {
+    private EclipseLinkListener(EclipseLinkReflection eclipseLink, Object session, AggregateListener entityListener) {
         this.eclipseLink = eclipseLink;
+        unit = unitOf(eclipseLink, session);
         tracker = JpaAggregateProvider.trackerOf(() -> entityListener);
         jpaUnitOfWork = eclipseLink.type("internal.sessions.RepeatableWriteUnitOfWork");
         sessionListener = eclipseLink.listener("sessions.SessionEventListener", LISTENER_NAME, this::onSessionEvent);
@@ -69,7 +72,7 @@ final class EclipseLinkListener {
                     : null;
             if (entityListener != null) {
                 if (events == null) {
-                    events = new EclipseLinkListener(eclipseLink, entityListener);
+                    events = new EclipseLinkListener(eclipseLink, session, entityListener);
                     eclipseLink.call(sessionEvents, "addListener", events.sessionListener);
                 }
                 // EclipseLink is iterating over this list, so the new listener also gets the current event.
@@ -80,6 +83,14 @@ final class EclipseLinkListener {
                                 "descriptors.DescriptorEventListener", LISTENER_NAME, events::onEntityEvent));
             }
         }
+    }
+
+    private static Optional<ProviderSession.Unit> unitOf(EclipseLinkReflection eclipseLink, Object session) {
+        Class<?> provider = eclipseLink.type("internal.jpa.EntityManagerFactoryProvider");
+        return Optional.ofNullable(
+                        eclipseLink.call(provider, "getEntityManagerSetupImpl", eclipseLink.get(session, "getName")))
+                .map(setup -> (PersistenceUnitInfo) eclipseLink.call(setup, "getPersistenceUnitInfo"))
+                .map(info -> new ProviderSession.Unit(info.getPersistenceUnitName(), info.getClassLoader()));
     }
 
     private static @Nullable AggregateListener entityListenerOf(
@@ -126,14 +137,14 @@ final class EclipseLinkListener {
                 if (EventsField.hasEvents(source(event)) && !isCopyOfNewEntity(event)) {
                     AggregateTracker.overwritten(source(event));
                 }
-                unitOfWork(event).ifPresent(this::used);
+                unitOfWork(event).ifPresent(work -> used(source(event), work));
             }
             case "postRefresh" -> refreshed(event);
             case "prePersist" -> {
                 if (EventsField.hasEvents(source(event)) && isCopyOfNewEntity(event)) {
                     AggregateTracker.overwritten(source(event));
                 }
-                unitOfWork(event).ifPresent(this::used);
+                unitOfWork(event).ifPresent(work -> used(source(event), work));
             }
             case "postMerge" -> merged(event);
             // The entity's own callbacks run after postInsert and postUpdate, and before postWrite.
@@ -158,13 +169,13 @@ final class EclipseLinkListener {
         return unitOfWork(event).filter(work -> work.hasCopied(source(event))).isPresent();
     }
 
-    private void used(UnitOfWork work) {
+    private void used(Object entity, UnitOfWork work) {
         // A unit of work that began before the listener was installed has not inherited it.
         Object events = eclipseLink.get(work.session(), "getEventManager");
         if (!listenersOf(eclipseLink, events).contains(sessionListener)) {
             eclipseLink.call(events, "addListener", sessionListener);
         }
-        tracker.get().used(work);
+        tracker.get().used(entity, work);
     }
 
     /** EclipseLink also reports a refresh when it takes a lock or loads a lazy attribute. */
@@ -226,6 +237,11 @@ final class EclipseLinkListener {
 
         private Object parent() {
             return eclipseLink.get(session, "getParent");
+        }
+
+        @Override
+        public Optional<Unit> unit() {
+            return events.unit;
         }
 
         @Override

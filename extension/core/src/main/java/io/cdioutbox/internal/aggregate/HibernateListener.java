@@ -3,10 +3,12 @@ package io.cdioutbox.internal.aggregate;
 import io.cdioutbox.AggregateListener;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.hibernate.FlushMode;
 import org.hibernate.Hibernate;
 import org.hibernate.bytecode.enhance.spi.interceptor.EnhancementAsProxyLazinessInterceptor;
+import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.engine.spi.PersistentAttributeInterceptable;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.transaction.jta.platform.spi.JtaPlatform;
@@ -44,10 +46,15 @@ final class HibernateListener
                 PostUpdateEventListener,
                 PostDeleteEventListener {
     private final SessionFactoryImplementor factory;
+    private final Optional<ProviderSession.Unit> unit;
     private final Supplier<AggregateTracker> tracker;
 
     HibernateListener(SessionFactoryImplementor factory) {
         this.factory = factory;
+        // A server starts a unit with its class loader as that of the thread.
+        unit = Optional.ofNullable(factory.getProperties().get(AvailableSettings.PERSISTENCE_UNIT_NAME))
+                .map(name -> new ProviderSession.Unit(
+                        name.toString(), Thread.currentThread().getContextClassLoader()));
         tracker = JpaAggregateProvider.trackerOf(() -> factory.getServiceRegistry()
                 .requireService(ManagedBeanRegistry.class)
                 .getBean(AggregateListener.class)
@@ -59,7 +66,8 @@ final class HibernateListener
         events.getEventListenerGroup(EventType.PRE_LOAD).appendListener(this::loading);
         // Ahead of the entity's own @PostLoad, which may raise an event.
         events.getEventListenerGroup(EventType.POST_LOAD).prependListener(this::loaded);
-        events.getEventListenerGroup(EventType.PERSIST).appendListener(this);
+        // Ahead of an identity insert, which is reported before persist returns.
+        events.getEventListenerGroup(EventType.PERSIST).prependListener(this);
         events.getEventListenerGroup(EventType.MERGE).appendListener(this);
         events.getEventListenerGroup(EventType.FLUSH).appendListener(event -> flushed(event.getSession()));
         events.getEventListenerGroup(EventType.AUTO_FLUSH).appendListener(this::autoFlushed);
@@ -83,12 +91,12 @@ final class HibernateListener
 
     private void loaded(PostLoadEvent event) {
         AggregateTracker.overwritten(event.getEntity());
-        used(event.getSession());
+        used(event.getEntity(), event.getSession());
     }
 
     @Override
     public void onPersist(PersistEvent event) {
-        used(event.getSession());
+        used(event.getObject(), event.getSession());
     }
 
     @Override
@@ -97,12 +105,12 @@ final class HibernateListener
     @Override
     public void onMerge(MergeEvent event) {
         Object original = event.getEntity();
-        Object copy =
-                original != null && EventsField.hasEvents(original) ? Hibernate.unproxy(event.getResult()) : original;
-        if (original != null && copy != null && copy != original) {
+        boolean hasEvents = original != null && EventsField.hasEvents(original);
+        Object copy = hasEvents ? Hibernate.unproxy(event.getResult()) : event.getResult();
+        if (original != null && hasEvents && copy != null && copy != original) {
             AggregateTracker.merged(original, factory.getPersistenceUnitUtil().getIdentifier(original), copy);
         }
-        used(event.getSession());
+        used(copy, event.getSession());
     }
 
     @Override
@@ -159,13 +167,13 @@ final class HibernateListener
         }
     }
 
-    private void used(@Nullable EventSource session) {
-        tracker.get().used(new Session(factory, session));
+    private void used(@Nullable Object entity, @Nullable EventSource session) {
+        tracker.get().used(entity, new Session(factory, unit, session));
     }
 
     private void saved(@Nullable Object entity, @Nullable EventSource session) {
         if (entity != null && EventsField.hasEvents(entity)) {
-            tracker.get().saved(entity, new Session(factory, session));
+            tracker.get().saved(entity, new Session(factory, unit, session));
         }
     }
 
@@ -188,7 +196,9 @@ final class HibernateListener
 
     /** The session is null if it is a stateless one. */
     private record Session(
-            SessionFactoryImplementor factory, @Nullable EventSource session) implements ProviderSession {
+            SessionFactoryImplementor factory,
+            Optional<Unit> unit,
+            @Nullable EventSource session) implements ProviderSession {
         @Override
         public boolean usesJta() {
             return factory.getServiceRegistry()

@@ -1,7 +1,9 @@
 package io.cdioutbox.internal.aggregate;
 
+import io.cdioutbox.StoreId;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.TransactionPhase;
+import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
@@ -10,8 +12,12 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,22 +31,31 @@ final class TransactionEvents {
     private static final int MAX_ROUNDS = 100;
 
     private final TransactionSynchronizationRegistry registry;
+    private final UnitStores stores;
     private final BeanManager beans;
     private final boolean hasTransactionalObservers;
     private final Set<ProviderSession> sessions = new LinkedHashSet<>();
     private final List<Claim> unfired = new ArrayList<>();
-    private final List<Object> removed = new ArrayList<>();
+    private final List<Removed> removed = new ArrayList<>();
+    private final IdentityHashMap<Object, Optional<StoreId>> storeOfEntity = new IdentityHashMap<>();
+    private final Map<ProviderSession, Optional<StoreId>> latestStore = new HashMap<>();
     private final Queue<Claim> claimed = new ConcurrentLinkedQueue<>();
     private final Callback ordinary = new Callback();
     private final Callback interposed = new Callback();
     private boolean needsFiring;
     private boolean tooLateForTransactionalObservers;
 
-    private record Claim(RaisedEvent raised, Object entity) {}
+    private record Claim(RaisedEvent raised, Object entity, Optional<StoreId> store) {}
+
+    private record Removed(Object entity, ProviderSession session) {}
 
     TransactionEvents(
-            TransactionSynchronizationRegistry registry, BeanManager beans, boolean hasTransactionalObservers) {
+            TransactionSynchronizationRegistry registry,
+            UnitStores stores,
+            BeanManager beans,
+            boolean hasTransactionalObservers) {
         this.registry = registry;
+        this.stores = stores;
         this.beans = beans;
         this.hasTransactionalObservers = hasTransactionalObservers;
     }
@@ -51,30 +66,45 @@ final class TransactionEvents {
         }
     }
 
+    /** The flush may come only with the commit, when the tenant that has loaded or saved an entity is no longer current. */
+    void rememberStore(Object entity, ProviderSession session) {
+        Optional<StoreId> store = stores.current(session);
+        latestStore.put(session, store);
+        if (EventsField.isAggregate(entity.getClass())) {
+            storeOfEntity.put(entity, store);
+        }
+    }
+
     void add(Object entity, ProviderSession session) {
         sessions.add(session);
         schedule(session);
-        claimEventsOf(entity);
+        claimEventsOf(entity, session);
     }
 
     /** Adds the events that a removed entity will have when the provider has run its callbacks. */
     void addLater(Object entity, ProviderSession session) {
         add(entity, session);
-        removed.add(entity);
+        removed.add(new Removed(entity, session));
     }
 
-    private void claimEventsOf(Object entity) {
+    private void claimEventsOf(Object entity, ProviderSession session) {
+        Optional<StoreId> store = storeOfEntity.getOrDefault(entity, storeOf(session));
         for (RaisedEvent raised : EventsField.take(entity)) {
             if (raised.claim(this, entity)) {
-                var claim = new Claim(raised, entity);
+                var claim = new Claim(raised, entity, store);
                 unfired.add(claim);
                 claimed.add(claim);
             }
         }
     }
 
+    /** The store for an entity that only a flush has found, by cascade. */
+    private Optional<StoreId> storeOf(ProviderSession session) {
+        return Optional.ofNullable(latestStore.get(session)).orElseGet(() -> stores.current(session));
+    }
+
     private boolean hasUnfired() {
-        removed.forEach(this::claimEventsOf);
+        removed.forEach(gone -> claimEventsOf(gone.entity(), gone.session()));
         removed.clear();
         return !unfired.isEmpty();
     }
@@ -107,7 +137,8 @@ final class TransactionEvents {
 
     /** Fires the events, flushes what their observers have changed, and repeats until no new event is raised. */
     void fireAll() {
-        Event<Object> events = beans.getEvent();
+        // Liberty does not add this qualifier by itself.
+        Event<Object> events = beans.getEvent().select(Default.Literal.INSTANCE);
         for (int round = 1; hasUnfired() && !registry.getRollbackOnly(); round++) {
             List<Claim> claims =
                     unfired.stream().sorted(Comparator.comparing(Claim::raised)).toList();
@@ -122,7 +153,7 @@ final class TransactionEvents {
             for (Claim claim : claims) {
                 Object event = claim.raised().eventOf(claim.entity());
                 refuseIfTooLate(event);
-                events.fire(event);
+                stores.fireInto(claim.store(), () -> events.fire(event));
             }
             flush();
         }
@@ -141,8 +172,13 @@ final class TransactionEvents {
 
     private void flush() {
         if (!registry.getRollbackOnly()) {
-            List.copyOf(sessions).forEach(ProviderSession::flush);
+            List.copyOf(sessions).forEach(this::flush);
         }
+    }
+
+    /** EclipseLink reports an entity that a flush finds by cascade as if the application had persisted it just then. */
+    void flush(ProviderSession session) {
+        stores.fireInto(latestStore.getOrDefault(session, Optional.empty()), session::flush);
     }
 
     private final class Callback implements Synchronization {

@@ -11,11 +11,15 @@ import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.UnreadableEvent;
+import io.cdioutbox.internal.platform.Enlistment;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.transaction.JtaTransactions;
 import io.cdioutbox.internal.transaction.StoreScope;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Reads events back from their rows, and calls the application's observer method with them through CDI. */
@@ -30,6 +34,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private final StoreScope scope;
     private final Platform platform;
     private final JtaTransactions transactions;
+    private final SecondDataSource secondDataSource;
 
     private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
 
@@ -39,7 +44,8 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             ContextPropagation contexts,
             StoreScope scope,
             Platform platform,
-            JtaTransactions transactions) {
+            JtaTransactions transactions,
+            SecondDataSource secondDataSource) {
         this.observer = observer;
         this.name = observer.name();
         this.queue = observer.queue();
@@ -50,6 +56,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         this.scope = scope;
         this.platform = platform;
         this.transactions = transactions;
+        this.secondDataSource = secondDataSource;
     }
 
     @Override
@@ -63,10 +70,10 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             if (takesBatches) {
                 List<Delivery> deliveries = rows.stream().map(this::deliveryOf).toList();
                 var batch = new Events(deliveries.stream().map(this::read).toList(), deliveries);
-                caller.accept(() -> call(batch));
+                call(batch, caller);
             } else {
                 Object event = read(first);
-                CurrentDelivery.during(first, () -> caller.accept(() -> call(event)));
+                CurrentDelivery.during(first, () -> call(event, caller));
             }
         });
     }
@@ -84,11 +91,22 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         }
     }
 
-    private void call(Object event) {
-        if (transactional) {
-            notifyObserver(event);
-        } else {
-            transactions.leavingNoneOpen(() -> notifyObserver(event));
+    private void call(Object event, Consumer<Runnable> caller) {
+        if (!transactional) {
+            caller.accept(() -> transactions.leavingNoneOpen(() -> notifyObserver(event)));
+            return;
+        }
+        var enlistment = new AtomicReference<Enlistment>();
+        try {
+            caller.accept(() -> {
+                enlistment.set(platform.enlistment());
+                notifyObserver(event);
+            });
+        } catch (RuntimeException e) {
+            throw Optional.ofNullable(enlistment.get())
+                    .flatMap(joined -> secondDataSource.ofHandler(name, scope.entered(), joined, e))
+                    .<RuntimeException>map(explanation -> new Failed(explanation, HANDLER_FAILED, false))
+                    .orElse(e);
         }
     }
 

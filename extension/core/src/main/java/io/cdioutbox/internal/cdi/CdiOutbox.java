@@ -11,6 +11,7 @@ import io.cdioutbox.internal.health.HealthFeature;
 import io.cdioutbox.internal.jdbc.Database;
 import io.cdioutbox.internal.publish.FiringOptions;
 import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.publish.TransactionalWriter;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
 import io.cdioutbox.internal.runtime.StoreRuntime;
@@ -20,6 +21,7 @@ import io.cdioutbox.internal.transaction.JtaTransactions;
 import io.cdioutbox.internal.transaction.StoreScope;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -28,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Outbox} beans. */
 final class CdiOutbox implements Outbox {
@@ -38,6 +41,7 @@ final class CdiOutbox implements Outbox {
             StoreScope scope,
             Publisher publisher,
             TransactionalWriter writer,
+            SecondDataSource secondDataSource,
             HealthFeature health) {}
 
     private final Parts parts;
@@ -120,7 +124,7 @@ final class CdiOutbox implements Outbox {
     public Statistics statistics() {
         StoreRuntime store = current();
         parts.writer().flush(store);
-        return store.statistics();
+        return parts.secondDataSource().operating(store, store::statistics);
     }
 
     @Override
@@ -147,8 +151,10 @@ final class CdiOutbox implements Outbox {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // The proxy passes on the same elements.
     public Selection<DeliveredEvent> history(Filter filter) {
-        return current().awaitDatabase().history(filter);
+        StoreRuntime store = current();
+        return around(store, () -> {}, Selection.class, store.awaitDatabase().history(filter));
     }
 
     @Override
@@ -169,7 +175,10 @@ final class CdiOutbox implements Outbox {
                         .noneMatch(known -> known.name().equals(queue))) {
             throw unknown(store, queue);
         }
-        statement.accept(store.awaitDatabase(), queue);
+        parts.secondDataSource().operating(store, () -> {
+            statement.accept(store.awaitDatabase(), queue);
+            return true;
+        });
         // The relay applies a pause without reading it back, so the commit must be verified.
         store.verifyAtCommit();
         parts.transactions().afterCommit(() -> store.relay().pauseChanged(queue, paused));
@@ -181,18 +190,33 @@ final class CdiOutbox implements Outbox {
 
     /** A selection queries at each call, so each call first inserts what its transaction has fired so far. */
     private <T> T flushingFirst(StoreRuntime store, Class<T> type, Object selection) {
+        return around(store, () -> parts.writer().flush(store), type, selection);
+    }
+
+    /** Runs {@code first} before each call of a selection, and explains a call that would need XA. */
+    private <T> T around(StoreRuntime store, Runnable first, Class<T> type, Object selection) {
         InvocationHandler calls = (proxy, method, arguments) -> {
-            if (method.getDeclaringClass() != Object.class) {
-                parts.writer().flush(store);
+            if (method.getDeclaringClass() == Object.class) {
+                return invoke(selection, method, arguments).orElse(null);
             }
-            try {
-                Object result = method.invoke(selection, arguments);
-                return result instanceof Selection ? flushingFirst(store, method.getReturnType(), result) : result;
-            } catch (InvocationTargetException e) {
-                throw e.getCause();
-            }
+            first.run();
+            Object result = parts.secondDataSource()
+                    .operating(store, () -> invoke(selection, method, arguments))
+                    .orElse(null);
+            return result instanceof Selection ? around(store, first, method.getReturnType(), result) : result;
         };
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
+    }
+
+    private static Optional<Object> invoke(Object selection, Method method, Object @Nullable [] arguments) {
+        try {
+            return Optional.ofNullable(method.invoke(selection, arguments));
+        } catch (InvocationTargetException | IllegalAccessException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
+        }
     }
 
     private void rowsChanged(StoreRuntime store) {

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
@@ -20,6 +21,7 @@ import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.publish.PendingRows;
 import io.cdioutbox.internal.publish.Publisher;
+import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.publish.TransactionalWriter;
 import io.cdioutbox.internal.runtime.Feature;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
@@ -40,7 +42,9 @@ import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.json.bind.JsonbConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -86,7 +90,8 @@ final class Deployment {
         history = new HistoryFeature(settings, archiver, scope, contexts::inRequest);
         features.add(history);
         features.add(beans.getExtension(InlineExtension.class).configure(platform, settings, contexts, beans));
-        features.add(beans.getExtension(AggregateExtension.class).configure(platform, beans));
+        features.add(
+                beans.getExtension(AggregateExtension.class).configure(platform, scope, tenants.isPresent(), beans));
     }
 
     /** Everything that is wrong with the application, apart from its data source. */
@@ -117,20 +122,26 @@ final class Deployment {
 
     /** Does no I/O and starts no thread. */
     Components wire() {
-
         var workers = new Workers(platform);
+        var dataSources = new LinkedHashMap<>(Map.of(StoreId.DEFAULT, platform.dataSourceName(Store.DEFAULT)));
+        settings.namedStores()
+                .keySet()
+                .forEach(name -> dataSources.put(StoreId.named(name), platform.dataSourceName(name)));
+        var secondDataSource = new SecondDataSource(platform, dataSources, tenants.isPresent());
         var invokers = new HashMap<String, CdiHandlerInvoker>();
         HandlerRegistry handlers = new HandlerResolver(discovery.observers(), settings)
                 .resolve(observer -> invokers.computeIfAbsent(
                         observer.name(),
-                        unused -> new CdiHandlerInvoker(observer, codec, contexts, scope, platform, transactions)));
+                        unused -> new CdiHandlerInvoker(
+                                observer, codec, contexts, scope, platform, transactions, secondDataSource)));
 
         var health = new HealthFeature(history, workers, settings.get(CoreSettings.LEASE_DURATION));
         Optional<Telemetry> telemetry =
                 Telemetry.find(beans, platform, handlers.all(), scope.hasSeveralStores(), health, history);
         features.add(health);
         telemetry.ifPresent(features::add);
-        var writer = new TransactionalWriter(platform, scope, beans.getEvent().select(PendingRows.class));
+        var writer = new TransactionalWriter(
+                platform, secondDataSource, beans.getEvent().select(PendingRows.class));
         features.add(new Feature() {
             @Override
             public void start(StoreRuntime store) {
@@ -168,7 +179,9 @@ final class Deployment {
                 writer,
                 beans.getEvent());
         return new Components(
-                runtime, publisher, new CdiOutbox.Parts(runtime, transactions, scope, publisher, writer, health));
+                runtime,
+                publisher,
+                new CdiOutbox.Parts(runtime, transactions, scope, publisher, writer, secondDataSource, health));
     }
 
     /** Releases what the checks and the wiring have opened. */

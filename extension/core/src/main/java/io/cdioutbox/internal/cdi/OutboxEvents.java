@@ -18,6 +18,7 @@ import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.List;
@@ -97,7 +98,7 @@ final class OutboxEvents implements RelayListener {
      * fails.
      */
     private void fireIn(String context, DeadLettered letter) {
-        Runnable fire = () -> beans.getEvent().fire(letter);
+        Runnable fire = () -> beans.getEvent().select(Default.Literal.INSTANCE).fire(letter);
         try {
             contexts.inRequest(() -> Headers.read(context), () -> {
                 boolean exact = contexts.capture().equals(context);

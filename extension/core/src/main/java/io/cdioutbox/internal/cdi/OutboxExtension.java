@@ -15,9 +15,11 @@ import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.health.PublicHealth;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
+import io.cdioutbox.internal.platform.DataSourceChoice;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.platform.detection.Platforms;
 import io.cdioutbox.internal.publish.PendingRows;
+import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -69,7 +71,14 @@ public class OutboxExtension implements Extension {
 
     void begin(@Observes BeforeBeanDiscovery event) {
         Platform server = Platforms.detect();
-        application = new Application(applicationLoader(server), server);
+        ClassLoader loader = applicationLoader(server);
+        application = new Application(loader, server);
+        if (DataSourceChoice.unitsDiffer(loader)) {
+            for (Class<?> type : List.of(
+                    SecondDataSourceInterceptor.Required.class, SecondDataSourceInterceptor.RequiresNew.class)) {
+                event.addAnnotatedType(type, type.getName());
+            }
+        }
     }
 
     void findType(@Observes ProcessAnnotatedType<?> event) {
@@ -254,6 +263,10 @@ public class OutboxExtension implements Extension {
     private static ClassLoader applicationLoader(Platform server) {
         ClassLoader context = server.deployingLoader();
         return ModuleChecks.seesThisJar(context) ? context : OutboxExtension.class.getClassLoader();
+    }
+
+    Optional<SecondDataSource> secondDataSource() {
+        return Optional.ofNullable(components).map(wired -> wired.outboxes().secondDataSource());
     }
 
     private Optional<OutboxRuntime> runtime() {

@@ -41,6 +41,11 @@ public final class DataSourceChoice {
         }
     }
 
+    /** Whether the persistence units that a class loader sees use more than one JTA data source. */
+    public static boolean unitsDiffer(ClassLoader application) {
+        return new DataSourceChoice(application).ofUnits().size() > 1;
+    }
+
     /** Returns a JNDI name. The units that use a named store's data source do not count, unless there is no other. */
     String forDefaultStore(Optional<String> configuredName, Collection<String> ofNamedStores) throws Refused {
         if (configuredName.isPresent()) {
@@ -65,6 +70,19 @@ public final class DataSourceChoice {
             }
         }
         return name;
+    }
+
+    /** The JTA data sources of all units. */
+    Set<String> ofUnits() {
+        return jtaCandidates(units).keySet();
+    }
+
+    /** The JTA data source of the units with this name, unless they disagree. */
+    Optional<String> ofUnit(String name) {
+        var named = new LinkedHashSet<>(units);
+        named.removeIf(unit -> !unit.name().equals(name));
+        Set<String> dataSources = jtaCandidates(named).keySet();
+        return dataSources.size() == 1 ? dataSources.stream().findFirst() : Optional.empty();
     }
 
     private static String sharedBy(Set<PersistenceUnit> units) throws Refused {

@@ -74,6 +74,21 @@ public interface Platform {
         return Optional.empty();
     }
 
+    /** The names of the JTA data sources of the application's persistence units. */
+    default Set<String> dataSourcesOfUnits() {
+        return Set.of();
+    }
+
+    /** The data sources in the calling thread's transaction, which must exist. */
+    default Enlistment enlistment() {
+        return Enlistment.BY_MESSAGE;
+    }
+
+    /** The form in which the outbox should use a data source that the application has looked up. */
+    default DataSource adapt(DataSource dataSource) {
+        return dataSource;
+    }
+
     /** The problem that makes a data source unsafe for events on this server. The check may connect. */
     default Optional<String> dataSourceFlaw(DataSource dataSource) {
         return Optional.empty();

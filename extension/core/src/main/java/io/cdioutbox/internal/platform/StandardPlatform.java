@@ -4,10 +4,11 @@ import io.cdioutbox.Store;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
@@ -27,6 +28,7 @@ public class StandardPlatform implements Platform {
     private final JndiResource<ScheduledExecutorService> scheduler;
     private final JndiResource<ThreadFactory> threads;
     private volatile Map<String, NamedDataSource> chosen = Map.of();
+    private volatile Set<String> dataSourcesOfUnits = Set.of();
 
     private record NamedDataSource(String name, JndiResource<DataSource> resource) {}
 
@@ -77,7 +79,8 @@ public class StandardPlatform implements Platform {
     public List<String> chooseDataSources(
             Optional<String> configuredName, Map<String, String> namedStores, ClassLoader application) {
         var choice = new DataSourceChoice(application);
-        var found = new HashMap<String, NamedDataSource>();
+        dataSourcesOfUnits = choice.ofUnits();
+        var found = new LinkedHashMap<String, NamedDataSource>();
         var problems = new ArrayList<String>();
         try {
             found.put(Store.DEFAULT, dataSourceNamed(choice.forDefaultStore(configuredName, namedStores.values())));
@@ -93,6 +96,20 @@ public class StandardPlatform implements Platform {
         });
         chosen = problems.isEmpty() ? found : Map.of();
         return problems;
+    }
+
+    /** If stores share a data source, the default store comes first. */
+    @Override
+    public Optional<String> storeOfUnit(String unit, ClassLoader loader) {
+        return new DataSourceChoice(loader).ofUnit(unit).flatMap(name -> chosen.entrySet().stream()
+                .filter(store -> store.getValue().name().equals(name))
+                .map(Map.Entry::getKey)
+                .findFirst());
+    }
+
+    @Override
+    public Set<String> dataSourcesOfUnits() {
+        return dataSourcesOfUnits;
     }
 
     private NamedDataSource dataSourceNamed(String name) throws DataSourceChoice.Refused {

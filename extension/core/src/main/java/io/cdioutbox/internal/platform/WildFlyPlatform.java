@@ -1,5 +1,8 @@
 package io.cdioutbox.internal.platform;
 
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.lang.management.ManagementFactory;
@@ -22,6 +25,9 @@ public final class WildFlyPlatform extends StandardPlatform {
                     + " managed-scheduled-executor-service and a managed-thread-factory, named default and set in"
                     + " default-bindings, as standalone.xml has them.";
 
+    private final JndiResource<TransactionManager> manager =
+            service(TransactionManager.class, "java:/TransactionManager");
+
     public WildFlyPlatform() {
         super(GLOBAL_NAMES, NO_CONCURRENCY);
     }
@@ -31,6 +37,21 @@ public final class WildFlyPlatform extends StandardPlatform {
     boolean mayHaveConcurrency() {
         return service(Object.class, "java:jboss/ee/concurrency/scheduler").resolve()
                 && service(Object.class, "java:jboss/ee/concurrency/factory").resolve();
+    }
+
+    @Override
+    public Enlistment enlistment() {
+        if (!manager.resolve()) {
+            return super.enlistment();
+        }
+        try {
+            Transaction wrapper = manager.get().getTransaction();
+            return new NarayanaEnlistment(
+                    () -> NarayanaEnlistment.get(wrapper, "getProviderInterface", Transaction.class)
+                            .orElse(null));
+        } catch (SystemException e) {
+            return super.enlistment();
+        }
     }
 
     @Override

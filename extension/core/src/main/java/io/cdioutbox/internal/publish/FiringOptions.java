@@ -3,6 +3,7 @@ package io.cdioutbox.internal.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Outbox;
+import io.cdioutbox.Store;
 import io.cdioutbox.internal.payload.key.EventMember;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
@@ -129,7 +130,18 @@ public final class FiringOptions implements Outbox.Firing {
         return onlyFor;
     }
 
+    /**
+     * An event with no other qualifier than {@link Store} must reach the observers that ask for {@code @Default}. On
+     * Liberty, the bean manager's {@code Event} does not add that qualifier even to an event with none.
+     */
     Annotation[] qualifierArray() {
-        return qualifiers;
+        return switch (qualifiers.length) {
+            case 0 -> new Annotation[] {Default.Literal.INSTANCE};
+            case 1 ->
+                qualifiers[0] instanceof Store
+                        ? new Annotation[] {qualifiers[0], Default.Literal.INSTANCE}
+                        : qualifiers;
+            default -> qualifiers;
+        };
     }
 }

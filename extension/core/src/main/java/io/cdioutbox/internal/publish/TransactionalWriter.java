@@ -3,7 +3,6 @@ package io.cdioutbox.internal.publish;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.transaction.BeforeCommitSteps;
-import io.cdioutbox.internal.transaction.StoreScope;
 import jakarta.enterprise.event.Event;
 import jakarta.transaction.Status;
 import jakarta.transaction.TransactionSynchronizationRegistry;
@@ -15,13 +14,13 @@ import java.util.function.Supplier;
 /** Stores events in the caller's JTA transaction. There must be one, and it is rolled back if storing fails. */
 public final class TransactionalWriter {
     private final Platform platform;
-    private final StoreScope scope;
+    private final SecondDataSource secondDataSource;
     private final Event<PendingRows> afterSuccess;
 
     /** Each transaction's rows are fired through {@code afterSuccess}, to the observer that wakes the relay. */
-    public TransactionalWriter(Platform platform, StoreScope scope, Event<PendingRows> afterSuccess) {
+    public TransactionalWriter(Platform platform, SecondDataSource secondDataSource, Event<PendingRows> afterSuccess) {
         this.platform = platform;
-        this.scope = scope;
+        this.secondDataSource = secondDataSource;
         this.afterSuccess = afterSuccess;
     }
 
@@ -84,9 +83,7 @@ public final class TransactionalWriter {
             return pending;
         }
         store.awaitDatabase();
-        PendingRows pending = scope.hasSeveralStores()
-                ? SecondDataSource.explaining(store, scope, registry, () -> new PendingRows(store, registry))
-                : new PendingRows(store, registry);
+        PendingRows pending = secondDataSource.firing(store, () -> new PendingRows(store, registry));
         registry.registerInterposedSynchronization(pending);
         registry.putResource(store, pending);
         BeforeCommitSteps.of(registry).add(pending::complete);

@@ -33,7 +33,9 @@ record StoreSource(StoreId id, String name, Supplier<DataSource> dataSource, Tim
         var found = new AtomicReference<DataSource>();
         return of(shared, StoreId.ofTenant(tenant), "the data source of the tenant " + tenant, () -> {
             if (found.get() == null) {
-                shared.inRequest().execute(() -> found.compareAndSet(null, tenants.dataSource(tenant)));
+                shared.inRequest()
+                        .execute(() ->
+                                found.compareAndSet(null, shared.platform().adapt(tenants.dataSource(tenant))));
             }
             return requireNonNull(found.get(), "Tenants.dataSource returned null");
         });

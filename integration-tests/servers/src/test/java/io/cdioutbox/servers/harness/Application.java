@@ -9,6 +9,7 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,7 +41,7 @@ public final class Application {
     private final JavaArchive ejbs = ShrinkWrap.create(JavaArchive.class, "ejbs.jar");
     private final WebArchive web;
     private final WebArchive second = ShrinkWrap.create(WebArchive.class, "second.war");
-    private String dataSource = "jdbc/main";
+    private final Map<String, String> units = new TreeMap<>(Map.of("notes", "jdbc/main"));
 
     public Application(String name) {
         this.name = name;
@@ -61,7 +62,12 @@ public final class Application {
 
     /** Names the persistence unit's data source: one of those of the {@link Stage}, or none if this is empty. */
     public Application entitiesOn(String jndiName) {
-        dataSource = jndiName;
+        return unit("notes", jndiName);
+    }
+
+    /** Adds a persistence unit, which has the same entities as the first. */
+    public Application unit(String unit, String jndiName) {
+        units.put(unit, jndiName);
         return this;
     }
 
@@ -136,15 +142,19 @@ public final class Application {
                 .addAsManifestResource(BEANS, "beans.xml")
                 .addAsManifestResource(new StringAsset(properties), "microprofile-config.properties")
                 .addAsManifestResource(
-                        new StringAsset("""
-                        <persistence xmlns="https://jakarta.ee/xml/ns/persistence" version="3.0">
-                          <persistence-unit name="notes">
-                            %s
-                            <shared-cache-mode>NONE</shared-cache-mode>
-                          </persistence-unit>
-                        </persistence>""".formatted(
-                                dataSource.isEmpty() ? "" : "<jta-data-source>" + dataSource + "</jta-data-source>")),
+                        new StringAsset("<persistence xmlns='https://jakarta.ee/xml/ns/persistence' version='3.0'>"
+                                + units.entrySet().stream()
+                                        .map(Application::unitXml)
+                                        .collect(Collectors.joining())
+                                + "</persistence>"),
                         "persistence.xml");
+    }
+
+    private static String unitXml(Map.Entry<String, String> unit) {
+        String dataSource =
+                unit.getValue().isEmpty() ? "" : "<jta-data-source>" + unit.getValue() + "</jta-data-source>";
+        return "<persistence-unit name='%s'>%s<shared-cache-mode>NONE</shared-cache-mode></persistence-unit>"
+                .formatted(unit.getKey(), dataSource);
     }
 
     private void addWithSupertypes(Class<?> type) {

@@ -61,6 +61,10 @@ public final class Stage {
             new Pool("jdbc/other", Pool.Kind.JTA, DATABASE),
             new Pool("jdbc/small", Pool.Kind.JTA, DATABASE, 2),
             new Pool("jdbc/xa", Pool.Kind.XA, DATABASE),
+            new Pool("jdbc/billing", Pool.Kind.JTA, inMemory("billing")),
+            new Pool("jdbc/tenant-acme", Pool.Kind.XA, POSTGRES.create()),
+            new Pool("jdbc/tenant-globex", Pool.Kind.JTA, inMemory("globex")),
+            new Pool("jdbc/tenant-wrapped", Pool.Kind.JTA, inMemory("wrapped")),
             new Pool("jdbc/plain", Pool.Kind.NON_JTA, DATABASE)));
 
     private Stage() {}
@@ -113,6 +117,11 @@ public final class Stage {
 
     private static void assumeKindIsTaken(Archive<?> archive) {
         assumeFalse(WEB_ONLY && archive.getName().endsWith(".ear"), "This server takes no EAR");
+    }
+
+    /** An H2 database in the server's own memory. */
+    private static TestDatabase inMemory(String name) {
+        return new TestDatabase("jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1;MODE=LEGACY", "sa", "sa");
     }
 
     private static Server boot(List<Pool> pools) {

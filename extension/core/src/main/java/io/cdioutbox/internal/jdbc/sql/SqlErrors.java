@@ -72,7 +72,11 @@ public final class SqlErrors {
         cause.setStackTrace(e.getStackTrace());
         String start = statement.replaceAll("\\s+", " ").replaceFirst("(?<=^.{60}).+", "...");
         // Liberty enlists a connection at its first statement, so that is where a second data source is refused.
-        String remedy = reason.startsWith("enlist") ? TWO_DATA_SOURCES : "";
+        String remedy = "";
+        if (reason.startsWith("enlist")) {
+            remedy = TWO_DATA_SOURCES;
+            cause.initCause(e.getCause()); // It says why, and the database has seen no row yet.
+        }
         return new StoreException(kind, "The outbox's statement \"" + start + "\" failed: " + reason + remedy, cause);
     }
 

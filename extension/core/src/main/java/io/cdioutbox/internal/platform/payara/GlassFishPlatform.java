@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.platform.payara;
 
 import static io.cdioutbox.internal.platform.payara.ServerInternals.call;
+import static io.cdioutbox.internal.platform.payara.ServerInternals.field;
 
 import io.cdioutbox.internal.platform.DataSourceChoice;
 import io.cdioutbox.internal.platform.JndiResource;
@@ -15,6 +16,7 @@ import java.util.Hashtable;
 import java.util.Map;
 import java.util.Optional;
 import javax.naming.InitialContext;
+import javax.naming.NamingException;
 import javax.sql.DataSource;
 
 /**
@@ -23,6 +25,9 @@ import javax.sql.DataSource;
  * gives to its JPA provider. That variant stays in the thread's transaction to the end.
  */
 public class GlassFishPlatform extends StandardPlatform {
+    private static final String WRAPPED = " For a tenant, return what JNDI has under such a name. To wrap that, look it"
+            + " up with the JNDI environment property com.sun.enterprise.connectors.jndisuffix=__pm.";
+
     private final JndiResource<TransactionManager> manager =
             service(TransactionManager.class, "java:appserver/TransactionManager");
 
@@ -53,6 +58,24 @@ public class GlassFishPlatform extends StandardPlatform {
     }
 
     /**
+     * Looks up the JPA variant of one of the server's own data sources, by the name that it was found under. Anything else
+     * is left for {@link #dataSourceFlaw} to try. So is a name that leads to another pool from here.
+     */
+    @Override
+    public DataSource adapt(DataSource dataSource) {
+        try {
+            Object connections = field(dataSource, "cm");
+            String name = field(connections, "jndiName").toString();
+            Object variant = dataSourceLookup(name).find(name);
+            return field(field(variant, "cm"), "poolInfo").equals(field(connections, "poolInfo"))
+                    ? (DataSource) variant
+                    : dataSource;
+        } catch (ReflectiveOperationException | NamingException | DataSourceChoice.Refused | RuntimeException e) {
+            return dataSource;
+        }
+    }
+
+    /**
      * An alias can still lead to the ordinary data source. Only the JPA variant joins a transaction that the manager
      * began by itself, so this tries one. The thread must have no transaction.
      */
@@ -64,7 +87,7 @@ public class GlassFishPlatform extends StandardPlatform {
             try {
                 dataSource.getConnection().close();
                 Collection<?> joined = call(transactions.getTransaction(), "getAllParticipatingPools");
-                return joined.isEmpty() ? Optional.of(problemOfName("this name")) : Optional.empty();
+                return joined.isEmpty() ? Optional.of(problemOfName("this name") + WRAPPED) : Optional.empty();
             } finally {
                 transactions.rollback();
             }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.platform.payara;
 
 import java.beans.Expression;
+import java.lang.reflect.Field;
 
 /** Calls internal services of GlassFish and Payara by reflection, since they have no API to compile against. */
 final class ServerInternals {
@@ -17,6 +18,19 @@ final class ServerInternals {
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException("On Payara the outbox needs " + name + ", which it cannot see", e);
         }
+    }
+
+    /** Reads a field of any visibility, which may be inherited. */
+    static Object field(Object target, String name) throws ReflectiveOperationException {
+        for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (field.getName().equals(name)) {
+                    field.setAccessible(true);
+                    return field.get(target);
+                }
+            }
+        }
+        throw new NoSuchFieldException(name);
     }
 
     /** Calls a public method, which is a static one if the target is a class. */

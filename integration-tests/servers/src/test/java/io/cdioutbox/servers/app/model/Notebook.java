@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 @ApplicationScoped
 public class Notebook {
-    @PersistenceContext
+    @PersistenceContext(unitName = "notes")
     EntityManager entities;
 
     @Inject
