@@ -53,8 +53,11 @@ public final class FaultRun {
             Fault.CRASH_DATABASE,
             Fault.PROMOTE_STANDBY);
 
-    /** A read, an acknowledgement and a heartbeat. The application's own statements have no timeout to test. */
-    private static final List<String> SILENCED_REQUESTS = List.of("SELECT delivery_id", "DELETE", "expires_at");
+    /**
+     * A read, an acknowledgement or a retry, and a heartbeat. The application's own transactions have no timeout to
+     * test, and on MySQL they contain a DELETE of the outbox's.
+     */
+    private static final List<String> SILENCED_REQUESTS = List.of("SELECT delivery_id", "AND revision =", "expires_at");
 
     private static final Map<Fault, Ambush.Place> AMBUSHES = Map.of(
             Fault.FREEZE_IN_HANDLER, Ambush.Place.HANDLER,
