@@ -64,15 +64,20 @@ public class GlassFishPlatform extends StandardPlatform {
     @Override
     public DataSource adapt(DataSource dataSource) {
         try {
-            Object connections = field(dataSource, "cm");
+            Object connections = connectionManagerOf(dataSource);
             String name = field(connections, "jndiName").toString();
             Object variant = dataSourceLookup(name).find(name);
-            return field(field(variant, "cm"), "poolInfo").equals(field(connections, "poolInfo"))
+            return field(connectionManagerOf(variant), "poolInfo").equals(field(connections, "poolInfo"))
                     ? (DataSource) variant
                     : dataSource;
         } catch (ReflectiveOperationException | NamingException | DataSourceChoice.Refused | RuntimeException e) {
             return dataSource;
         }
+    }
+
+    /** Payara and GlassFish name the field differently. */
+    private static Object connectionManagerOf(Object dataSource) throws ReflectiveOperationException {
+        return field(dataSource, "cm", "connectionManager");
     }
 
     /**

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.platform.payara;
 
 import java.beans.Expression;
 import java.lang.reflect.Field;
+import java.util.List;
 
 /** Calls internal services of GlassFish and Payara by reflection, since they have no API to compile against. */
 final class ServerInternals {
@@ -20,17 +21,17 @@ final class ServerInternals {
         }
     }
 
-    /** Reads a field of any visibility, which may be inherited. */
-    static Object field(Object target, String name) throws ReflectiveOperationException {
+    /** Reads a field that has one of the names. It may be private, or inherited. */
+    static Object field(Object target, String... names) throws ReflectiveOperationException {
         for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
-                if (field.getName().equals(name)) {
+                if (List.of(names).contains(field.getName())) {
                     field.setAccessible(true);
                     return field.get(target);
                 }
             }
         }
-        throw new NoSuchFieldException(name);
+        throw new NoSuchFieldException(names[0]);
     }
 
     /** Calls a public method, which is a static one if the target is a class. */
