@@ -4,10 +4,12 @@ import static io.cdioutbox.testing.JpaProvider.HIBERNATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cdioutbox.AggregateRoot;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Filter;
+import io.cdioutbox.Outbox;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
@@ -44,10 +46,28 @@ class SeveralStoresTest {
         long id;
     }
 
+    public record Refunded(String id) {}
+
+    @Entity(name = "Refund")
+    public static class Refund extends AggregateRoot {
+        private static final long serialVersionUID = 1;
+
+        @Id
+        String id = "r-1";
+
+        Refund granted() {
+            raise(new Refunded(id));
+            return this;
+        }
+    }
+
     @ApplicationScoped
     static class Invoicing {
         @PersistenceContext(unitName = "accounts")
         EntityManager entities;
+
+        @Durable
+        void pay(@Observes Refunded event) {}
 
         @Durable(store = "billing")
         void invoice(@Observes OrderPlaced event, Delivery delivery) {
@@ -76,7 +96,7 @@ class SeveralStoresTest {
         final OutboxKit kit = OutboxKit.of(Application.of(Invoicing.class, Resources.class)
                 .setting("outbox.store.billing.datasource", "jdbc/billing")
                 .setting("outbox.store.billing.table-prefix", "billing_")
-                .entities("billing", HIBERNATE, Invoice.class)
+                .entities("billing", HIBERNATE, Invoice.class, Refund.class)
                 .unitName("accounts", "billing"));
 
         @Inject
@@ -93,10 +113,21 @@ class SeveralStoresTest {
         @Inject
         Resources resources;
 
+        @Inject
+        @Store("billing")
+        Outbox outbox;
+
         @Test
         void isInjectedByTheNameOfItsDataSource() {
             assertThat(resources.billing).isSameAs(billing).isNotSameAs(orders);
             assertThat(resources.orders).isSameAs(orders);
+        }
+
+        @Test
+        void getsTheEventsOfItsAggregates() {
+            kit.transaction(() -> entities.persist(new Refund().granted()));
+
+            assertThat(outbox.waiting(Filter.all()).count()).isOne();
         }
 
         @Test
