@@ -2,6 +2,7 @@ package io.cdioutbox.testing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.Tenants;
@@ -20,6 +21,7 @@ import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
+import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
@@ -48,6 +50,7 @@ class NodeServices implements Extension {
 
     private final Map<Class<?>, Object> beans;
     private final Set<Class<?>> classes = ConcurrentHashMap.newKeySet();
+    private final Set<Annotation> injectedQualifiers = ConcurrentHashMap.newKeySet();
     private final ConnectionPools pools;
     private final TestTenants tenants;
     private final NodeThreads threads = new NodeThreads();
@@ -118,6 +121,10 @@ class NodeServices implements Extension {
         application.weldOptions.accept(weld);
     }
 
+    void findQualifiers(@Observes ProcessInjectionPoint<?, ?> event) {
+        injectedQualifiers.addAll(event.getInjectionPoint().getQualifiers());
+    }
+
     void findTenants(@Observes ProcessBeanAttributes<?> event) {
         if (event.getBeanAttributes().getTypes().contains(Tenants.class)) {
             suppliesTenants = false;
@@ -148,6 +155,21 @@ class NodeServices implements Extension {
         dataSources.forEach((store, pool) -> addBean(discovery, DataSource.class, Store.Literal.of(store), pool));
         entityManagers.forEach((store, entityManager) ->
                 addBean(discovery, EntityManager.class, Store.Literal.of(store), entityManager));
+    }
+
+    /** The outbox makes such a bean only for a store that a bean names, and a test is no bean. */
+    void addOutboxes(@Observes AfterBeanDiscovery discovery) {
+        dataSources.keySet().stream()
+                .filter(store -> !injectedQualifiers.contains(Store.Literal.of(store)))
+                .forEach(store -> discovery
+                        .addBean()
+                        .id("io.cdioutbox.testing:outbox:" + store)
+                        .types(Outbox.class, Object.class)
+                        .qualifiers(Store.Literal.of(store))
+                        .scope(ApplicationScoped.class)
+                        .produceWith(all -> all.select(Outbox.class, Default.Literal.INSTANCE)
+                                .get()
+                                .in(StoreId.named(store))));
     }
 
     private static void addBean(AfterBeanDiscovery discovery, Class<?> type, Annotation qualifier, Object instance) {
