@@ -15,6 +15,7 @@ import io.cdioutbox.StoreId;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.databases.Databases;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.relay.delivery.DeliveryExecutor;
 import io.cdioutbox.internal.relay.delivery.Forwarder;
 import io.cdioutbox.spi.OutboxClock;
 import io.cdioutbox.testing.Application;
@@ -46,7 +47,7 @@ class CrossingTest extends OnPostgres {
         @Store("billing")
         DataSource database;
 
-        @Durable(store = "billing", queue = "invoices", ordering = Ordering.PER_KEY)
+        @Durable(name = "invoicing", store = "billing", queue = "invoices", ordering = Ordering.PER_KEY)
         void write(@Observes OrderPlaced event, Delivery delivery, Script script) throws SQLException {
             script.called(event.order());
             script.see(delivery);
@@ -144,9 +145,12 @@ class CrossingTest extends OnPostgres {
 
     @Test
     void aRowThatIsSetAsideAfterItHasCrossedAndIsReplayedIsWrittenOnce() {
-        startBilling(working(Invoices.class).setting("outbox.event-id.retention", "1s"));
+        var source = new Tap();
+        startBilling(working(Invoices.class)
+                .setting("outbox.event-id.retention", "1s")
+                .wrapDataSource(source::before));
         Script.Gate gate = script.gate();
-        tap.hangAt(gate, Forwarder.class);
+        source.hangAt(gate, DeliveryExecutor.class);
         node.fire(new OrderPlaced("ada", "order"));
         gate.awaitReached();
 
@@ -165,6 +169,47 @@ class CrossingTest extends OnPostgres {
         assertThat(waiting()).isEmpty();
         assertThat(inBilling().waiting(Filter.all()).count()).isZero();
         assertThat(invoices()).containsExactly("order");
+    }
+
+    @Test
+    void aRowThatIsSetAsideWhileTheTargetHangsDoesNotCross() {
+        startBilling(working(Invoices.class));
+        Script.Gate gate = script.gate();
+        tap.hangAt(gate, Forwarder.class);
+        node.fire(new OrderPlaced("ada", "withdrawn"));
+        gate.awaitReached();
+        long hangsSince = System.nanoTime();
+
+        assertThat(outbox.waiting(Filter.all()).setAside()).isOne();
+        node.fire(new OrderPlaced("ada", "next"));
+        await().until(() ->
+                System.nanoTime() - hangsSince > Duration.ofMillis(1100).toNanos());
+        gate.open();
+
+        await().until(() -> invoices().contains("next"));
+        assertThat(invoices()).containsExactly("next");
+    }
+
+    @ApplicationScoped
+    static class FormerInvoices {
+        @Durable(name = "invoicing", store = "billing", queue = "former")
+        void write(@Observes OrderPlaced event) {}
+    }
+
+    @Test
+    void rowsFromBeforeAChangeOfQueueArriveInThePresentLane() {
+        billing.execute("CREATE TABLE invoice (position bigint GENERATED ALWAYS AS IDENTITY, name varchar(20))");
+        start(manual(FormerInvoices.class).store("billing", billing.url(), billing.user(), billing.password()));
+        node.fire(new OrderPlaced("ada", "first"));
+        script.fail("first", 1);
+        redeploy(manual(Invoices.class).store("billing", billing.url(), billing.user(), billing.password()));
+        node.fire(new OrderPlaced("ada", "second"));
+
+        outbox.dispatch();
+
+        assertThat(script.calls()).containsExactly("first");
+        assertThat(billing.column("SELECT DISTINCT queue || lane FROM outbox_delivery"))
+                .hasSize(1);
     }
 
     private void startBilling(Application application) {

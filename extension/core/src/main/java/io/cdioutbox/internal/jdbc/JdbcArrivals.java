@@ -32,17 +32,17 @@ final class JdbcArrivals implements Arrivals {
     }
 
     @Override
-    public Set<Hint> receive(List<Arrival> arrivals) {
+    public Set<Hint> receive(List<Arrival> arrivals, Runnable beforeCommit) {
         // Sorted, so that two nodes that send the same rows cannot deadlock.
         List<String> receipts = arrivals.stream().map(Arrival::receipt).sorted().toList();
         if (jdbc.dialect().claimEventIds(receipts.size()).isPresent()) {
             try {
-                return jdbc.atomically(() -> insert(arrivals, claimTogether(receipts)));
+                return jdbc.atomically(() -> insert(arrivals, claimTogether(receipts), beforeCommit));
             } catch (SomeHaveArrived rolledBack) {
                 // The statement's count does not say which they are.
             }
         }
-        return jdbc.atomically(() -> insert(arrivals, claimEach(receipts)));
+        return jdbc.atomically(() -> insert(arrivals, claimEach(receipts), beforeCommit));
     }
 
     private Set<String> claimTogether(List<String> receipts) {
@@ -59,7 +59,7 @@ final class JdbcArrivals implements Arrivals {
                 .collect(Collectors.toSet());
     }
 
-    private Set<Hint> insert(List<Arrival> arrivals, Set<String> claimed) {
+    private Set<Hint> insert(List<Arrival> arrivals, Set<String> claimed, Runnable beforeCommit) {
         List<NewRow> rows = arrivals.stream()
                 .filter(arrival -> claimed.contains(arrival.receipt()))
                 .map(Arrival::row)
@@ -69,6 +69,7 @@ final class JdbcArrivals implements Arrivals {
         }
         long firstId = writer.insert(rows.get(0));
         writer.insertAll(rows.subList(1, rows.size()));
+        beforeCommit.run();
         return rows.stream().map(row -> Hint.of(row, firstId)).collect(Collectors.toSet());
     }
 

@@ -129,7 +129,7 @@ final class JdbcStore implements RowStore {
 
     @Override
     public boolean acknowledge(List<Row> rows) {
-        if (keepsHistory.test(rows.get(0))) {
+        if (!rows.isEmpty() && keepsHistory.test(rows.get(0))) {
             Clause own = Clause.of("?, attempts + 1, last_exception, last_trace", clock.getAsLong());
             Clause copy = EventTables.copyInto(EventTables.HISTORY, own);
             return changeWhere(rows, where -> jdbc.dialect().move(jdbc, EventTables.DELIVERY.name(), copy, where));

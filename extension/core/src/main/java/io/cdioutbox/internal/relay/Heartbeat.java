@@ -160,7 +160,8 @@ final class Heartbeat {
     private NodeAdvertisement offer() {
         var served = new HashSet<String>();
         if (worker) {
-            served.add(NodeAdvertisement.EXCLUSIVE_TASKS);
+
+            stores.forEach(store -> served.add(QueueKeys.ofExclusiveTasks(store.id())));
         }
         for (StoreRelay store : stores) {
             Set<String> queues = worker ? handlers.queues() : dispatchedQueues(store);
@@ -176,9 +177,10 @@ final class Heartbeat {
 
     private void reportContention(Map<String, Shards> wanted, ClusterView others) {
         wanted.forEach((key, share) -> {
-            if (!key.equals(NodeAdvertisement.EXCLUSIVE_TASKS)
-                    && !share.and(others.claimsIn(key)).isEmpty()) {
-                stores.forEach(store -> QueueKeys.queueOf(key, store.id()).ifPresent(store.listener::contended));
+            if (!share.and(others.claimsIn(key)).isEmpty()) {
+                stores.forEach(store -> QueueKeys.queueOf(key, store.id())
+                        .filter(queue -> !queue.equals(NodeAdvertisement.EXCLUSIVE_TASKS))
+                        .ifPresent(store.listener::contended));
             }
         });
     }

@@ -203,7 +203,8 @@ public final class StoreRuntime {
                     declared,
                     new Forwarder.Target(
                             target, () -> stores.apply(target).database().arrivals(), hints -> stores.apply(target)
-                                    .committed(hints)));
+                                    .committed(hints)),
+                    time());
         }
         StoreScope scope = shared.scope();
         Handler handler = scope.hasSeveralStores()

@@ -14,9 +14,10 @@ public interface Arrivals {
 
     /**
      * Inserts the rows that have not arrived before, in order and in one transaction, and returns where they are. If
-     * another transaction is inserting one of them, it inserts nothing until that has ended.
+     * another transaction is inserting one of them, it inserts nothing until that has ended. If {@code beforeCommit}
+     * throws, the transaction rolls back.
      */
-    Set<Hint> receive(List<Arrival> arrivals);
+    Set<Hint> receive(List<Arrival> arrivals, Runnable beforeCommit);
 
     /** Lets receipts expire, once the sender has deleted their rows. */
     void release(List<String> receipts);

@@ -28,11 +28,11 @@ abstract class ArrivalsContract {
     void repeatsAreDroppedAndTheOthersKeepTheirOrderAndIds() {
         List<Arrival> sent = sent(100);
 
-        assertThat(arrivals.receive(sent.subList(0, 40)))
+        assertThat(arrivals.receive(sent.subList(0, 40), () -> {}))
                 .containsExactly(new Hint(Rows.QUEUE, Hint.Kind.LANE, Lanes.FIFO));
-        assertThat(arrivals.receive(sent.subList(0, 40))).isEmpty();
-        assertThat(arrivals.receive(sent.subList(39, 40))).isEmpty();
-        assertThat(arrivals.receive(sent.subList(20, 100))).hasSize(1);
+        assertThat(arrivals.receive(sent.subList(0, 40), () -> {})).isEmpty();
+        assertThat(arrivals.receive(sent.subList(39, 40), () -> {})).isEmpty();
+        assertThat(arrivals.receive(sent.subList(20, 100), () -> {})).hasSize(1);
 
         assertHasArrived(sent);
     }
@@ -47,7 +47,9 @@ abstract class ArrivalsContract {
             Node.atOnce(2, sender -> {
                 for (int round = 0; round < rounds; round++) {
                     await(start);
-                    peer.database.arrivals().receive(sent.subList(10 * round, 10 * round + (sender == 0 ? 6 : 10)));
+                    peer.database
+                            .arrivals()
+                            .receive(sent.subList(10 * round, 10 * round + (sender == 0 ? 6 : 10)), () -> {});
                 }
                 return true;
             });
@@ -59,16 +61,16 @@ abstract class ArrivalsContract {
     @Test
     void aReceiptOutlivesEveryCleanUpUntilItIsReleasedAndThenADay() {
         List<Arrival> sent = sent(2);
-        arrivals.receive(sent);
+        arrivals.receive(sent, () -> {});
 
         assertThat(cleanUpAfter(Duration.ofDays(3650))).isZero();
-        assertThat(arrivals.receive(sent)).isEmpty();
+        assertThat(arrivals.receive(sent, () -> {})).isEmpty();
 
         arrivals.release(List.of(sent.get(0).receipt()));
         assertThat(cleanUpAfter(Duration.ofDays(1))).isZero();
-        assertThat(arrivals.receive(sent)).isEmpty();
+        assertThat(arrivals.receive(sent, () -> {})).isEmpty();
         assertThat(cleanUpAfter(Duration.ofSeconds(2))).isOne();
-        assertThat(arrivals.receive(sent.subList(1, 2))).isEmpty();
+        assertThat(arrivals.receive(sent.subList(1, 2), () -> {})).isEmpty();
         assertThat(node.sql("SELECT COUNT(*) FROM outbox_event_id")).isEqualTo("1");
     }
 

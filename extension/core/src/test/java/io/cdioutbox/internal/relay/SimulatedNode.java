@@ -136,8 +136,10 @@ final class SimulatedNode implements RelayListener, WakeSignal {
         }
         var billing = new Connection(world.databases.get(Simulation.BILLING));
         return Forwarder.inPlaceOf(
-                handler, new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING)
-                        .committed(hints)));
+                handler,
+                new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING)
+                        .committed(hints)),
+                new Clock());
     }
 
     /** The jobs that run in all of its stores. */
@@ -320,11 +322,13 @@ final class SimulatedNode implements RelayListener, WakeSignal {
         }
 
         @Override
-        public Set<Hint> receive(List<Arrival> arrivals) {
+        public Set<Hint> receive(List<Arrival> arrivals, Runnable beforeCommit) {
             return inNew(TIMEOUT, () -> {
                 beforeStatement.accept("receive");
                 travel(database);
-                return database.receive(arrivals);
+                Set<Hint> hints = database.receive(arrivals);
+                beforeCommit.run();
+                return hints;
             });
         }
 

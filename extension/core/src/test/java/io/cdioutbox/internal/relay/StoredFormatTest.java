@@ -138,7 +138,7 @@ class StoredFormatTest {
         var arrived = new ArrayList<Arrivals.Arrival>();
         var target = new Arrivals() {
             @Override
-            public Set<Hint> receive(List<Arrival> arrivals) {
+            public Set<Hint> receive(List<Arrival> arrivals, Runnable beforeCommit) {
                 arrived.addAll(arrivals);
                 return Set.of();
             }
@@ -150,7 +150,10 @@ class StoredFormatTest {
         var handler = new Handler(
                 "h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, (rows, caller) -> {});
 
-        Forwarder.inPlaceOf(handler, new Forwarder.Target(StoreId.DEFAULT, () -> target, hints -> {}))
+        Forwarder.inPlaceOf(
+                        handler,
+                        new Forwarder.Target(StoreId.DEFAULT, () -> target, hints -> {}),
+                        new DatabaseTime(null))
                 .invoker()
                 .invoke(List.of(row("a", "traceparent=1"), row("b", "outbox-crossings=1")), Runnable::run);
 

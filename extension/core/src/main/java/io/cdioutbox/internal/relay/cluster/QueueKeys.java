@@ -21,6 +21,11 @@ public final class QueueKeys {
         return inMessage(store.tenant() ? StoreId.ofTenant("") : store, queue);
     }
 
+    /** The owner of this key's shard 0 runs the store's exclusive tasks. Only a node that has the store serves it. */
+    public static String ofExclusiveTasks(StoreId store) {
+        return inLease(store, NodeAdvertisement.EXCLUSIVE_TASKS);
+    }
+
     /** The queue that a key of a lease stands for in this store, if any. */
     public static Optional<String> queueOf(String leaseKey, StoreId store) {
         StoreQueue named = parse(leaseKey);

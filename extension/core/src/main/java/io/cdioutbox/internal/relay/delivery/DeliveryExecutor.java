@@ -225,7 +225,7 @@ public final class DeliveryExecutor {
         }
         var unavailable = Causes.find(thrown, HandlerInvoker.TargetUnavailable.class);
         if (unavailable.isPresent()) {
-            outage.targetFailed(job.queue, unavailable.get());
+            outage.targetFailed(job.queue, unavailable.get(), time.nanos());
             job.failures.add(unavailable.get());
             job.called = false;
             return Optional.of(new Outcome.StoreFailed());

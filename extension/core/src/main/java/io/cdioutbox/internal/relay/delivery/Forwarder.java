@@ -13,14 +13,18 @@ import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Hint;
+import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Forwarder implements HandlerInvoker {
     private static final System.Logger LOG = System.getLogger(Forwarder.class.getName());
     private static final int BATCH_SIZE = 100;
+    private static final long FRESH_FOR = Duration.ofSeconds(1).toNanos();
     /**
      * The header that counts an event's crossings, and so is part of the stored format. If two versions of an application
      * disagree on a handler's store, an event may reach one store twice, and must not pass for a repeat.
@@ -47,9 +52,15 @@ public final class Forwarder implements HandlerInvoker {
      */
     public record Target(StoreId id, Supplier<Arrivals> arrivals, Consumer<Set<Hint>> committed) {}
 
+    private final Handler handler;
     private final Target target;
+    private final Time time;
+    /** How long the last crossing took up to its commit. */
+    private volatile long lastDuration;
 
-    private Forwarder(Target target) {
+    private Forwarder(Handler handler, Target target, Time time) {
+        this.handler = handler;
+        this.time = time;
         this.target = target;
     }
 
@@ -59,7 +70,7 @@ public final class Forwarder implements HandlerInvoker {
     }
 
     /** An event that cannot cross is no fault of its handler, so it never becomes a dead letter. */
-    public static Handler inPlaceOf(Handler handler, Target target) {
+    public static Handler inPlaceOf(Handler handler, Target target, Time time) {
         RetryPolicy retry = handler.retry();
         return new Handler(
                 handler.name(),
@@ -72,7 +83,7 @@ public final class Forwarder implements HandlerInvoker {
                 BATCH_SIZE,
                 new RetryPolicy(RetryPolicy.ENDLESS, RetryPolicy.ENDLESS, retry.initialDelay(), retry.maxDelay()),
                 Transactions.TIMEOUT.multipliedBy(2),
-                new Forwarder(target));
+                new Forwarder(handler, target, time));
     }
 
     @Override
@@ -81,9 +92,11 @@ public final class Forwarder implements HandlerInvoker {
     }
 
     private void forward(List<Row> rows) {
-        List<Arrivals.Arrival> sent = rows.stream().map(Forwarder::arrivalOf).toList();
+        List<Arrivals.Arrival> sent = rows.stream().map(this::arrivalOf).toList();
+        long begun = time.nanos();
+        long usual = Math.max(FRESH_FOR, 2 * lastDuration);
         try {
-            target.committed().accept(target.arrivals().get().receive(sent));
+            target.committed().accept(target.arrivals().get().receive(sent, () -> requireFresh(begun, usual)));
         } catch (Transactions.CommitFailed e) {
             throw new TargetUnavailable(target.id(), e);
         } catch (StoreException e) {
@@ -91,6 +104,20 @@ public final class Forwarder implements HandlerInvoker {
             throw e.kind() == StoreException.Kind.REFUSED
                     ? new Failed(e, DeadLetter.Reason.COMMIT_FAILED, false)
                     : new TargetUnavailable(target.id(), e);
+        }
+    }
+
+    /**
+     * While the target hangs or this node is frozen, an operator may set a row aside. So a crossing that took unusually
+     * long is rolled back, and its rows are read again. A target that is always slow is not held to that.
+     */
+    private void requireFresh(long begun, long usual) {
+        long duration = time.nanos() - begun;
+        lastDuration = duration;
+        if (duration > usual) {
+            throw new TargetUnavailable(
+                    target.id(),
+                    new TimeoutException("It took " + Duration.ofNanos(duration).toMillis() + " ms to answer"));
         }
     }
 
@@ -107,7 +134,7 @@ public final class Forwarder implements HandlerInvoker {
         }
     }
 
-    private static Arrivals.Arrival arrivalOf(Row row) {
+    private Arrivals.Arrival arrivalOf(Row row) {
         Envelope sent = row.envelope();
         var count = Map.of(CROSSINGS, Long.toString(crossingsOf(row) + 1));
         var headers = new HashMap<>(Headers.read(sent.trace()));
@@ -115,9 +142,9 @@ public final class Forwarder implements HandlerInvoker {
         String trace = Headers.write(headers);
         var envelope = new Envelope(
                 sent.deliveryId(),
-                sent.queue(),
+                handler.queue(),
                 sent.handler(),
-                sent.homeLane(),
+                laneOf(row),
                 sent.type(),
                 sent.version(),
                 sent.firedAt(),
@@ -125,6 +152,21 @@ public final class Forwarder implements HandlerInvoker {
                 sent.context(),
                 trace.length() <= Headers.MAX_LENGTH ? trace : Headers.write(count));
         return new Arrivals.Arrival(receiptOf(row), new NewRow(envelope, requireNonNull(row.body()), 0));
+    }
+
+    /**
+     * The lane under the handler's present ordering. A row from before a change of queue or ordering must not keep its
+     * place: the target has seen no such row, and so would not have later ones wait for it.
+     */
+    private long laneOf(Row row) {
+        return switch (handler.ordering()) {
+            case FIFO -> Lanes.FIFO;
+            case NONE -> Lanes.UNORDERED;
+            case PER_KEY, AUTO ->
+                row.lane() == Lanes.FIFO
+                        ? Lanes.ofKey(requireNonNull(row.body()).key())
+                        : row.lane();
+        };
     }
 
     private static String receiptOf(Row row) {

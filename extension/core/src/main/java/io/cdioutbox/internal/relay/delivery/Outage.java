@@ -20,8 +20,11 @@ public final class Outage {
     private static final System.Logger LOG = System.getLogger(Outage.class.getName());
     private static final int FREE_RETRIES_PER_EVENT = 2;
 
+    /** Why a queue's events could not cross, with the monotonic times of the first and the last failure in a row. */
+    public record TargetFailure(String reason, long since, long lastAt) {}
+
     private final String suffix;
-    private final Map<String, String> unavailableTargets = new HashMap<>();
+    private final Map<String, TargetFailure> unavailableTargets = new HashMap<>();
     private final Map<String, Integer> freeRetries = new RecentEvents<>();
     private boolean ongoing;
     private boolean failedSinceLastPoll;
@@ -51,9 +54,11 @@ public final class Outage {
     }
 
     /** A queue's events could not cross to another store. */
-    synchronized void targetFailed(String queue, HandlerInvoker.TargetUnavailable cause) {
+    synchronized void targetFailed(String queue, HandlerInvoker.TargetUnavailable cause, long now) {
         String reason = String.valueOf(cause.getMessage());
-        if (unavailableTargets.put(queue, reason) == null) {
+        TargetFailure before = unavailableTargets.get(queue);
+        unavailableTargets.put(queue, new TargetFailure(reason, before == null ? now : before.since(), now));
+        if (before == null) {
             LOG.log(WARNING, () -> "Events wait in " + queue + suffix + ": " + reason + '.' + Causes.forLog(cause));
         }
     }
@@ -64,8 +69,8 @@ public final class Outage {
         }
     }
 
-    /** Why a queue's events could not cross to another store at the last try. */
-    public synchronized Optional<String> unavailableTarget(String queue) {
+    /** Empty unless the last try to carry a queue's events to another store failed. */
+    public synchronized Optional<TargetFailure> unavailableTarget(String queue) {
         return Optional.ofNullable(unavailableTargets.get(queue));
     }
 

@@ -18,6 +18,7 @@ import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreNames;
 import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.store.Transactions;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -119,6 +120,7 @@ public final class ProgressWatch {
         var stalled = new HashMap<String, String>();
         for (String queue : queues) {
             findStall(queue, summary.heldUntil().getOrDefault(queue, 0L), now)
+                    .or(() -> failingTarget(queue, now))
                     .or(() -> Optional.ofNullable(repeating.get(queue))
                             .map(cause -> "an event is called again and again, because " + cause))
                     .ifPresent(
@@ -126,6 +128,14 @@ public final class ProgressWatch {
         }
         stalledQueues = stalled;
         checkedAt = time.nanos();
+    }
+
+    /** Tries that each take long look like long calls, so a target that keeps failing counts by its own time. */
+    private Optional<String> failingTarget(String queue, long now) {
+        return outage.unavailableTarget(queue)
+                .filter(failure -> failure.lastAt() - failure.since() >= threshold.toNanos()
+                        && now - failure.lastAt() < Transactions.TIMEOUT.toNanos())
+                .map(Outage.TargetFailure::reason);
     }
 
     private Optional<String> findStall(String queue, long heldUntil, long now) {
@@ -157,7 +167,7 @@ public final class ProgressWatch {
         if (outage.isOngoing()) {
             return "the outbox's statements fail";
         }
-        Optional<String> target = outage.unavailableTarget(row.queue());
+        Optional<String> target = outage.unavailableTarget(row.queue()).map(Outage.TargetFailure::reason);
         if (target.isPresent()) {
             return target.get();
         }

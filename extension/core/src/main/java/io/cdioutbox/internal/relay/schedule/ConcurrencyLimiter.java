@@ -74,6 +74,11 @@ public final class ConcurrencyLimiter {
         return payloadBudget - payloads;
     }
 
+    /** One of several stores gets half of the budget, so that its slow calls stop no other store's large events. */
+    long roomForPayloads(StorePlanner store, int stores) {
+        return stores == 1 ? roomForPayloads() : Math.min(roomForPayloads(), (payloadBudget + 1) / 2 - store.payloads);
+    }
+
     private int slowJobsOfOthers(QueueState queue, long now) {
         int slow = 0;
         for (Map.Entry<Job, QueueState> job : running.entrySet()) {
@@ -104,6 +109,7 @@ public final class ConcurrencyLimiter {
     private void count(Job job, QueueState queue, int change) {
         queue.running += change;
         payloads += change * job.largeBodies;
+        queue.store.payloads += change * job.largeBodies;
         if (shares(queue)) {
             shared += change;
             queue.store.sharedJobs += change;

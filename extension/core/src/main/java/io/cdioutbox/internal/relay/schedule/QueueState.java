@@ -250,8 +250,10 @@ final class QueueState {
         int limit = handler.takesBatches() && !runsAlone(head)
                 ? Math.min(handler.batchSize(), yielding.batchLimit(head))
                 : 1;
+        // A crossing runs in no context, so its rows may have different ones.
+        boolean crosses = Forwarder.targetOf(handler) != null;
         Predicate<Row> fits = row -> handler.names().contains(row.envelope().handler())
-                && row.envelope().context().equals(head.envelope().context())
+                && (crosses || row.envelope().context().equals(head.envelope().context()))
                 && !runsAlone(row)
                 && yielding.batchLimit(row) >= limit;
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);

@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.LogThrottle;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Holds the relay's one lock, and starts tasks. The {@link WorkPlanner} can be reached only as the argument of a
@@ -139,8 +141,12 @@ public final class Scheduler {
         return read(planner -> timerOf(task).map(timer -> timer.lastFailure));
     }
 
-    boolean exclusiveTaskIsRunning() {
-        return read(planner -> timers.values().stream().anyMatch(timer -> timer.task.exclusive() && timer.running));
+    /** The keys of the lease whose exclusive tasks are running. */
+    Set<String> runningExclusiveTasks() {
+        return read(planner -> timers.values().stream()
+                .filter(timer -> timer.task.exclusive() && timer.running)
+                .map(timer -> QueueKeys.ofExclusiveTasks(timer.store.services.id()))
+                .collect(Collectors.toSet()));
     }
 
     /** Empty if the task's store has been removed. */
@@ -298,7 +304,7 @@ public final class Scheduler {
             }
             if (now - timer.dueAt < 0) {
                 next = timer.dueAt - next < 0 ? timer.dueAt : next;
-            } else if (!timer.task.exclusive() || planner.mayRunExclusiveTasks()) {
+            } else if (!timer.task.exclusive() || planner.mayRunExclusiveTasks(timer.store)) {
                 if (timer.store.services.id().tenant()) {
                     ofTenants.add(timer);
                 } else {

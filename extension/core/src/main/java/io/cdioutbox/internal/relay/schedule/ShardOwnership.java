@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
 import io.cdioutbox.internal.relay.cluster.ClusterView;
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.store.Shards;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,9 +31,7 @@ public final class ShardOwnership {
                 Shards served = wanted.getOrDefault(key, Shards.NONE).or(slow.getOrDefault(key, Shards.NONE));
                 planner.own(key, kept.and(served), Shards.NONE);
             });
-            if (scheduler.exclusiveTaskIsRunning()) {
-                claims.merge(NodeAdvertisement.EXCLUSIVE_TASKS, Shards.NONE.with(0), Shards::or);
-            }
+            scheduler.runningExclusiveTasks().forEach(key -> claims.merge(key, Shards.NONE.with(0), Shards::or));
             claims.values().removeIf(Shards::isEmpty);
             return claims;
         });

@@ -44,6 +44,8 @@ public final class StorePlanner {
     final Outage outage;
     /** The jobs that it has in the node's shared slots. */
     int sharedJobs;
+    /** The characters of the large bodies in its running jobs. */
+    long payloads;
 
     boolean started;
     boolean closed;
@@ -158,7 +160,7 @@ public final class StorePlanner {
                 .map(Row::laneKey)
                 .collect(toSet());
         QueueState queue = queues.get(name);
-        boolean full = node.limiter.isAtCeiling() || node.limiter.roomForPayloads() <= 0;
+        boolean full = node.limiter.isAtCeiling() || node.limiter.roomForPayloads(this, node.stores.size()) <= 0;
         Shards owned = node.owned(QueueKeys.inLease(services.id(), name));
         return new QueueActivity(owned, queue == null ? 0 : queue.outcomes, longCalls, full);
     }
@@ -194,6 +196,14 @@ public final class StorePlanner {
                 .ifPresent(name -> activate(name).own(shards, leftByCrash));
     }
 
+    /** A queue that was paused before now has missed the changes of ownership. */
+    void joinNode() {
+        node.stores.add(this);
+        if (takesShards()) {
+            queues.values().forEach(node::applyOwnership);
+        }
+    }
+
     /** Starts nothing more. What is running may still be acknowledged. */
     void close() {
         closed = true;
@@ -225,6 +235,7 @@ public final class StorePlanner {
         wasReset = true;
         queues.clear();
         sharedJobs = 0;
+        payloads = 0;
         reads = 0;
         reports = 0;
     }

@@ -49,7 +49,7 @@ public final class StoreScheduler {
     }
 
     public void start() {
-        node.change(planner -> planner.stores.add(store));
+        change(StorePlanner::joinNode);
         node.changeTimers(() -> store.started = true);
     }
 

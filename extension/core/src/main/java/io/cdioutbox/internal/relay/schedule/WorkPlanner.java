@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.relay.schedule;
 
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
-import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
+import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
@@ -98,8 +98,9 @@ public final class WorkPlanner {
         return limiter.slowShards(queue, time.nanos());
     }
 
-    boolean mayRunExclusiveTasks() {
-        return guard.mayStartWork() && owned(NodeAdvertisement.EXCLUSIVE_TASKS).has(0);
+    boolean mayRunExclusiveTasks(StorePlanner store) {
+        return guard.mayStartWork()
+                && owned(QueueKeys.ofExclusiveTasks(store.services.id())).has(0);
     }
 
     /** Whether slow calls have taken the last slot, while a queue has events ready and no call at all. */
@@ -171,7 +172,8 @@ public final class WorkPlanner {
     private void addJobs(List<Task> tasks, long now) {
         var cannotStart = new ArrayList<QueueState>(0);
         for (QueueState queue; (queue = nextInTurn(cannotStart, now)) != null; ) {
-            Job job = queue.beginJob(limiter.crashRetryIsRunning(now), limiter.roomForPayloads(), now);
+            Job job = queue.beginJob(
+                    limiter.crashRetryIsRunning(now), limiter.roomForPayloads(queue.store, stores.size()), now);
             if (job == null) {
                 cannotStart.add(queue);
                 continue;
