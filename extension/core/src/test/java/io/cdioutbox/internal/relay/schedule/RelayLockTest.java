@@ -27,7 +27,6 @@ class RelayLockTest {
     private static final DescribedPredicate<JavaClass> GUARDED = belongToAnyOf(
                     WorkPlanner.class,
                     StorePlanner.class,
-                    StatementLimit.class,
                     QueueState.class,
                     ConcurrencyLimiter.class,
                     SharedAcknowledgements.class,
