@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads events back from their rows, and calls the application's observer method with them through CDI. */
 final class CdiHandlerInvoker implements HandlerInvoker {
@@ -96,11 +97,20 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             caller.accept(() -> transactions.leavingNoneOpen(() -> notifyObserver(event)));
             return;
         }
-        var enlistment = new AtomicReference<Enlistment>();
+        var enlistment = new AtomicReference<@Nullable Enlistment>();
         try {
             caller.accept(() -> {
-                enlistment.set(platform.enlistment());
-                notifyObserver(event);
+                Enlistment own = platform.enlistment();
+                enlistment.set(own);
+                try {
+                    notifyObserver(event);
+                } catch (Failed e) {
+                    // The failure may be that of another transaction, such as a REQUIRES_NEW method's.
+                    if (own.hasRefusedNone()) {
+                        enlistment.set(null);
+                    }
+                    throw e;
+                }
             });
         } catch (RuntimeException e) {
             throw Optional.ofNullable(enlistment.get())

@@ -16,6 +16,11 @@ public interface Enlistment {
     /** Whether a failure shows that the transaction refused a data source because it had another, and lacked XA. */
     boolean neededXa(Throwable failure);
 
+    /** Whether the transaction has certainly refused no data source so far. Ask before it ends. */
+    default boolean hasRefusedNone() {
+        return false;
+    }
+
     /** The JNDI names of the data sources that have joined, if the server reveals them. */
     default List<String> dataSources() {
         return List.of();

@@ -1,10 +1,14 @@
 package io.cdioutbox.internal.platform;
 
+import io.cdioutbox.internal.failure.Causes;
+import jakarta.transaction.Status;
 import java.beans.Expression;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +19,31 @@ import org.jspecify.annotations.Nullable;
  * @param transaction gives Narayana's own object
  */
 public record NarayanaEnlistment(Supplier<@Nullable Object> transaction) implements Enlistment {
+    /** How WildFly's message describes the connection that could not join. */
+    private static final Pattern REFUSED = Pattern.compile("jndiName=(?:java:/)?([^\\s\\]]+)");
 
     @Override
     public boolean neededXa(Throwable failure) {
         return Enlistment.says(failure, "Failed to enlist", "IJ000461")
-                && withoutXa().findAny().isPresent();
+                && withoutXa().findAny().isPresent()
+                && !isOfJoinedDataSource(failure);
+    }
+
+    /** Narayana marks a transaction for rollback when it refuses a resource. */
+    @Override
+    public boolean hasRefusedNone() {
+        return Optional.ofNullable(transaction.get())
+                .flatMap(narayana -> get(narayana, "getStatus"))
+                .equals(Optional.of(Status.STATUS_ACTIVE));
+    }
+
+    /** A data source that has joined is not a second one. Its connection has died, in some other transaction. */
+    private boolean isOfJoinedDataSource(Throwable failure) {
+        return Causes.find(failure, SQLException.class)
+                .map(SQLException::getMessage)
+                .flatMap(message -> REFUSED.matcher(message).results().findFirst())
+                .filter(refused -> dataSources().contains(refused.group(1)))
+                .isPresent();
     }
 
     @Override

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Explains why a transaction cannot use a second data source. An explanation takes the place of the server's exception,
- * and does not have it as its cause: that would read as a lost connection, for which an attempt is not counted.
+ * and has it as a suppressed one. As a cause, it would read as a lost connection, for which an attempt is not counted.
  */
 public final class SecondDataSource {
     private static final String NO_XA = ", and the two are not both XA. ";
@@ -119,7 +119,10 @@ public final class SecondDataSource {
     /** An explanation with the stack of the call that asked for the second connection. */
     private static RuntimeException thrownAt(Throwable failure, String message) {
         var explanation = new IllegalStateException(message);
-        Causes.find(failure, SQLException.class).map(Throwable::getStackTrace).ifPresent(explanation::setStackTrace);
+        Causes.find(failure, SQLException.class).ifPresent(refusal -> {
+            explanation.setStackTrace(refusal.getStackTrace());
+            explanation.addSuppressed(refusal);
+        });
         return explanation;
     }
 
@@ -142,8 +145,10 @@ public final class SecondDataSource {
             String other = registry.getResource(this) instanceof StoreRuntime used && used != store
                     ? describe(used.dataSourceName(), used.id())
                     : describe(others(store.dataSourceName(), enlistment), enlistment);
-            throw new IllegalStateException(problem + describe(store.dataSourceName(), store.id())
-                    + ": the transaction already uses " + other + NO_XA + remedy);
+            throw thrownAt(
+                    e,
+                    problem + describe(store.dataSourceName(), store.id()) + ": the transaction already uses " + other
+                            + NO_XA + remedy);
         }
     }
 
