@@ -3,6 +3,7 @@ package io.cdioutbox.dashboard;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.StoreId;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
@@ -71,9 +72,10 @@ final class BulkJob implements Runnable {
         stopAsked = true;
     }
 
-    void awaitEnd() {
-        end.copy()
-                .completeOnTimeout(State.RUNNING, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+    /** Waits for all the jobs, with one timeout for them together. */
+    static void awaitEnd(List<BulkJob> jobs) {
+        CompletableFuture.allOf(jobs.stream().map(job -> job.end).toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .join();
     }
 

@@ -44,7 +44,7 @@ final class StoreViews {
                 .flatMap(view -> view.jobs().running().stream())
                 .toList();
         running.forEach(BulkJob::stop);
-        running.forEach(BulkJob::awaitEnd);
+        BulkJob.awaitEnd(running);
     }
 
     /** A tenant is refused before the store is looked up, so that it cannot find out which others exist. */

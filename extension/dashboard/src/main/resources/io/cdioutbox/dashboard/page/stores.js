@@ -1,4 +1,5 @@
-// The chooser of a store or tenant, and what needs attention in any of them. With one store, it shows nothing.
+// The chooser of a store or tenant, and what needs attention in any of them.
+// With one store, it shows only a failure to list the tenants. It keeps asking, since a first tenant may be added.
 import {chosenStore, get, query} from './api.js';
 import {fill, h} from './dom.js';
 import {words} from './format.js';
@@ -7,25 +8,30 @@ const INTERVAL = 10_000;
 
 export async function showStores() {
   const answer = document.hidden ? null : await get('stores').catch(error => error);
-  if (answer?.items?.length === 1 || answer?.status === 401) {
+  if (answer?.status === 401) {
     return;
   }
   if (answer?.items) {
-    draw(answer);
+    drawChooser(answer);
+    drawTroubles(answer);
   }
   setTimeout(showStores, INTERVAL);
 }
 
-function draw({items, health}) {
+function drawChooser({items}) {
   const change = ({target}) => location.assign(`?${target.value}`);
   // An address may name a store that does not exist, and the chooser must not show another as chosen.
   const chosen = query(chosenStore) || query(items[0]);
-  fill(document.querySelector('#stores'), h('select', {change, 'aria-label': 'Store', 'data-key': 'store'},
+  fill(document.querySelector('#stores'), items.length > 1 && h('select', {change, 'aria-label': 'Store', 'data-key': 'store'},
     !items.some(item => query(item) === chosen) && h('option', {selected: true, disabled: true}, 'Choose a store'),
     items.map(item => h('option', {value: query(item), selected: query(item) === chosen},
       item.tenant ? `Tenant ${item.tenant}` : `Store ${item.store}`))));
+}
 
-  const troubles = health.filter(({status}) => status === 'DEGRADED' || status === 'DOWN');
+function drawTroubles({items, health}) {
+  // The overview has every other finding of a single store.
+  const troubles = health.filter(({status}) => status === 'DEGRADED' || status === 'DOWN')
+    .filter(({detail}) => items.length > 1 || detail.includes('Tenants.all()'));
   fill(document.querySelector('#all-stores'), troubles.length > 0 && h('div.banner.warn', h('div',
     troubles.map(({subject, detail}) => h('div', h('strong', `${words(subject)}. `), detail)))));
 }
