@@ -4,6 +4,7 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
+import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.runtime.Feature;
@@ -29,9 +30,10 @@ public class AggregateExtension implements Extension, Feature {
     }
 
     /** Called once, when the deployment is validated. */
-    public Feature configure(Platform platform, StoreScope scope, boolean hasTenants, BeanManager beans) {
+    public Feature configure(
+            Platform platform, StoreScope scope, ContextPropagation contexts, boolean hasTenants, BeanManager beans) {
         tracker = new AggregateTracker(
-                platform, new UnitStores(platform, scope, hasTenants), beans, hasTransactionalObservers);
+                platform, new UnitStores(platform, scope, contexts, hasTenants), beans, hasTransactionalObservers);
         return this;
     }
 

@@ -54,7 +54,7 @@ final class AggregateTracker {
      */
     void used(@Nullable Object entity, ProviderSession session) {
         if (stores.hasTenants() && entity != null && isInTransaction(session)) {
-            transactionEvents().rememberStore(entity, session);
+            transactionEvents().rememberOrigin(entity, session);
         }
         if (hasTransactionalObservers && isInTransaction(session)) {
             transactionEvents().join(session);

@@ -1,6 +1,6 @@
 package io.cdioutbox.internal.aggregate;
 
-import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.aggregate.UnitStores.Origin;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Default;
@@ -13,7 +13,6 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,15 +36,15 @@ final class TransactionEvents {
     private final Set<ProviderSession> sessions = new LinkedHashSet<>();
     private final List<Claim> unfired = new ArrayList<>();
     private final List<Removed> removed = new ArrayList<>();
-    private final IdentityHashMap<Object, Optional<StoreId>> storeOfEntity = new IdentityHashMap<>();
-    private final Map<ProviderSession, Optional<StoreId>> latestStore = new HashMap<>();
+    private final WeakIdentityMap<Origin> origins = new WeakIdentityMap<>();
+    private final Map<ProviderSession, Origin> latestOrigin = new HashMap<>();
     private final Queue<Claim> claimed = new ConcurrentLinkedQueue<>();
     private final Callback ordinary = new Callback();
     private final Callback interposed = new Callback();
     private boolean needsFiring;
     private boolean tooLateForTransactionalObservers;
 
-    private record Claim(RaisedEvent raised, Object entity, Optional<StoreId> store) {}
+    private record Claim(RaisedEvent raised, Object entity, Origin origin) {}
 
     private record Removed(Object entity, ProviderSession session) {}
 
@@ -67,11 +66,11 @@ final class TransactionEvents {
     }
 
     /** The flush may come only with the commit, when the tenant that has loaded or saved an entity is no longer current. */
-    void rememberStore(Object entity, ProviderSession session) {
-        Optional<StoreId> store = stores.current(session);
-        latestStore.put(session, store);
+    void rememberOrigin(Object entity, ProviderSession session) {
+        Origin origin = stores.current(session);
+        latestOrigin.put(session, origin);
         if (EventsField.isAggregate(entity.getClass())) {
-            storeOfEntity.put(entity, store);
+            origins.put(entity, origin);
         }
     }
 
@@ -88,19 +87,19 @@ final class TransactionEvents {
     }
 
     private void claimEventsOf(Object entity, ProviderSession session) {
-        Optional<StoreId> store = storeOfEntity.getOrDefault(entity, storeOf(session));
+        Origin origin = origins.get(entity).orElseGet(() -> originOf(session));
         for (RaisedEvent raised : EventsField.take(entity)) {
             if (raised.claim(this, entity)) {
-                var claim = new Claim(raised, entity, store);
+                var claim = new Claim(raised, entity, origin);
                 unfired.add(claim);
                 claimed.add(claim);
             }
         }
     }
 
-    /** The store for an entity that only a flush has found, by cascade. */
-    private Optional<StoreId> storeOf(ProviderSession session) {
-        return Optional.ofNullable(latestStore.get(session)).orElseGet(() -> stores.current(session));
+    /** The origin of an entity that only a flush has found, by cascade. */
+    private Origin originOf(ProviderSession session) {
+        return Optional.ofNullable(latestOrigin.get(session)).orElseGet(() -> stores.current(session));
     }
 
     private boolean hasUnfired() {
@@ -151,9 +150,12 @@ final class TransactionEvents {
                                 + " observers or callbacks, or make one of the observers @Durable.");
             }
             for (Claim claim : claims) {
-                Object event = claim.raised().eventOf(claim.entity());
-                refuseIfTooLate(event);
-                stores.fireInto(claim.store(), () -> events.fire(event));
+                claim.origin().requireKnown();
+                stores.runIn(claim.origin(), () -> {
+                    Object event = claim.raised().eventOf(claim.entity());
+                    refuseIfTooLate(event);
+                    events.fire(event);
+                });
             }
             flush();
         }
@@ -178,7 +180,7 @@ final class TransactionEvents {
 
     /** EclipseLink reports an entity that a flush finds by cascade as if the application had persisted it just then. */
     void flush(ProviderSession session) {
-        stores.fireInto(latestStore.getOrDefault(session, Optional.empty()), session::flush);
+        stores.runIn(latestOrigin.getOrDefault(session, Origin.NONE), session::flush);
     }
 
     private final class Callback implements Synchronization {

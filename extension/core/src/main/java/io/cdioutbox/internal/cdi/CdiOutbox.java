@@ -27,7 +27,6 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,14 +56,7 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public Firing event(Object event) {
-        return new FiringOptions(
-                event, options -> fixed.isEmpty() ? parts.publisher().fire(options) : fireInto(fixed.get(), options));
-    }
-
-    private boolean fireInto(StoreId store, FiringOptions options) {
-        var isNew = new AtomicBoolean();
-        parts.scope().fireInto(store, () -> isNew.set(parts.publisher().fire(options)));
-        return isNew.get();
+        return new FiringOptions(event, fixed, parts.publisher()::fire);
     }
 
     @Override

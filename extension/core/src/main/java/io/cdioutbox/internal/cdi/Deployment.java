@@ -90,8 +90,8 @@ final class Deployment {
         history = new HistoryFeature(settings, archiver, scope, contexts::inRequest);
         features.add(history);
         features.add(beans.getExtension(InlineExtension.class).configure(platform, settings, contexts, beans));
-        features.add(
-                beans.getExtension(AggregateExtension.class).configure(platform, scope, tenants.isPresent(), beans));
+        features.add(beans.getExtension(AggregateExtension.class)
+                .configure(platform, scope, contexts, tenants.isPresent(), beans));
     }
 
     /** Everything that is wrong with the application, apart from its data source. */

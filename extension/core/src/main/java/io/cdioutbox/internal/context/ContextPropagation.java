@@ -98,6 +98,11 @@ public final class ContextPropagation {
                 .orElse(Runnable::run);
     }
 
+    /** Runs work under a tenant, whichever one is current, in the calling thread's request context or a new one. */
+    public void asTenant(StoreId tenant, Runnable work) {
+        inRequest(() -> stores.runFor(tenant, () -> underTenant(work)));
+    }
+
     /** Runs work under the tenant for whose store this thread is working, if any. A request must be active. */
     public void underTenant(Runnable work) {
         ContextPropagator.Restored tenant = stores.ensureTenant();

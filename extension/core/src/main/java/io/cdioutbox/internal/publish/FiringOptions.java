@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
+import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.payload.key.EventMember;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
@@ -24,6 +25,7 @@ public final class FiringOptions implements Outbox.Firing {
     private static final Annotation[] NO_QUALIFIERS = {};
 
     private final Object event;
+    private final Optional<StoreId> store;
     private final Predicate<FiringOptions> firing;
     private @Nullable Object id;
     private boolean hasKey;
@@ -33,14 +35,16 @@ public final class FiringOptions implements Outbox.Firing {
     private @Nullable String onlyFor;
     private Annotation[] qualifiers = NO_QUALIFIERS;
 
-    public FiringOptions(Object event, Predicate<FiringOptions> firing) {
+    /** {@code store} is that of the {@code Outbox}, if it acts on a fixed one. */
+    public FiringOptions(Object event, Optional<StoreId> store, Predicate<FiringOptions> firing) {
         this.event = requireNonNull(event, "event");
+        this.store = store;
         this.firing = firing;
     }
 
     /** The options of an event that is being fired through a plain {@code Event}. */
     static FiringOptions of(Object event) {
-        return new FiringOptions(event, unused -> false);
+        return new FiringOptions(event, Optional.empty(), unused -> false);
     }
 
     @Override
@@ -102,6 +106,10 @@ public final class FiringOptions implements Outbox.Firing {
 
     Object event() {
         return event;
+    }
+
+    Optional<StoreId> store() {
+        return store;
     }
 
     @Nullable

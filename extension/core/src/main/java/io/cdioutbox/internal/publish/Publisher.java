@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -43,8 +44,8 @@ public final class Publisher {
     private final Stores stores;
     private final TransactionalWriter writer;
     private final Event<Object> events;
-    /** What this thread is firing through {@code Outbox.event}, until the first handler takes it. */
-    private static final ThreadLocal<Accepted> FIRING = new ThreadLocal<>();
+    /** What this thread is firing through {@code Outbox.event}. */
+    private static final ThreadLocal<Call> FIRING = new ThreadLocal<>();
 
     /** What the handlers of one event share, so that it is serialized, and its id claimed, once. */
     static final class Publication {
@@ -75,6 +76,14 @@ public final class Publisher {
     /** An event that is not a duplicate, with the claim of its id if it has one. */
     private record Accepted(FiringOptions options, @Nullable Claim claim) {}
 
+    /** One call of {@code Outbox.Firing.fire}, and the handlers that it has reached. */
+    private record Call(Accepted accepted, Set<String> reached) {
+        /** A plain observer, which runs after the handlers, can fire the same object again without these options. */
+        boolean reaches(String handler, EventContext<?> fired) {
+            return accepted.options().describes(fired) && reached.add(handler);
+        }
+    }
+
     private record Content(Accepted accepted, Payload payload, String context, String trace, long firedAt) {}
 
     /** {@code trace} gives the calling thread's trace, as it is stored. */
@@ -100,8 +109,11 @@ public final class Publisher {
     /** Stores an event for one handler. CDI calls this while the event is fired, once for each handler. */
     public void observe(String handler, EventContext<?> fired) {
         Object event = fired.getEvent();
-        Accepted given = takeOptions(fired);
-        writer.store(event, () -> storeOf(fired.getMetadata().getQualifiers()), pending -> {
+        Call call = FIRING.get();
+        Accepted own = call != null && call.reaches(handler, fired) ? call.accepted() : null;
+        Accepted given = call != null && call.reached().size() == 1 ? own : null;
+        Optional<StoreId> fixed = own == null ? Optional.empty() : own.options().store();
+        writer.store(event, () -> storeOf(fired.getMetadata().getQualifiers(), fixed), pending -> {
             Publication publication = pending.current;
             if (given != null
                     || publication == null
@@ -117,20 +129,7 @@ public final class Publisher {
         });
     }
 
-    /**
-     * Takes the options, so that a plain observer, which runs after the handlers, can fire the same object without
-     * them.
-     */
-    private static @Nullable Accepted takeOptions(EventContext<?> fired) {
-        Accepted given = FIRING.get();
-        if (given == null || !given.options().describes(fired)) {
-            return null;
-        }
-        FIRING.remove();
-        return given;
-    }
-
-    private StoreRuntime storeOf(Collection<Annotation> qualifiers) {
+    private StoreRuntime storeOf(Collection<Annotation> qualifiers, Optional<StoreId> fixed) {
         String named = null;
         for (Annotation qualifier : qualifiers) {
             if (qualifier instanceof Store store) {
@@ -142,7 +141,7 @@ public final class Publisher {
                 named = store.value();
             }
         }
-        return named == null ? stores.current() : stores.get(StoreId.named(named));
+        return named == null ? fixed.map(stores::get).orElseGet(stores::current) : stores.get(StoreId.named(named));
     }
 
     private Publication begin(Object event, EventMetadata metadata, @Nullable Accepted given, PendingRows pending) {
@@ -151,10 +150,33 @@ public final class Publisher {
                 event, metadata, accepted == null ? null : content(accepted, metadata.getType(), pending));
     }
 
-    /** Fires for {@code Outbox.event}, and returns false for a duplicate. */
+    /**
+     * Fires for {@code Outbox.event}, and returns false for a duplicate. An event for a tenant's store is fired as that
+     * tenant, so that neither its observers nor its headers get the caller's.
+     */
     public boolean fire(FiringOptions options) {
+        StoreId tenant = options.store().filter(StoreId::tenant).orElse(null);
+        if (tenant == null) {
+            return fireNow(options);
+        }
+        var entered = new AtomicBoolean();
+        var isNew = new AtomicBoolean();
+        try {
+            contexts.asTenant(tenant, () -> {
+                entered.set(true);
+                isNew.set(fireNow(options));
+            });
+        } finally {
+            if (!entered.get()) {
+                writer.setRollbackOnly();
+            }
+        }
+        return isNew.get();
+    }
+
+    private boolean fireNow(FiringOptions options) {
         Object event = options.event();
-        Supplier<StoreRuntime> store = () -> storeOf(Arrays.asList(options.qualifierArray()));
+        Supplier<StoreRuntime> store = () -> storeOf(Arrays.asList(options.qualifierArray()), options.store());
         String handler = options.onlyFor();
         if (handler != null) {
             return writer.store(event, store, pending -> storeFor(handler, options, pending));
@@ -170,8 +192,8 @@ public final class Publisher {
         if (!isNew) {
             return false;
         }
-        Accepted outer = FIRING.get();
-        FIRING.set(accepted.get());
+        Call outer = FIRING.get();
+        FIRING.set(new Call(requireNonNull(accepted.get()), new HashSet<>()));
         try {
             events.select(options.qualifierArray()).fire(event);
             return true;

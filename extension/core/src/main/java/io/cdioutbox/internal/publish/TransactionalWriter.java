@@ -58,6 +58,11 @@ public final class TransactionalWriter {
         });
     }
 
+    /** For a failure to fire that the caller may catch. */
+    void setRollbackOnly() {
+        ifActive(TransactionSynchronizationRegistry::setRollbackOnly);
+    }
+
     private void ifActive(Consumer<TransactionSynchronizationRegistry> work) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
         if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {

@@ -27,7 +27,8 @@ record RelayListeners(StoreId store, StoreScope scope, Set<String> crossingQueue
 
     @Override
     public void deadLettering(DeadLettered letter, String context) {
-        scope.fireInto(store, () -> all.forEach(listener -> listener.deadLettering(letter, context)));
+        Runnable report = () -> all.forEach(listener -> listener.deadLettering(letter, context));
+        scope.runFor(store, () -> scope.fireInto(store, report));
     }
 
     @Override

@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 public final class StoreScope {
     private static final ContextPropagator.Restored NOTHING = () -> {};
 
-    /** With a {@code transaction}, everything that it fires goes to the store. */
-    private record Entry(StoreId store, Optional<Object> transaction) {}
+    /** With a {@code transaction}, everything that it fires goes to the store, and other transactions use {@code outer}. */
+    private record Entry(
+            StoreId store,
+            Optional<Object> transaction,
+            @Nullable Entry outer) {}
 
     @SuppressWarnings("ThreadLocalUsage") // It is empty outside the outbox's own calls.
     private final ThreadLocal<@Nullable Entry> entered = new ThreadLocal<>();
@@ -43,14 +46,16 @@ public final class StoreScope {
             return StoreId.DEFAULT;
         }
         Entry entry = entered.get();
+        while (entry != null
+                && entry.transaction().isPresent()
+                && !entry.transaction().equals(transactions.key())) {
+            entry = entry.outer();
+        }
         if (entry == null) {
             return currentTenant().orElse(StoreId.DEFAULT);
         }
         StoreId store = entry.store();
-        boolean isFixed = entry.transaction().isPresent()
-                ? entry.transaction().equals(transactions.key())
-                : !store.tenant() && transactions.isHandlersOwn();
-        if (isFixed) {
+        if (entry.transaction().isPresent() || (!store.tenant() && transactions.isHandlersOwn())) {
             return store;
         }
         return currentTenant()
@@ -86,7 +91,7 @@ public final class StoreScope {
     /** Runs a handler, or an observer of the outbox's own events, for a store. */
     public void runFor(StoreId store, Runnable work) {
         if (hasSeveralStores) {
-            run(new Entry(store, Optional.empty()), work);
+            run(new Entry(store, Optional.empty(), entered.get()), work);
         } else {
             work.run();
         }
@@ -95,7 +100,7 @@ public final class StoreScope {
     /** Runs work during which all that the current transaction fires goes to a store. */
     public void fireInto(StoreId store, Runnable work) {
         if (hasSeveralStores) {
-            run(new Entry(store, transactions.key()), work);
+            run(new Entry(store, transactions.key(), entered.get()), work);
         } else {
             work.run();
         }
@@ -114,7 +119,7 @@ public final class StoreScope {
     }
 
     private void run(Entry entry, Runnable work) {
-        Entry outer = entered.get();
+        Entry outer = entry.outer();
         entered.set(entry);
         try {
             work.run();
