@@ -276,6 +276,24 @@ class StoreStartTest extends OnPostgres {
     }
 
     @Test
+    void aTenantKeepsItsTablesAcrossARestartInWhichAnotherComesFirst() {
+        tenants.add("acme");
+        start(shop().setting("outbox.worker.enabled", "false"));
+        fire("acme", 1);
+        node.close();
+        tenants.add("aaa", tenants.pool("acme").database);
+        tenants.calls.failAlways("dataSource acme");
+        start(shop());
+
+        assertThatThrownBy(() -> fire("aaa", 2)).hasMessageContaining("were last used by the tenant acme");
+        tenants.calls.mend("dataSource acme");
+
+        awaitCalls("acme 1");
+        await().untilAsserted(() -> assertThatThrownBy(() -> fire("aaa", 2))
+                .hasMessageContaining("The tenant aaa leads to the same tables as the tenant acme"));
+    }
+
+    @Test
     void aTenantGivesUpTheTablesOfADefaultStoreThatWasDown() {
         tenants.add("acme", database);
         var tap = new Tap();

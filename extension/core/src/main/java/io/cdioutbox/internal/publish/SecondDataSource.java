@@ -166,12 +166,15 @@ public final class SecondDataSource {
 
     /** The data source that the server names, or else those of the stores and the persistence units. */
     private List<String> others(String own, Enlistment enlistment) {
-        List<String> joined = enlistment.dataSources().stream()
-                .filter(name -> !isSame(name, own))
-                .toList();
+
         var known = new TreeSet<>(stores.values());
         known.addAll(platform.dataSourcesOfUnits());
         known.remove(own);
+        // The outbox does not know the JNDI name of a tenant's data source, so any unknown name may be that one.
+        boolean isTenants = !stores.containsValue(own);
+        List<String> joined = enlistment.dataSources().stream()
+                .filter(name -> isTenants ? known.stream().anyMatch(other -> isSame(name, other)) : !isSame(name, own))
+                .toList();
         return joined.isEmpty()
                 ? List.copyOf(known)
                 : joined.stream()

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.runtime;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.Database;
+import io.cdioutbox.internal.jdbc.FoundTables;
 import io.cdioutbox.internal.jdbc.connection.Deadlines;
 import io.cdioutbox.internal.relay.Relay;
 import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
@@ -10,10 +11,12 @@ import io.cdioutbox.internal.relay.cluster.NoWakeSignal;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -74,7 +77,8 @@ public final class Stores {
 
     public static String unknownStore(String name, Collection<String> known) {
         return "There is no store \"" + name + "\". The stores are " + known
-                + ". Correct the name, or set outbox.store." + name + ".datasource.";
+                + ". Correct the name, or set outbox.store." + name.toLowerCase(Locale.ROOT) + ".datasource."
+                + (name.equals(name.toLowerCase(Locale.ROOT)) ? "" : " A store's name is in lower case.");
     }
 
     /** The default store, the named ones, and the tenants that are known now. */
@@ -116,7 +120,9 @@ public final class Stores {
                 // The default store introduces this node to the others, and has the first claim on its tables.
                 defaultStore.preparation.awaitHandshake();
             }
-            if (shared.scope().hasSeveralStores()) {
+            if (store.id().tenant()) {
+                claimForTenant(store, found);
+            } else if (shared.scope().hasSeveralStores()) {
                 tables.claim(store, found).forEach(tenants::replace);
             }
         });
@@ -126,6 +132,36 @@ public final class Stores {
         } else if (!needsDefaultStore()) {
             relay.introduce(defaultStore.relay());
             introduced = true;
+        }
+    }
+
+    /**
+     * Tables that are marked for another listed tenant are that tenant's, or a copy of them. That tenant claims first, so
+     * a wrong data source never takes its events, in whatever order the tenants start.
+     */
+    private void claimForTenant(StoreRuntime store, FoundTables found) {
+        String tenant = store.id().name();
+        Optional<Long> owner = found.owner();
+        Optional<Long> foreign = owner.filter(mark -> mark != FoundTables.markOf(tenant));
+        foreign.flatMap(tenants::withMark).ifPresent(other -> awaitOwner(store, other));
+        tables.claim(store, found).forEach(tenants::replace);
+        if (foreign.isPresent()) {
+            found.setOwner(tenant);
+        } else if (owner.isEmpty() && !found.setFirstOwner(tenant)) {
+            tables.release(store);
+            claimForTenant(store, found);
+        }
+    }
+
+    private static void awaitOwner(StoreRuntime store, StoreRuntime owner) {
+        try {
+            owner.awaitDatabase();
+        } catch (IllegalStateException e) {
+            throw new StoreException(
+                    StoreException.Kind.UNREACHABLE,
+                    "The tables of the " + store.id() + " were last used by the " + owner.id() + ", whose own database"
+                            + " must answer first. Check what Tenants.dataSource returns for both.",
+                    e);
         }
     }
 

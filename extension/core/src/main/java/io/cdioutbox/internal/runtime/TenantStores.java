@@ -3,6 +3,7 @@ package io.cdioutbox.internal.runtime;
 import static java.lang.System.Logger.Level.INFO;
 
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.jdbc.FoundTables;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -39,6 +40,13 @@ final class TenantStores {
 
     Collection<StoreRuntime> known() {
         return stores.values();
+    }
+
+    /** The store of the listed tenant that has this {@linkplain FoundTables#markOf mark}. */
+    synchronized Optional<StoreRuntime> withMark(long mark) {
+        return stores.values().stream()
+                .filter(store -> FoundTables.markOf(store.id().name()) == mark)
+                .findFirst();
     }
 
     /** Why the last list could not be used, or not all of it. It quotes no exception. */
@@ -148,6 +156,7 @@ final class TenantStores {
             if (!names.contains(store.id().name())) {
                 closing.add(store);
                 stores.remove(store.id().name());
+                LOG.log(INFO, "The {0} is no longer listed. Any events in its tables wait until it is.", store.id());
             }
         }
         names.stream().sorted().filter(name -> !stores.containsKey(name)).forEach(this::add);

@@ -6,6 +6,7 @@ import io.cdioutbox.Ordering;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.jdbc.FoundTables;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
@@ -34,6 +35,10 @@ import org.junit.jupiter.api.Test;
 
 /** Other releases read these values from the database, so none of them may change. */
 class StoredFormatTest {
+    @Test
+    void theMarkOfATenant() {
+        assertThat(FoundTables.markOf("acme")).isEqualTo(5178348785209668052L);
+    }
 
     @Test
     void aKeysLaneIsTheTopOfItsSha256() {

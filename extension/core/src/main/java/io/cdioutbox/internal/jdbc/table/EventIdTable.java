@@ -7,6 +7,7 @@ import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.store.Sha256;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
@@ -68,6 +69,12 @@ public final class EventIdTable {
             Sql sql = Sql.locking("UPDATE outbox_event_id {BY_KEY} SET fired_at = ? WHERE " + where.text());
             jdbc.update(sql, firedAt, where.values());
         }
+    }
+
+    /** The time that is stored with an id, if it is there. */
+    public static Optional<Long> timeOf(Jdbc jdbc, byte[] hash) {
+        Sql stored = Sql.indexed("SELECT fired_at FROM outbox_event_id WHERE id_hash = ?");
+        return jdbc.query(stored, row -> row.getLong(1), (Object) hash).stream().findFirst();
     }
 
     /** Returns whether the id was there. */
