@@ -11,6 +11,7 @@ import java.sql.SQLException;
 final class BrokenConnections {
     private static final System.Logger LOG = System.getLogger(BrokenConnections.class.getName());
     private static final String WILDFLY_HANDLE = "org.jboss.jca.adapters.jdbc.WrappedConnection";
+    private static final String AGROAL_HANDLE = "io.agroal.pool.wrapper.ConnectionWrapper";
 
     private BrokenConnections() {}
 
@@ -24,6 +25,11 @@ final class BrokenConnections {
                     report.invoke(pooled, new IOException("The connection to the database is broken"));
                     return;
                 }
+            }
+            if (pooled.getClass().getName().equals(AGROAL_HANDLE) && pooled.isClosed()) {
+                // Agroal 3.2.1 takes a connection back at each abort, even of a closed handle. It then miscounts, and
+                // grows past its maximum. Other pools may need the abort when only the driver's connection is closed.
+                return;
             }
             pooled.abort(Runnable::run);
         } catch (ReflectiveOperationException | SQLException | RuntimeException e) {
