@@ -19,6 +19,7 @@ class RefreshIntervalTest {
         var asked = new AtomicInteger();
         var query = new CachedQuery<>(Runnable::run, asked::incrementAndGet, answer -> Duration.ofHours(1));
         for (int i = 0; i < 100; i++) {
+            query.refresh(Duration.ZERO);
             assertThat(query.read(System.nanoTime()).value()).contains(1);
         }
     }
@@ -28,6 +29,7 @@ class RefreshIntervalTest {
         var tasks = new ArrayList<Runnable>();
         var query = new CachedQuery<>(tasks::add, () -> "late", answer -> Duration.ZERO);
         for (int i = 0; i < 100; i++) {
+            query.refresh(Duration.ZERO);
             assertThat(query.read(System.nanoTime()).value()).isEmpty();
         }
         assertThat(tasks).hasSize(1);
