@@ -1,7 +1,10 @@
 package com.example.shop.relays;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cdioutbox.testing.Application;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
@@ -17,6 +20,8 @@ import org.apache.activemq.artemis.jms.client.ActiveMQQueue;
 
 /** An Artemis with a journal, reached over TCP. It makes a queue at its first use. */
 final class Artemis implements Broker {
+    private static final String END = "end";
+
     private final String url = "tcp://" + Broker.freeAddress();
     private final Queue orders = new ActiveMQQueue("orders");
     private final Path directory;
@@ -59,8 +64,9 @@ final class Artemis implements Broker {
         try (var connections = new ActiveMQConnectionFactory(url);
                 var jms = connections.createContext();
                 var consumer = jms.createConsumer(orders)) {
-            for (long left = server.getActiveMQServer().locateQueue("orders").getMessageCount(); left > 0; left--) {
-                Message message = consumer.receive(120_000);
+            // The queue's own count is wrong while messages move to a consumer, so a last message marks the end.
+            jms.createProducer().setJMSType(END).send(orders, "");
+            for (Message message = next(consumer); !END.equals(message.getJMSType()); message = next(consumer)) {
                 received.add(new Received(
                         message.getStringProperty("deliveryId"),
                         message.getJMSType(),
@@ -69,5 +75,9 @@ final class Artemis implements Broker {
             }
         }
         return received;
+    }
+
+    private static Message next(JMSConsumer consumer) {
+        return requireNonNull(consumer.receive(120_000), "The last message did not arrive");
     }
 }
