@@ -1,5 +1,7 @@
 package io.cdioutbox.benchmarks.outbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.benchmarks.trial.Contender;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** The bean that fires. */
 @ApplicationScoped
@@ -34,6 +37,7 @@ public class Checkout {
     Outbox outbox;
 
     private final Map<Integer, Event<Order>> routes = new ConcurrentHashMap<>();
+    private @Nullable DataSource otherDataSource;
 
     /** A way to fire an order. */
     public interface Firing {
@@ -73,12 +77,13 @@ public class Checkout {
     }
 
     public void writeTo(DataSource other) {
-        dataSource = other;
+        otherDataSource = other;
     }
 
     @Transactional(rollbackOn = Exception.class)
     public void place(Contender.Business business, List<Order> events, Firing firing) throws Exception {
-        try (Connection connection = dataSource.getConnection()) {
+        try (Connection connection =
+                requireNonNullElse(otherDataSource, dataSource).getConnection()) {
             business.run(connection);
         }
         for (Order order : events) {
