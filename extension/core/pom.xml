@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>io.cdioutbox</module.name>
+    <!-- Many of the tests wait for a timeout or a poll, so two JVMs finish sooner. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -17,6 +17,8 @@
     <!-- Aggregates use Hibernate's SPI, so their tests run on these as well as on the version that is compiled against. -->
     <hibernate.oldest>6.2.13.Final</hibernate.oldest>
     <hibernate.newest>7.4.17.Final</hibernate.newest>
+    <!-- Many of the tests wait for a timeout or a poll, so two JVMs finish sooner. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
