@@ -271,7 +271,7 @@ class StoreStartTest extends OnPostgres {
 
         tenants.listed.remove("acme");
         assertThatThrownBy(() -> fire("ghost", 1)).hasMessageContaining("no tenant");
-        await().ignoreExceptions().untilAsserted(() -> fire("renamed", 2));
+        fire("renamed", 2);
         await().until(() -> script.calls("renamed 2") == 1);
     }
 

@@ -1,8 +1,11 @@
 package io.cdioutbox.internal.runtime;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.jdbc.FoundTables;
 import io.cdioutbox.internal.store.StoreException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +16,8 @@ import java.util.Map;
  * keeps them, except that a tenant gives way to the default store and to a named one. Any thread may call it.
  */
 final class DistinctTables {
+    private static final Duration CLOSING_WAIT = Duration.ofSeconds(10);
+
     /** In the order of their first claims. So of two stores that are prepared at once, exactly one looks at the other. */
     private final Map<StoreRuntime, FoundTables> claims = new LinkedHashMap<>();
 
@@ -25,7 +30,7 @@ final class DistinctTables {
         var displaced = new ArrayList<StoreRuntime>();
         for (Map.Entry<StoreRuntime, FoundTables> earlier : add(store, tables)) {
             StoreId other = earlier.getKey().id();
-            if (other.equals(store.id()) || !tables.areSameAs(earlier.getValue())) {
+            if (other.equals(store.id()) || !tables.areSameAs(earlier.getValue()) || givesUpSoon(earlier.getKey())) {
                 continue;
             }
             if (store.id().tenant() || !other.tenant()) {
@@ -40,6 +45,20 @@ final class DistinctTables {
     /** Call it once a store has stopped, or it could claim its tables again. */
     synchronized void release(StoreRuntime store) {
         claims.remove(store);
+        notifyAll();
+    }
+
+    /** Waits for a tenant that is no longer listed: it keeps its tables until its last handler has returned. */
+    private synchronized boolean givesUpSoon(StoreRuntime store) {
+        long deadline = System.nanoTime() + CLOSING_WAIT.toNanos();
+        try {
+            while (store.isStopped() && claims.containsKey(store) && deadline - System.nanoTime() > 0) {
+                NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return !claims.containsKey(store);
     }
 
     /** Returns the earlier claims. A store that tries again keeps its place. */

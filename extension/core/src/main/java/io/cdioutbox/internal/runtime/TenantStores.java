@@ -139,7 +139,6 @@ final class TenantStores {
     }
 
     private boolean close(StoreRuntime store) {
-        store.forbidStart();
         boolean closed = store.relay().close();
         if (closed) {
             onClosed.accept(store);
@@ -155,6 +154,7 @@ final class TenantStores {
         for (StoreRuntime store : List.copyOf(stores.values())) {
             if (!names.contains(store.id().name())) {
                 closing.add(store);
+                store.forbidStart();
                 stores.remove(store.id().name());
                 LOG.log(INFO, "The {0} is no longer listed. Any events in its tables wait until it is.", store.id());
             }
