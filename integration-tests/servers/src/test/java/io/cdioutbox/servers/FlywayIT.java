@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The manual's recipe: the application makes the tables as it starts, and the outbox only validates them. */
 class FlywayIT {
-    private static final String SCHEMA = "io/cdioutbox/schema/postgresql/V1__create_outbox.sql";
+    private static final String SCHEMA = "io/cdioutbox/schema/postgresql/";
 
     @ParameterizedTest
     @ValueSource(strings = {"war", "ear"})
@@ -36,7 +36,8 @@ class FlywayIT {
                 .web(Migration.class, SayServlet.class)
                 .libraries(Flyway.class, PostgreSQLDatabaseType.class)
                 .libraries(ObjectMapper.class, JsonParser.class, JsonIgnore.class)
-                .resource("db/migration/V1__create_outbox.sql", new ClassLoaderAsset(SCHEMA))
+                .resource("db/migration/V1__create_outbox.sql", new ClassLoaderAsset(SCHEMA + "V1__create_outbox.sql"))
+                .resource("db/migration/V2__extend_outbox.sql", new ClassLoaderAsset(SCHEMA + "V2__extend_outbox.sql"))
                 .resource("db/migration/flyway.location", EmptyAsset.INSTANCE);
 
         try (var running = Stage.deploy(kind.equals("war") ? application.war() : application.ear())) {
@@ -44,7 +45,7 @@ class FlywayIT {
             eventually(() -> assertThat(Stage.notes("flyway" + kind)).containsExactly("said"));
         }
         assertThat(Stage.column("SELECT version FROM shop.flyway_schema_history WHERE success"))
-                .contains("1");
+                .contains("1", "2");
     }
 
     @Test

@@ -64,8 +64,10 @@ class StartTest extends OnPostgres {
     @ApplicationScoped
     static class Migration {
         void migrate(@Observes Startup startup, TestDatabase database) throws IOException {
-            try (var file = Outbox.class.getResourceAsStream("schema/postgresql/V1__create_outbox.sql")) {
-                database.execute(new String(file.readAllBytes(), UTF_8));
+            for (String name : new String[] {"V1__create_outbox.sql", "V2__extend_outbox.sql"}) {
+                try (var file = Outbox.class.getResourceAsStream("schema/postgresql/" + name)) {
+                    database.execute(new String(file.readAllBytes(), UTF_8));
+                }
             }
         }
     }

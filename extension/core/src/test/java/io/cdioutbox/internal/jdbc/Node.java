@@ -45,6 +45,7 @@ final class Node implements AutoCloseable {
             "queue_hold",
             "lease",
             "event_id",
+            "name",
             "schema_version",
             "schema_lock");
 

@@ -43,7 +43,7 @@ abstract class SchemaContract {
             atOnce(8, i -> prepare(counting, Node.options(prefix, true)));
             nodes.dropTables();
         }
-        assertThat(migrations).hasValue(1);
+        assertThat(migrations).as("one for each version").hasValue(2);
     }
 
     @Test
@@ -93,7 +93,7 @@ abstract class SchemaContract {
             node.sql("INSERT INTO outbox_schema_version VALUES (42, 42, '9.1.0')");
 
             assertThat(refusal(node.pool, Node.options(node.prefix, true)))
-                    .contains("schema version 42", "cdi-outbox 9.1.0", "knows schema version 1");
+                    .contains("schema version 42", "cdi-outbox 9.1.0", "knows schema version 2");
         } finally {
             node.sql("DELETE FROM outbox_schema_version WHERE version > 40");
         }

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 final class SchemaMigrations {
     /** The files, by version from 1. */
-    private static final List<String> FILES = List.of("V1__create_outbox.sql");
+    private static final List<String> FILES = List.of("V1__create_outbox.sql", "V2__extend_outbox.sql");
 
     private static final Sql STORED = Sql.plain("""
             SELECT version, oldest_usable_version, oldest_usable_release FROM outbox_schema_version

@@ -106,10 +106,13 @@ public class DialectsTest {
     }
 
     public static String script(String dialect) throws IOException {
-        try (InputStream file =
-                Dialect.class.getResourceAsStream("/io/cdioutbox/schema/" + dialect + "/V1__create_outbox.sql")) {
-            return new String(file.readAllBytes(), StandardCharsets.UTF_8);
+        var script = new StringBuilder();
+        for (String name : List.of("V1__create_outbox.sql", "V2__extend_outbox.sql")) {
+            try (InputStream file = Dialect.class.getResourceAsStream("/io/cdioutbox/schema/" + dialect + "/" + name)) {
+                script.append(new String(file.readAllBytes(), StandardCharsets.UTF_8));
+            }
         }
+        return script.toString();
     }
 
     private static List<String> names(String dialect) throws IOException {

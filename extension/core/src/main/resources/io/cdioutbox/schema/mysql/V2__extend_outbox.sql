@@ -1,0 +1,12 @@
+-- The tables that cdi-outbox adds in schema version 2, for MySQL 8 and MariaDB 10.6, or later.
+-- It changes no table of version 1, so it blocks nothing, and nodes of release 1.0.0 keep running.
+-- For another table prefix, replace the default in every name.
+
+-- Where the events that were fired with replacing(name) are waiting.
+CREATE TABLE IF NOT EXISTS outbox_name (
+    name_hash             BINARY(32) NOT NULL,
+    copies                LONGTEXT,
+    PRIMARY KEY (name_hash)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
+
+INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -1,0 +1,13 @@
+-- The tables that cdi-outbox adds in schema version 2, for SQLite 3.24 or later.
+-- It changes no table of version 1, so it blocks nothing, and nodes of release 1.0.0 keep running.
+-- For another table prefix, replace the default in every name.
+
+-- Where the events that were fired with replacing(name) are waiting.
+CREATE TABLE IF NOT EXISTS outbox_name (
+    name_hash             BLOB NOT NULL,
+    copies                TEXT,
+    PRIMARY KEY (name_hash)
+);
+
+INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0')
+ON CONFLICT DO NOTHING;
