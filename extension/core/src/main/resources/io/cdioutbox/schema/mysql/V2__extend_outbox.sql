@@ -9,4 +9,12 @@ CREATE TABLE IF NOT EXISTS outbox_name (
     PRIMARY KEY (name_hash)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
 
+-- Which node may call the handlers of a queue that has a rate, and until when.
+CREATE TABLE IF NOT EXISTS outbox_rate (
+    reserved_until        BIGINT NOT NULL,
+    queue                 VARCHAR(400) NOT NULL,
+    node                  VARCHAR(64) NOT NULL,
+    PRIMARY KEY (queue)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -9,4 +9,12 @@ CREATE TABLE outbox_name (
     PRIMARY KEY (name_hash)
 );
 
+-- Which node may call the handlers of a queue that has a rate, and until when.
+CREATE TABLE outbox_rate (
+    reserved_until        NUMBER(19) NOT NULL,
+    queue                 VARCHAR2(400 CHAR) NOT NULL,
+    node                  VARCHAR2(64) NOT NULL,
+    PRIMARY KEY (queue)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -9,5 +9,13 @@ CREATE TABLE IF NOT EXISTS outbox_name (
     PRIMARY KEY (name_hash)
 );
 
+-- Which node may call the handlers of a queue that has a rate, and until when.
+CREATE TABLE IF NOT EXISTS outbox_rate (
+    reserved_until        INTEGER NOT NULL,
+    queue                 TEXT NOT NULL,
+    node                  TEXT NOT NULL,
+    PRIMARY KEY (queue)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0')
 ON CONFLICT DO NOTHING;

@@ -9,4 +9,12 @@ IF OBJECT_ID('outbox_name') IS NULL CREATE TABLE outbox_name (
     PRIMARY KEY (name_hash) WITH (IGNORE_DUP_KEY = ON)
 );
 
+-- Which node may call the handlers of a queue that has a rate, and until when.
+IF OBJECT_ID('outbox_rate') IS NULL CREATE TABLE outbox_rate (
+    reserved_until        bigint NOT NULL,
+    queue                 nvarchar(400) COLLATE Latin1_General_100_BIN2 NOT NULL,
+    node                  nvarchar(64) COLLATE Latin1_General_100_BIN2 NOT NULL,
+    PRIMARY KEY (queue) WITH (IGNORE_DUP_KEY = ON)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -46,6 +46,7 @@ final class Node implements AutoCloseable {
             "lease",
             "event_id",
             "name",
+            "rate",
             "schema_version",
             "schema_lock");
 
