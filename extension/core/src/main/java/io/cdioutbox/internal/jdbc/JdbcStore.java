@@ -54,8 +54,8 @@ final class JdbcStore implements RowStore {
             new Sql(DeliveryTable.DELETE + " WHERE {ROW} AND revision = ?", Sql.Access.ACKNOWLEDGING);
     private static final String MARK_STARTED = "UPDATE outbox_delivery {BY_KEY} SET started_by = ?";
     private static final String POSTPONE = """
-            UPDATE outbox_delivery {BY_KEY} SET attempts = attempts + 1, revision = revision + 1, started_by = NULL,
-                lane = ?, due_at = ?, last_exception = ?, last_trace = ?""";
+            UPDATE outbox_delivery {BY_KEY} SET revision = revision + 1, started_by = NULL, lane = ?, due_at = ?""";
+    private static final String COUNT_FAILURE = ", attempts = attempts + 1, last_exception = ?, last_trace = ?";
     private static final Sql PLACEMENTS = Sql.scanning(
             "SELECT handler, queue, SIGN(home_lane) FROM outbox_delivery GROUP BY handler, queue, SIGN(home_lane)");
 
@@ -148,8 +148,17 @@ final class JdbcStore implements RowStore {
 
     @Override
     public boolean postpone(Row row, Failure failure, long dueAt) {
+        return postpone(row, dueAt, Clause.of(COUNT_FAILURE, failure.exception(), failure.trace()));
+    }
+
+    @Override
+    public boolean holdEvent(Row row, long dueAt) {
+        return postpone(row, dueAt, Clause.of(""));
+    }
+
+    private boolean postpone(Row row, long dueAt, Clause furtherColumns) {
         long lane = Lanes.isOrdered(row.lane()) ? row.lane() : Lanes.parkedUntil(dueAt);
-        return change(Clause.of(POSTPONE, lane, dueAt, failure.exception(), failure.trace()), List.of(row));
+        return change(Clause.of(POSTPONE + furtherColumns.text(), lane, dueAt, furtherColumns.values()), List.of(row));
     }
 
     @Override

@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row as it was read from the lane in which it runs. The queue, the lane and the id identify it.
  *
- * @param revision raised by every failure and every change by an operator, so that a stale copy changes nothing
+ * @param revision raised by every failure, hold and change by an operator, so that a stale copy changes nothing
  * @param attempts the failed attempts so far
- * @param dueAt when its backoff or its initial delay ends, in milliseconds since the epoch; or 0
+ * @param dueAt when its backoff, its hold or its initial delay ends, in milliseconds since the epoch; or 0
  * @param lastException the class name of the latest failure
  * @param startedBy the node that has recorded the start of an attempt, and no outcome
  * @param size the {@link Body#size()}
@@ -41,9 +41,9 @@ public record Row(
         return Shards.of(lane(), id);
     }
 
-    /** The end of the backoff that blocks its lane, or 0. */
+    /** The end of the backoff or the hold that blocks its lane. It is 0 or in the past if there is neither. */
     public long backoffInLane() {
-        return Lanes.isOrdered(lane()) && attempts > 0 ? dueAt : 0;
+        return Lanes.isOrdered(lane()) ? dueAt : 0;
     }
 
     public boolean isSameRevisionAs(Row other) {

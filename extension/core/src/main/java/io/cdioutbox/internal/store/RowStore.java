@@ -49,6 +49,9 @@ public interface RowStore {
      */
     boolean postpone(Row row, Failure failure, long dueAt);
 
+    /** As {@link #postpone}, but the attempts and the latest failure stay as they are. */
+    boolean holdEvent(Row row, long dueAt);
+
     /** Records a last failed attempt, and makes the row, which has its body, a dead letter. */
     boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason);
 

@@ -141,6 +141,7 @@ abstract class StoreContract {
         assertThat(store.acknowledge(List.of(stale))).isFalse();
         assertThat(store.markStarted(rows, "node")).isFalse();
         assertThat(store.postpone(stale, FAILURE, NOW + 1)).isFalse();
+        assertThat(store.holdEvent(stale, NOW + 1)).isFalse();
         assertThat(store.deadLetter(stale, FAILURE, Reason.HANDLER_FAILED)).isFalse();
         assertThat(store.acknowledge(rows)).isFalse();
         assertThat(node.ordered()).containsExactly(current);
@@ -171,6 +172,32 @@ abstract class StoreContract {
         assertThat(node.ordered().get(0))
                 .isEqualTo(
                         new Row(head.id(), 1, 1, NOW + 5, FAILURE.exception(), null, head.envelope(), 4, head.body()));
+    }
+
+    @Test
+    void holdsAnOrderedRowAtTheHeadOfItsLaneWithItsAttemptsAndItsFailure() {
+        node.fire(row(FIFO, "head"), row(FIFO, "next"));
+        store.postpone(node.ordered().get(0), FAILURE, NOW);
+        Row head = node.ordered().get(0);
+        store.markStarted(List.of(head), "node");
+
+        assertThat(store.holdEvent(head, NOW + 5)).isTrue();
+
+        assertThat(node.ordered().get(0))
+                .isEqualTo(
+                        new Row(head.id(), 2, 1, NOW + 5, FAILURE.exception(), null, head.envelope(), 4, head.body()));
+    }
+
+    @Test
+    void parksAHeldUnorderedRowUntilItIsDue() {
+        node.fire(row(UNORDERED, "held"));
+
+        assertThat(store.holdEvent(node.unordered().get(0), NOW + 5)).isTrue();
+
+        assertThat(node.unordered()).isEmpty();
+        assertThat(store.promote(QUEUE, NOW + 4, 10).moved()).isZero();
+        assertThat(store.promote(QUEUE, NOW + 5, 10).moved()).isEqualTo(1);
+        assertThat(node.unordered()).extracting(Row::attempts).containsExactly(0);
     }
 
     @Test

@@ -263,6 +263,16 @@ final class SimulatedDatabase implements RowStore {
     }
 
     @Override
+    public boolean holdEvent(Row row, long dueAt) {
+        boolean unchanged = isUnchanged(row);
+        if (unchanged) {
+            long lane = Lanes.isOrdered(row.lane()) ? row.lane() : Lanes.parkedUntil(dueAt);
+            update(row, lane, row.revision() + 1, row.attempts(), dueAt, row.lastException(), null);
+        }
+        return unchanged;
+    }
+
+    @Override
     public boolean deadLetter(Row row, Failure failure, DeadLetter.Reason reason) {
         boolean unchanged = isUnchanged(row);
         if (unchanged) {
