@@ -6,7 +6,8 @@ import java.util.List;
 /**
  * Several events that a {@link Durable} handler gets in one call, and so in one transaction. Fire the events one by one
  * as usual. A batch holds what is waiting, up to {@link Durable#batchSize()}, and never waits to fill. It keeps the
- * order of each lane, and all its events have the same {@linkplain ContextPropagator context}.
+ * order of each lane, and all its events have the same {@linkplain ContextPropagator context}, apart from headers that
+ * {@linkplain ContextPropagator#onlyInforms() only inform}.
  *
  * <pre>{@code
  * @Durable

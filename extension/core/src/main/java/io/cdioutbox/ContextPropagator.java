@@ -34,6 +34,17 @@ public interface ContextPropagator {
      */
     Restored restore(Map<String, String> headers);
 
+    /**
+     * Return true if the headers only inform, as a correlation id does, and do not change what a handler may see or do.
+     * Events that differ only in such headers may share a {@link Batch}. {@link #restore} then gets only the headers
+     * that are equal in the whole batch, and each of {@link Batch#deliveries()} has its event's own.
+     *
+     * <p>Never return true for a tenant or a user. The outbox asks when an event is fired, and stores the answer with it.
+     */
+    default boolean onlyInforms() {
+        return false;
+    }
+
     /** Clears the context from the thread. The outbox closes it after the transaction, whatever the outcome. */
     @FunctionalInterface
     interface Restored extends AutoCloseable {

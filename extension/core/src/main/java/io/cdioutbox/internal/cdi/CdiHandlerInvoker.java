@@ -17,7 +17,9 @@ import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.transaction.JtaTransactions;
 import io.cdioutbox.internal.transaction.StoreScope;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -66,17 +68,31 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     }
 
     private void invokeInRequest(List<Row> rows, Consumer<Runnable> caller) {
-        Delivery first = deliveryOf(rows.get(0));
-        contexts.inRequest(first::headers, () -> {
+        contexts.inRequest(() -> sharedHeaders(rows), () -> {
             if (takesBatches) {
                 List<Delivery> deliveries = rows.stream().map(this::deliveryOf).toList();
                 var batch = new Events(deliveries.stream().map(this::read).toList(), deliveries);
                 call(batch, caller);
             } else {
-                Object event = read(first);
-                CurrentDelivery.during(first, () -> call(event, caller));
+                Delivery delivery = deliveryOf(rows.get(0));
+                Object event = read(delivery);
+                CurrentDelivery.during(delivery, () -> call(event, caller));
             }
         });
+    }
+
+    /** A header that differs within a batch is left out, so that no event's work carries the value of another. */
+    private static Map<String, String> sharedHeaders(List<Row> rows) {
+        Row first = rows.get(0);
+        Map<String, String> shared = RowDelivery.headersOf(first);
+        for (int i = 1; i < rows.size(); i++) {
+            if (!rows.get(i).envelope().context().equals(first.envelope().context())) {
+                var equal = new HashMap<>(shared);
+                equal.entrySet().retainAll(RowDelivery.headersOf(rows.get(i)).entrySet());
+                shared = Map.copyOf(equal);
+            }
+        }
+        return shared;
     }
 
     Delivery deliveryOf(Row row) {

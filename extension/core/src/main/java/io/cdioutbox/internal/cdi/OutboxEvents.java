@@ -70,6 +70,11 @@ final class OutboxEvents implements RelayListener {
         notifyObservers(new DeliveryFailed(delivery, readOrNull(invoker, delivery), cause, last), delivery::headers);
     }
 
+    @Override
+    public void inContextOf(Row row, Runnable work) {
+        contexts.asFarAsRestored(RowDelivery.headersOf(row), work);
+    }
+
     /** An ordinary {@code fire}, so that durable and transactional observers join the transaction. */
     @Override
     public void deadLettering(DeadLettered letter, String context) {

@@ -41,6 +41,10 @@ record RowDelivery(Row row, String handler, String queue, StoreId store) impleme
 
     @Override
     public Map<String, String> headers() {
+        return headersOf(row);
+    }
+
+    static Map<String, String> headersOf(Row row) {
         return Headers.read(row.envelope().trace(), row.envelope().context());
     }
 

@@ -66,22 +66,33 @@ public final class ContextPropagation {
             return override;
         }
         var headers = new HashMap<String, String>();
+        Map<String, String> informing = Map.of();
         for (ContextPropagator propagator : propagators) {
-            propagator.capture().forEach((name, value) -> {
-                String other = value == null ? null : headers.put(name, value);
-                if (other != null && !other.equals(value)) {
-                    throw new IllegalStateException("Two ContextPropagators give the header \"" + name
-                            + "\" different values. Give each names of its own.");
-                }
-            });
+            if (propagator.onlyInforms()) {
+                informing = new HashMap<>(informing);
+                addTo(informing, propagator.capture());
+            } else {
+                addTo(headers, propagator.capture());
+            }
         }
-        String stored = Headers.write(headers);
+        String stored = Headers.write(headers, informing);
+        addTo(headers, informing);
         if (stored.length() > Headers.MAX_LENGTH || !Headers.read(stored).equals(headers)) {
             throw new IllegalArgumentException("The headers " + headers.keySet() + " take " + stored.length()
                     + " characters when URL-encoded. They must be well-formed Unicode, and take at most "
                     + Headers.MAX_LENGTH + ". Put anything else in the event.");
         }
         return stored;
+    }
+
+    private static void addTo(Map<String, String> headers, Map<String, String> captured) {
+        captured.forEach((name, value) -> {
+            String other = value == null ? null : headers.put(name, value);
+            if (other != null && !other.equals(value)) {
+                throw new IllegalStateException("Two ContextPropagators give the header \"" + name
+                        + "\" different values. Give each names of its own.");
+            }
+        });
     }
 
     /** Wraps work for another thread, where it runs in a request context with what the calling thread propagates. */
@@ -142,6 +153,45 @@ public final class ContextPropagation {
             work.run();
         } finally {
             restored.forEach(ContextPropagation::closeQuietly);
+        }
+    }
+
+    /**
+     * Runs work that only logs, in a request context with each part of the context that can be restored. If the tenant
+     * cannot be entered, only the propagators that inform are called: the others may rely on it.
+     */
+    public void asFarAsRestored(Map<String, String> headers, Runnable work) {
+        if (propagators.isEmpty() && !stores.entered().tenant()) {
+            work.run();
+            return;
+        }
+        inRequest(() -> {
+            var restored = new ArrayDeque<ContextPropagator.Restored>();
+            try {
+                boolean entered = tryToRestore(stores::enterTenant, restored);
+                for (ContextPropagator propagator : propagators) {
+                    if (entered || propagator.onlyInforms()) {
+                        tryToRestore(() -> propagator.restore(headers), restored);
+                    }
+                }
+                if (entered) {
+                    tryToRestore(stores::ensureTenant, restored);
+                }
+                work.run();
+            } finally {
+                restored.forEach(ContextPropagation::closeQuietly);
+            }
+        });
+    }
+
+    /** A failure is not logged here: it has failed the attempt too, and is what the work logs. */
+    private static boolean tryToRestore(
+            Supplier<ContextPropagator.Restored> part, Deque<ContextPropagator.Restored> restored) {
+        try {
+            restored.push(part.get());
+            return true;
+        } catch (Throwable e) {
+            return false;
         }
     }
 

@@ -63,7 +63,7 @@ public final class StoreRelay {
         var handlers = new HandlerRegistry(parts.handlers());
         var outage = new Outage(parts.id());
         var migrations = new QueueMigrations(handlers, store);
-        var uncounted = new UncountedCalls(time, random, outage);
+        var uncounted = new UncountedCalls(time, random, outage, listener);
         var failures = new FailedAttempts(parts.id(), store, parts.transactions(), time, random, listener);
         var delivery = new DeliveryExecutor(
                 options.node(), store, parts.transactions(), time, node.guard, outage, migrations, failures, uncounted);

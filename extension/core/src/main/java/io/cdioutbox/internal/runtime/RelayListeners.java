@@ -26,6 +26,16 @@ record RelayListeners(StoreId store, StoreScope scope, Set<String> crossingQueue
     }
 
     @Override
+    public void inContextOf(Row row, Runnable work) {
+        Runnable nested = work;
+        for (RelayListener listener : all) {
+            Runnable inner = nested;
+            nested = () -> listener.inContextOf(row, inner);
+        }
+        scope.runFor(store, nested);
+    }
+
+    @Override
     public void deadLettering(DeadLettered letter, String context) {
         Runnable report = () -> all.forEach(listener -> listener.deadLettering(letter, context));
         scope.runFor(store, () -> scope.fireInto(store, report));

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param type the stored name of the event's type, of any length
  * @param firedAt when it was stored, in milliseconds since the epoch
  * @param occurredAt the time of occurrence, if the caller gave one
- * @param context the propagated headers, as {@link Headers} writes them; a batch never mixes contexts
+ * @param context the propagated headers, as {@link Headers} writes them; in a batch, only those that inform differ
  * @param trace the headers of tracing, in the same form
  */
 public record Envelope(

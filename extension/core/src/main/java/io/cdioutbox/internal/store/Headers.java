@@ -15,6 +15,12 @@ public final class Headers {
     /** The longest stored form of an event's context, and of its trace. */
     public static final int MAX_LENGTH = 8192;
 
+    /**
+     * In a context, the headers that only inform follow this. Encoded names and values have no "&", and every release
+     * skips the empty header between the two.
+     */
+    private static final String INFORMING = "&&";
+
     private Headers() {}
 
     public static String write(Map<String, String> headers) {
@@ -23,6 +29,25 @@ public final class Headers {
                 .forEach((name, value) ->
                         text.add(URLEncoder.encode(name, UTF_8) + '=' + URLEncoder.encode(value, UTF_8)));
         return text.toString();
+    }
+
+    /** A context in which the {@code informing} headers split no batch. */
+    public static String write(Map<String, String> headers, Map<String, String> informing) {
+        return informing.isEmpty() ? write(headers) : write(headers) + INFORMING + write(informing);
+    }
+
+    /** Whether two contexts differ at most in headers that only inform. */
+    public static boolean mayShareBatch(String context, String other) {
+        if (context.equals(other)) {
+            return true;
+        }
+        int length = startOfInforming(context);
+        return length == startOfInforming(other) && context.regionMatches(0, other, 0, length);
+    }
+
+    private static int startOfInforming(String context) {
+        int start = context.indexOf(INFORMING);
+        return start < 0 ? context.length() : start;
     }
 
     /** The headers of all the given texts together. */

@@ -88,6 +88,18 @@ class StoredFormatTest {
     }
 
     @Test
+    void headersThatOnlyInformFollowAnEmptyHeader() {
+        String context = Headers.write(Map.of("tenant", "a"), Map.of("id", "&&"));
+
+        assertThat(context).isEqualTo("tenant=a&&id=%26%26");
+        assertThat(Headers.read(context)).isEqualTo(Map.of("tenant", "a", "id", "&&"));
+        assertThat(Headers.mayShareBatch(context, "tenant=a")).isTrue();
+        assertThat(Headers.mayShareBatch("", "&&id=1")).isTrue();
+        assertThat(Headers.mayShareBatch(context, "tenant=b&&id=%26%26")).isFalse();
+        assertThat(Headers.mayShareBatch(context, "tenant=a&user=b")).isFalse();
+    }
+
+    @Test
     void aLeaseNamesTheQueuesOfEachStore() {
         assertThat(QueueKeys.inLease(StoreId.DEFAULT, "mail")).isEqualTo("mail");
         assertThat(QueueKeys.inLease(StoreId.named("billing"), "mail")).isEqualTo("\u001fsbilling\u001fmail");

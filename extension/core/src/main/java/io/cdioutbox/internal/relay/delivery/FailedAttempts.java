@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class FailedAttempts {
     private static final System.Logger LOG = System.getLogger(FailedAttempts.class.getName());
 
+    final EventLog log;
+
     private final RowStore store;
     private final Transactions transactions;
     private final Time time;
@@ -47,6 +49,7 @@ public final class FailedAttempts {
         this.time = time;
         this.random = random;
         this.listener = listener;
+        this.log = new EventLog(listener);
         this.suffix = StoreNames.suffix(id);
         this.throttle = new LogThrottle(time);
     }
@@ -125,8 +128,10 @@ public final class FailedAttempts {
     }
 
     private void warn(Handler handler, Row row, String result, Throwable cause) {
-        LOG.log(
+        log.write(
+                LOG,
                 throttle.acquire(WARNING, handler.name() + result),
+                row,
                 () -> "Delivery %s to %s failed on attempt %d and %s:%s"
                         .formatted(
                                 row.envelope().deliveryId(),

@@ -11,6 +11,11 @@ public interface FailureListener {
     /** A failed attempt has been recorded. The row has its body. Must not throw. */
     default void failed(Handler handler, Row row, Throwable cause, boolean last) {}
 
+    /** Runs work that logs, in as much of the row's context as can be restored. The row may lack its body. */
+    default void inContextOf(Row row, Runnable work) {
+        work.run();
+    }
+
     /** Called in the transaction that makes a dead letter, with the {@link Envelope#context()} of its event. */
     default void deadLettering(DeadLettered letter, String context) {}
 }

@@ -52,11 +52,13 @@ public final class UncountedCalls {
     private final Time time;
     private final RandomGenerator random;
     private final Outage outage;
+    private final EventLog log;
     private final LogThrottle throttle;
     private final Map<String, Calls> byEvent = new RecentEvents<>();
     private volatile boolean any;
 
-    public UncountedCalls(Time time, RandomGenerator random, Outage outage) {
+    public UncountedCalls(Time time, RandomGenerator random, Outage outage, FailureListener listener) {
+        this.log = new EventLog(listener);
         this.outage = outage;
         this.time = time;
         this.random = random;
@@ -67,8 +69,10 @@ public final class UncountedCalls {
         Calls calls = count(row, cause, (count, now) -> now + backoff(handler, count));
         long wait = calls.notBefore() - calls.lastAt();
         Level level = levelOf(calls);
-        LOG.log(
+        log.write(
+                LOG,
                 throttle.acquire(level, handler.name() + level),
+                row,
                 () -> ("Delivery %s to %s has had %d calls that used no"
                                 + " attempt, the last because %s. If it still waits, it is called again in %d ms.")
                         .formatted(
