@@ -39,7 +39,8 @@ public record Statistics(List<Queue> queues, List<Node> nodes, StoreId store) {
      *
      * @param waiting all events that have not been delivered yet, including the next three kinds
      * @param retrying those that have failed and will be tried again
-     * @param delayed those whose {@link Outbox.Firing#notBefore} time has not come
+     * @param delayed those whose {@link Outbox.Firing#notBefore} time has not come, and those that
+     *     {@link RetryLater#thisEvent} holds and that have not failed
      * @param orphaned those whose handler no running node has
      * @param blockedLanes the lanes whose first event has failed
      * @param dead the dead letters

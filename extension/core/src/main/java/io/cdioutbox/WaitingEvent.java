@@ -24,7 +24,7 @@ public record WaitingEvent(
         ORPHANED,
         /** It has failed, and will be tried again. */
         RETRYING,
-        /** The time given to {@link Outbox.Firing#notBefore} has not come. */
+        /** The time given to {@link Outbox.Firing#notBefore} has not come, or {@link RetryLater#thisEvent} holds it. */
         DELAYED,
         /** It waits for its turn, or its first attempt is running. */
         READY

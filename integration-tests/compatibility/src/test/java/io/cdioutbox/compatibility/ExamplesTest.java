@@ -47,7 +47,12 @@ class ExamplesTest {
             void send(String address, String template);
         }
 
+        interface Payments {
+            boolean isPending(UUID orderId);
+        }
+
         EntityManager em;
+        Payments payments;
         Gateway gateway;
         Mailer mailer;
         List<OrderPlaced> search;

@@ -38,7 +38,7 @@ record BatchSplitter(
                 found |= alone.isPresent();
                 // An uncounted failure, such as a lost connection, does not show that the receiver works.
                 down = alone.map(BatchSplitter::mayBeAnOutage)
-                        .orElseGet(() -> !job.delivered.contains(sample) && !job.isCancelled());
+                        .orElseGet(() -> !job.delivered.contains(sample) && !job.isHeld(sample) && !job.isCancelled());
             }
         }
         if (down) {
@@ -77,6 +77,7 @@ record BatchSplitter(
     private static boolean mayBeAnOutage(HandlerInvoker.Failed failure) {
         return (failure.reason() == DeadLetter.Reason.HANDLER_FAILED
                         || failure.reason() == DeadLetter.Reason.COMMIT_FAILED)
-                && Causes.find(failure, PermanentFailure.class).isEmpty();
+                && Causes.find(failure, PermanentFailure.class).isEmpty()
+                && !Holds.isForOneEvent(failure);
     }
 }

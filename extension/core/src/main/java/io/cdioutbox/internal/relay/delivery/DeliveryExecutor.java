@@ -2,13 +2,11 @@ package io.cdioutbox.internal.relay.delivery;
 
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
-import static java.lang.System.Logger.Level.INFO;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
 import io.cdioutbox.internal.failure.Causes;
-import io.cdioutbox.internal.failure.LogThrottle;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
@@ -18,9 +16,7 @@ import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -29,9 +25,6 @@ import java.util.function.BooleanSupplier;
 
 /** Delivers a job's rows to their handler, and decides the {@link Outcome} of each. Any thread may call it. */
 public final class DeliveryExecutor {
-    private static final System.Logger LOG = System.getLogger(DeliveryExecutor.class.getName());
-    private static final Duration SHORTEST_HOLD = Duration.ofMillis(100);
-    private static final Duration LONGEST_HOLD = Duration.ofDays(3650);
 
     private final String node;
     private final RowStore store;
@@ -42,7 +35,7 @@ public final class DeliveryExecutor {
     private final QueueMigrations migrations;
     private final FailedAttempts failedAttempts;
     private final UncountedCalls uncounted;
-    private final LogThrottle throttle;
+    private final Holds holds;
 
     public DeliveryExecutor(
             String node,
@@ -62,7 +55,7 @@ public final class DeliveryExecutor {
         this.outage = outage;
         this.migrations = migrations;
         this.uncounted = uncounted;
-        this.throttle = new LogThrottle(time);
+        this.holds = new Holds(store, time, uncounted, failedAttempts.log);
         this.failedAttempts = failedAttempts;
     }
 
@@ -232,7 +225,13 @@ public final class DeliveryExecutor {
         }
         Optional<RetryLater> retryLater = Causes.find(thrown, RetryLater.class);
         if (retryLater.isPresent()) {
-            return Optional.of(hold(job, rows, retryLater.get()));
+            if (!retryLater.get().holdsOnlyThisEvent()) {
+                return Optional.of(holds.holdQueue(job, rows, retryLater.get()));
+            }
+            // A batch is split, to find the event that the handler means.
+            return rows.size() > 1
+                    ? Optional.empty()
+                    : Optional.of(holds.holdEvent(job, rows.get(0), retryLater.get()));
         }
         // If the row is unchanged after the rollback, the handler itself changed it, and would do so on every retry.
         if (thrown instanceof EventChanged) {
@@ -241,21 +240,6 @@ public final class DeliveryExecutor {
         // While the application stops, a handler may fail only because something that it uses has been shut down.
         boolean free = !guard.wantsWork() || (mayBeInfrastructure(thrown) && outage.takeFreeRetry(rows.get(0)));
         return free ? Optional.of(new Outcome.Uncounted()) : Optional.empty();
-    }
-
-    private Outcome hold(Job job, List<Row> rows, RetryLater request) {
-        Duration asked = request.delay().isZero() ? job.handler.retry().initialDelay() : request.delay();
-        Duration delay = Collections.min(List.of(Collections.max(List.of(asked, SHORTEST_HOLD)), LONGEST_HOLD));
-        long until = time.millis() + delay.toMillis();
-        store.hold(job.queue, until);
-        job.failures.add(request);
-        job.askedForHold = rows;
-        uncounted.askedToWait(rows, until);
-        LOG.log(
-                throttle.acquire(INFO, job.handler.name()),
-                () -> "%s threw RetryLater for delivery %s: the queue %s waits for %s"
-                        .formatted(job.handler.name(), rows.get(0).envelope().deliveryId(), job.queue, delay));
-        return new Outcome.Held(until);
     }
 
     private static boolean mayBeInfrastructure(Throwable thrown) {

@@ -134,6 +134,12 @@ public final class Job {
         return stops.isEmpty() || !stops.containsKey(row.laneKey());
     }
 
+    /** Whether the handler has asked the row's lane to wait. */
+    boolean isHeld(Row row) {
+        Stop stop = stops.get(row.laneKey());
+        return stop != null && stop.outcome() instanceof Outcome.EventHeld;
+    }
+
     List<Row> stillRunnable(List<Row> part) {
         return part.stream().filter(this::isRunnable).toList();
     }

@@ -18,6 +18,9 @@ public sealed interface Outcome {
     /** The handler asked the whole queue to wait. */
     record Held(long until) implements Outcome {}
 
+    /** The handler asked this event to wait: the row waits, and so does its lane. Nothing failed. */
+    record EventHeld(long until) implements Outcome {}
+
     /** The row has changed or is gone, so it must be read again. Nothing was counted. */
     record Changed() implements Outcome {}
 

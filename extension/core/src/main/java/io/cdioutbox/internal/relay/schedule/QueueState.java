@@ -18,6 +18,7 @@ import io.cdioutbox.internal.relay.read.ReadPlan;
 import io.cdioutbox.internal.relay.read.RowBuffer;
 import io.cdioutbox.internal.relay.read.YieldingEvents;
 import io.cdioutbox.internal.store.Body;
+import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -253,7 +254,9 @@ final class QueueState {
         // A crossing runs in no context, so its rows may have different ones.
         boolean crosses = Forwarder.targetOf(handler) != null;
         Predicate<Row> fits = row -> handler.names().contains(row.envelope().handler())
-                && (crosses || row.envelope().context().equals(head.envelope().context()))
+                && (crosses
+                        || Headers.mayShareBatch(
+                                row.envelope().context(), head.envelope().context()))
                 && !runsAlone(row)
                 && yielding.batchLimit(row) >= limit;
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
@@ -301,6 +304,9 @@ final class QueueState {
         } else if (outcome instanceof Outcome.Postponed postponed) {
             buffer.abandon(key, false);
             reader.retryAt(row, postponed.dueAt());
+        } else if (outcome instanceof Outcome.EventHeld held) {
+            buffer.abandon(key, false);
+            reader.retryAt(row, held.until());
         } else if (outcome instanceof Outcome.DeadLettered) {
             buffer.abandon(key, Lanes.isOrdered(row.lane()));
         } else if (outcome instanceof Outcome.Deferred) {
