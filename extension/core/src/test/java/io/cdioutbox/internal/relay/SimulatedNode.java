@@ -231,6 +231,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
             case 1 -> throw failed(new RetryLater(Duration.ofMillis(200)));
             case 2, 3, 4, 5 -> throw failed(new Guarantees.Planned());
             case 6 -> throw failed(new OutOfMemoryError("planned"));
+            case 7 -> throw failed(RetryLater.thisEvent(Duration.ofMillis(300)));
             default -> {}
         }
     }
