@@ -17,4 +17,12 @@ CREATE TABLE IF NOT EXISTS outbox_rate (
     PRIMARY KEY (queue)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
 
+-- The frames of stack traces, stored once for all the events that failed in the same way.
+CREATE TABLE IF NOT EXISTS outbox_trace (
+    used_at               BIGINT NOT NULL,
+    trace_hash            VARCHAR(32) NOT NULL,
+    frames                LONGTEXT NOT NULL,
+    PRIMARY KEY (trace_hash)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -17,4 +17,12 @@ CREATE TABLE outbox_rate (
     PRIMARY KEY (queue)
 );
 
+-- The frames of stack traces, stored once for all the events that failed in the same way.
+CREATE TABLE outbox_trace (
+    used_at               NUMBER(19) NOT NULL,
+    trace_hash            VARCHAR2(32) NOT NULL,
+    frames                CLOB NOT NULL,
+    PRIMARY KEY (trace_hash)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -17,5 +17,13 @@ CREATE TABLE IF NOT EXISTS outbox_rate (
     PRIMARY KEY (queue)
 );
 
+-- The frames of stack traces, stored once for all the events that failed in the same way.
+CREATE TABLE IF NOT EXISTS outbox_trace (
+    used_at               bigint NOT NULL,
+    trace_hash            text COLLATE "C" NOT NULL,
+    frames                text NOT NULL,
+    PRIMARY KEY (trace_hash)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0')
 ON CONFLICT DO NOTHING;

@@ -17,4 +17,12 @@ IF OBJECT_ID('outbox_rate') IS NULL CREATE TABLE outbox_rate (
     PRIMARY KEY (queue) WITH (IGNORE_DUP_KEY = ON)
 );
 
+-- The frames of stack traces, stored once for all the events that failed in the same way.
+IF OBJECT_ID('outbox_trace') IS NULL CREATE TABLE outbox_trace (
+    used_at               bigint NOT NULL,
+    trace_hash            nvarchar(32) COLLATE Latin1_General_100_BIN2 NOT NULL,
+    frames                nvarchar(max) COLLATE Latin1_General_100_BIN2 NOT NULL,
+    PRIMARY KEY (trace_hash) WITH (IGNORE_DUP_KEY = ON)
+);
+
 INSERT INTO outbox_schema_version (version, oldest_usable_version, oldest_usable_release) VALUES (2, 1, '1.0.0');

@@ -47,6 +47,7 @@ final class Node implements AutoCloseable {
             "event_id",
             "name",
             "rate",
+            "trace",
             "schema_version",
             "schema_lock");
 
