@@ -1,6 +1,7 @@
 package io.cdioutbox;
 
 import java.lang.annotation.Annotation;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +26,24 @@ public interface Outbox {
 
     /** Prepares to fire an event with options. Nothing happens until you call {@link Firing#fire()}. */
     Firing event(Object event);
+
+    /**
+     * Removes every handler's copy of the event that was fired with {@link Firing#replacing this name}, unless it has
+     * been acknowledged. It is part of the caller's transaction if there is one, and sees what that has fired. It makes
+     * no dead letter, and fires nothing.
+     *
+     * <pre>{@code
+     * outbox.cancel(PaymentOverdue.class, orderId);
+     * }</pre>
+     *
+     * <p>For each copy, either the cancel commits or its handler's transaction does, never both. What a running handler
+     * does outside the database may still happen. A handler that calls this keeps the copy that it is handling.
+     *
+     * @param type the class of the event itself, and not a supertype
+     * @return whether there was a copy to remove
+     * @throws IllegalArgumentException if the type is abstract, or the name is null or has no stable text
+     */
+    boolean cancel(Class<?> type, Object name);
 
     /**
      * The store that this outbox acts on. With a {@link Store} qualifier, or from {@link #in}, that is fixed. Otherwise
@@ -116,6 +135,22 @@ public interface Outbox {
 
         /** Delays the event until this time. It blocks no other event meanwhile, and then joins the end of its lane. */
         Firing notBefore(Instant time);
+
+        /**
+         * As {@link #notBefore}, counted from {@link #fire()} on the outbox's clock. If you give both, the later one applies.
+         *
+         * @throws IllegalArgumentException if it is negative
+         */
+        Firing delay(Duration delay);
+
+        /**
+         * Names the event, so that for each handler it replaces a waiting event of the same class and name, and so that
+         * {@link Outbox#cancel} finds it. The event that commits last is kept. A call that is running for an earlier
+         * one may still commit, but not after this one. A name becomes text as an {@link OrderingKey} does.
+         *
+         * @throws IllegalArgumentException if the name is null, or has no stable text
+         */
+        Firing replacing(Object name);
 
         /** Stores the event for the handler with this name or alias, and notifies no other observer. */
         Firing onlyFor(String handler);

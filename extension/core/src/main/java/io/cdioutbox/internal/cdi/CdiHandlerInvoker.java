@@ -72,7 +72,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             if (takesBatches) {
                 List<Delivery> deliveries = rows.stream().map(this::deliveryOf).toList();
                 var batch = new Events(deliveries.stream().map(this::read).toList(), deliveries);
-                call(batch, caller);
+                CurrentDelivery.duringBatch(deliveries, () -> call(batch, caller));
             } else {
                 Delivery delivery = deliveryOf(rows.get(0));
                 Object event = read(delivery);

@@ -60,6 +60,13 @@ final class CdiOutbox implements Outbox {
     }
 
     @Override
+    public boolean cancel(Class<?> type, Object name) {
+        StoreRuntime store = current();
+        return parts.transactions()
+                .inAny(() -> parts.publisher().cancel(store, type, name, CurrentDelivery.runningIds()));
+    }
+
+    @Override
     public StoreId store() {
         return fixed.orElseGet(parts.scope()::current);
     }

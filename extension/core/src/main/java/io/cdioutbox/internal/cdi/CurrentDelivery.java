@@ -8,13 +8,18 @@ import java.io.Serializable;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The injected {@link Delivery}. It delegates to the delivery that the calling thread is handling. */
 final class CurrentDelivery implements Delivery, Serializable {
     private static final long serialVersionUID = 1;
     private static final ThreadLocal<Delivery> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<List<Delivery>> BATCH = new ThreadLocal<>();
 
     /** Selects the delivery itself instead of this delegate. */
     @Qualifier
@@ -30,6 +35,24 @@ final class CurrentDelivery implements Delivery, Serializable {
         } finally {
             CURRENT.remove();
         }
+    }
+
+    static void duringBatch(List<Delivery> deliveries, Runnable work) {
+        BATCH.set(deliveries);
+        try {
+            work.run();
+        } finally {
+            BATCH.remove();
+        }
+    }
+
+    /** The ids of what the calling thread is handling, alone or as a batch. */
+    static Set<String> runningIds() {
+        return Stream.concat(
+                        Stream.ofNullable(CURRENT.get()),
+                        Stream.ofNullable(BATCH.get()).flatMap(List::stream))
+                .map(Delivery::id)
+                .collect(Collectors.toSet());
     }
 
     static Delivery get() {

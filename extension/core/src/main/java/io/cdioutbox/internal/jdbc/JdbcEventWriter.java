@@ -8,8 +8,11 @@ import io.cdioutbox.internal.jdbc.sql.SqlRunner.RowReader;
 import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
+import io.cdioutbox.internal.jdbc.table.NameTable;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.name.LockedNames;
+import io.cdioutbox.internal.store.name.Names;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,12 +29,14 @@ final class JdbcEventWriter implements EventWriter {
 
     private final Jdbc jdbc;
     private final LongSupplier clock;
+    private final Names names;
 
     private record IdRow(ByteBuffer hash, long firedAt) {}
 
     JdbcEventWriter(Jdbc jdbc, LongSupplier clock) {
         this.jdbc = jdbc;
         this.clock = clock;
+        names = new Names(new NameTable(jdbc, Sql.Access.LOCKING));
     }
 
     @Override
@@ -64,6 +69,28 @@ final class JdbcEventWriter implements EventWriter {
                 return true;
             });
         }
+    }
+
+    @Override
+    public long insertReplacing(List<NewRow> rows) {
+        return watched(() -> names.ofNewRows(rows, locked -> insertEach(rows, locked)));
+    }
+
+    private long insertEach(List<NewRow> rows, LockedNames locked) {
+        long firstId = locked.insert(rows.get(0), this::insert);
+        for (List<NewRow> run : ListSplitter.runs(rows.subList(1, rows.size()), row -> row.name() == null)) {
+            if (run.get(0).name() == null) {
+                insertAll(run);
+            } else {
+                run.forEach(row -> locked.insert(row, this::insert));
+            }
+        }
+        return firstId;
+    }
+
+    @Override
+    public boolean cancel(List<String> hashes, Set<String> spared) {
+        return watched(() -> names.cancel(hashes, spared));
     }
 
     /**

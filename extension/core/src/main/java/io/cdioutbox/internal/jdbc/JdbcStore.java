@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.jdbc;
 
 import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
+import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
@@ -17,6 +18,7 @@ import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
+import io.cdioutbox.internal.jdbc.table.NameTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.SummaryQuery;
@@ -28,6 +30,7 @@ import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.name.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -62,11 +65,13 @@ final class JdbcStore implements RowStore {
     private final Jdbc jdbc;
     private final LongSupplier clock;
     private final Predicate<Row> keepsHistory;
+    private final Names names;
 
     JdbcStore(Jdbc jdbc, LongSupplier clock, Predicate<Row> keepsHistory) {
         this.jdbc = jdbc;
         this.clock = clock;
         this.keepsHistory = keepsHistory;
+        names = new Names(new NameTable(jdbc, Sql.Access.FENCED));
     }
 
     @Override
@@ -128,7 +133,25 @@ final class JdbcStore implements RowStore {
     }
 
     @Override
+    public boolean mayRunReplaced(Row row) {
+        return names.mayRunReplaced(row);
+    }
+
+    @Override
     public boolean acknowledge(List<Row> rows) {
+        return names.acknowledge(rows, this::deleteDelivered, this::recordReplaced);
+    }
+
+    /** The row is gone, so the history gets what the worker has of it. */
+    private void recordReplaced(Row row) {
+        if (keepsHistory.test(row)) {
+            List<?> values = EventColumns.values(
+                    row.envelope(), requireNonNull(row.body()), null, clock.getAsLong(), row.attempts() + 1);
+            jdbc.update(EventTables.HISTORY.insert(1), values);
+        }
+    }
+
+    private boolean deleteDelivered(List<Row> rows) {
         if (!rows.isEmpty() && keepsHistory.test(rows.get(0))) {
             Clause own = Clause.of("?, attempts + 1, last_exception, last_trace", clock.getAsLong());
             Clause copy = EventTables.copyInto(EventTables.HISTORY, own);
@@ -158,7 +181,8 @@ final class JdbcStore implements RowStore {
 
     private boolean postpone(Row row, long dueAt, Clause furtherColumns) {
         long lane = Lanes.isOrdered(row.lane()) ? row.lane() : Lanes.parkedUntil(dueAt);
-        return change(Clause.of(POSTPONE + furtherColumns.text(), lane, dueAt, furtherColumns.values()), List.of(row));
+        Clause change = Clause.of(POSTPONE + furtherColumns.text(), lane, dueAt, furtherColumns.values());
+        return names.move(row, lane, () -> change(change, List.of(row)));
     }
 
     @Override
@@ -170,7 +194,7 @@ final class JdbcStore implements RowStore {
         var event = new EventColumns(row.envelope(), row.size(), body);
         var letter = new DeadLetterRow(event, row.id(), reason, row.attempts() + 1, clock.getAsLong(), failure);
         return jdbc.atomically(() -> {
-            boolean deleted = change(Clause.of(DeliveryTable.DELETE), List.of(row));
+            boolean deleted = names.remove(row, () -> change(Clause.of(DeliveryTable.DELETE), List.of(row)));
             if (deleted) {
                 jdbc.update(EventTables.DEAD_LETTER.insert(1), letter.values(body));
                 jdbc.dialect().limitIdleTime(jdbc, Jdbc.OBSERVER_IDLE_TIME);
@@ -213,7 +237,7 @@ final class JdbcStore implements RowStore {
     }
 
     private List<RowWithBody<WaitingRow>> promote(List<RowWithBody<WaitingRow>> chunk) {
-        return jdbc.atomically(() -> DeliveryTable.move(jdbc, chunk, EventTables.DELIVERY, DeliveryTable::promoted));
+        return jdbc.atomically(() -> DeliveryTable.promote(jdbc, chunk));
     }
 
     private long nextDue(String queue) {

@@ -10,10 +10,13 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.EventContext;
 import java.lang.annotation.Annotation;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -32,6 +35,8 @@ public final class FiringOptions implements Outbox.Firing {
     private @Nullable Object key;
     private @Nullable Instant occurredAt;
     private Instant notBefore = Instant.EPOCH;
+    private Duration delay = Duration.ZERO;
+    private @Nullable String name;
     private @Nullable String onlyFor;
     private Annotation[] qualifiers = NO_QUALIFIERS;
 
@@ -69,6 +74,22 @@ public final class FiringOptions implements Outbox.Firing {
     @Override
     public Outbox.Firing notBefore(Instant time) {
         this.notBefore = time.isAfter(LATEST_DELAY) ? LATEST_DELAY : time;
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing delay(Duration delay) {
+        if (requireNonNull(delay, "delay").isNegative()) {
+            throw new IllegalArgumentException("delay(" + delay
+                    + ") is negative. Give zero or more, or use notBefore for a time that may have passed.");
+        }
+        this.delay = delay;
+        return this;
+    }
+
+    @Override
+    public Outbox.Firing replacing(Object name) {
+        this.name = EventMember.nameText(name);
         return this;
     }
 
@@ -128,9 +149,21 @@ public final class FiringOptions implements Outbox.Firing {
 
     /** The end of the delay, rounded up to a millisecond, or 0 if it is over. */
     long delayedUntil(long nowMillis) {
-        return notBefore.isAfter(Instant.ofEpochMilli(nowMillis))
-                ? notBefore.plusNanos(999_999).toEpochMilli()
-                : 0;
+        if (delay.isZero() && notBefore.equals(Instant.EPOCH)) {
+            return 0;
+        }
+        Instant now = Instant.ofEpochMilli(nowMillis);
+        Instant afterDelay = delay.getSeconds() < LATEST_DELAY.getEpochSecond() - now.getEpochSecond()
+                ? now.plus(delay)
+                : LATEST_DELAY;
+        Instant end = Collections.max(List.of(notBefore, afterDelay));
+        return end.isAfter(now) ? end.plusNanos(999_999).toEpochMilli() : 0;
+    }
+
+    /** The text of the name under which it replaces an earlier event. */
+    @Nullable
+    String name() {
+        return name;
     }
 
     @Nullable

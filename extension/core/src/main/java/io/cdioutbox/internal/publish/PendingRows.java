@@ -12,8 +12,10 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -33,12 +35,18 @@ public final class PendingRows implements Synchronization {
     /** The event that CDI is passing to its handlers, one after another. */
     Publisher.@Nullable Publication current;
 
-    private final StoreRuntime store;
+    final StoreRuntime store;
     private final EventWriter writer;
     private final TransactionSynchronizationRegistry registry;
 
     private final SpillingBuffer buffer = new SpillingBuffer();
     private final Set<Hint> hints = new HashSet<>();
+
+    /** For each name in the buffer, the number of its first row there that no cancel has followed. */
+    private final Map<String, Long> firstUncancelled = new HashMap<>();
+
+    private long added;
+    private long drained;
     private BooleanSupplier intact;
     private long lastClaimTime = Long.MIN_VALUE;
     private long firstId;
@@ -74,7 +82,17 @@ public final class PendingRows implements Synchronization {
             insert(List.of(row));
         } else {
             buffer.add(new SpillingBuffer.Entry(row, claim));
+            if (row.name() != null) {
+                firstUncancelled.putIfAbsent(row.name().hashes().get(0), added);
+            }
+            added++;
         }
+    }
+
+    /** It inserts nothing early, since that could change the order of this transaction's other events. */
+    boolean cancel(List<String> hashes, Set<String> spared) {
+        boolean wasBuffered = firstUncancelled.remove(hashes.get(0)) != null;
+        return writer.cancel(hashes, spared) || wasBuffered;
     }
 
     /**
@@ -99,7 +117,20 @@ public final class PendingRows implements Synchronization {
                     + " written. If a deadlock's exception was caught, let it roll the transaction back. If that was"
                     + " a rollback to a savepoint, fire events and call the Outbox only where no savepoint is open.");
         }
-        buffer.drain(entries -> insert(withoutUndone(entries)));
+        buffer.drain(entries -> insert(withoutUndone(withoutCancelled(entries))));
+        firstUncancelled.clear();
+    }
+
+    private List<SpillingBuffer.Entry> withoutCancelled(List<SpillingBuffer.Entry> entries) {
+        var kept = new ArrayList<SpillingBuffer.Entry>(entries.size());
+        for (SpillingBuffer.Entry entry : entries) {
+            NewRow.Name name = entry.row().name();
+            if (name == null || firstUncancelled.getOrDefault(name.hashes().get(0), Long.MAX_VALUE) <= drained) {
+                kept.add(entry);
+            }
+            drained++;
+        }
+        return kept;
     }
 
     /** Leaves out the events whose id a rollback to a savepoint has released, or they could be stored twice. */
@@ -121,14 +152,20 @@ public final class PendingRows implements Synchronization {
     }
 
     private void insert(List<NewRow> rows) {
-        List<NewRow> rest = rows;
-        if (hints.isEmpty() && !rows.isEmpty()) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        if (hasName(rows)) {
+            long id = writer.insertReplacing(rows);
+            firstId = hints.isEmpty() ? id : firstId;
+        } else if (hints.isEmpty()) {
             // The first row is inserted alone, since the hints need its id.
             firstId = writer.insert(rows.get(0));
-            rest = rows.subList(1, rows.size());
-        }
-        if (!rest.isEmpty()) {
-            writer.insertAll(rest);
+            if (rows.size() > 1) {
+                writer.insertAll(rows.subList(1, rows.size()));
+            }
+        } else {
+            writer.insertAll(rows);
         }
         for (NewRow row : rows) {
             hints.add(
@@ -136,6 +173,15 @@ public final class PendingRows implements Synchronization {
                             ? Hint.of(row, firstId)
                             : Hint.anywhere(row.envelope().queue()));
         }
+    }
+
+    private static boolean hasName(List<NewRow> rows) {
+        for (NewRow row : rows) {
+            if (row.name() != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.jdbc.table.NameTable;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.key.EventMember;
@@ -20,6 +21,7 @@ import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.EventContext;
 import jakarta.enterprise.inject.spi.EventMetadata;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Collection;
@@ -174,6 +176,16 @@ public final class Publisher {
         return isNew.get();
     }
 
+    /** Cancels in the calling thread's transaction, which must exist. {@code spared} has the ids of its own deliveries. */
+    public boolean cancel(StoreRuntime store, Class<?> type, Object name, Set<String> spared) {
+        if (!type.isEnum() && (Modifier.isAbstract(type.getModifiers()) || type == Object.class)) {
+            throw new IllegalArgumentException("cancel needs the class of the event that was fired, and "
+                    + type.getName() + " is only a supertype. Call it for each class of event.");
+        }
+        List<String> hashes = NameTable.hashes(codec.names(type), EventMember.nameText(name));
+        return writer.change(store, pending -> pending.cancel(hashes, spared));
+    }
+
     private boolean fireNow(FiringOptions options) {
         Object event = options.event();
         Supplier<StoreRuntime> store = () -> storeOf(Arrays.asList(options.qualifierArray()), options.store());
@@ -246,10 +258,34 @@ public final class Publisher {
     }
 
     private void add(Route route, Content content, PendingRows pending) {
-        pending.add(row(route, content), content.accepted().claim());
+        pending.add(
+                row(route, content, nameOf(route, content.accepted().options(), pending.store)),
+                content.accepted().claim());
     }
 
-    private NewRow row(Route route, Content content) {
+    private NewRow.@Nullable Name nameOf(Route route, FiringOptions options, StoreRuntime store) {
+        String name = options.name();
+        if (name == null) {
+            return null;
+        }
+        store.targetOf(route.queue).ifPresent(target -> {
+            throw new IllegalArgumentException(
+                    "replacing: " + route.handler + " runs in the " + target + ", where a cancel or a"
+                            + " replacement in the " + store.id()
+                            + " could not reach its copy. Fire the event in that store, or let a handler with no"
+                            + " store = ... observe it and fire a second event for this one.");
+        });
+        if (store.relay().runsBesideFirstRelease()) {
+            throw new IllegalStateException(
+                    "replacing cannot be used while a node of cdi-outbox 1.0.0 is running, since that knows"
+                            + " no names. Upgrade every node first, and then deploy the code that calls it.");
+        }
+        return new NewRow.Name(
+                NameTable.hashes(codec.names(options.event().getClass()), name),
+                requireNonNull(handlers.named(route.handler)).names());
+    }
+
+    private NewRow row(Route route, Content content, NewRow.@Nullable Name name) {
         FiringOptions options = content.accepted().options();
         Payload payload = content.payload();
         codec.checkReadable(options.event(), payload, route.eventType);
@@ -266,6 +302,6 @@ public final class Publisher {
                 content.context(),
                 content.trace());
         var body = new Body(key.map(Route.Key::text).orElse(null), payload.text());
-        return new NewRow(envelope, body, options.delayedUntil(content.firedAt()));
+        return new NewRow(envelope, body, options.delayedUntil(content.firedAt()), name);
     }
 }

@@ -44,6 +44,13 @@ public final class TransactionalWriter {
         return orRollBack(registry, () -> storing.test(pendingRows(registry, store.get())));
     }
 
+    /** Returns the result of {@code change}. In a transaction that can only roll back, it skips that and returns false. */
+    boolean change(StoreRuntime store, Predicate<PendingRows> change) {
+        TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+        return registry.getTransactionStatus() == Status.STATUS_ACTIVE
+                && orRollBack(registry, () -> change.test(pendingRows(registry, store)));
+    }
+
     /** Joins the calling thread's transaction now, so that a later {@code fire} asks for no connection. */
     public void join(StoreRuntime store) {
         ifActive(registry -> pendingRows(registry, store));

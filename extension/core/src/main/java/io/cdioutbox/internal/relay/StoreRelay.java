@@ -170,6 +170,11 @@ public final class StoreRelay {
         return names;
     }
 
+    /** Whether a node of release 1.0.0 was live at the last heartbeat. It costs no statement. */
+    public boolean runsBesideFirstRelease() {
+        return node.lease.seesFirstRelease();
+    }
+
     /** The caller may have a transaction on this store, which the default store's lease table could not join. */
     private ClusterView liveNodes() {
         return id().isDefault() ? node.lease.readAll() : node.lease.lastKnown();

@@ -28,6 +28,15 @@ public interface EventWriter {
     void insertAll(List<NewRow> rows);
 
     /**
+     * Inserts rows in order, and deletes those that the ones with a {@link NewRow#name} replace. Returns the first one's id.
+     * The names stay locked until the transaction ends.
+     */
+    long insertReplacing(List<NewRow> rows);
+
+    /** Deletes the rows under a name, except those with the spared delivery ids. Returns whether there were any. */
+    boolean cancel(List<String> hashes, Set<String> spared);
+
+    /**
      * Records an event id under each of its type's names, unless any of them has it. Waits for a concurrent
      * transaction with the same id, and leaves this one usable.
      *

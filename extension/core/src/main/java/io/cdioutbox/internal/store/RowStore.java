@@ -37,7 +37,13 @@ public interface RowStore {
      */
     BooleanSupplier markTransaction();
 
-    /** Deletes those rows of one queue that are unchanged, and returns whether all were. */
+    /** Whether a named row that is gone was replaced by one with no delay, and could still be acknowledged. */
+    boolean mayRunReplaced(Row row);
+
+    /**
+     * Deletes those rows of one queue that are unchanged, and returns whether all were. A row that was replaced counts
+     * as unchanged, once, until a later one of its name is acknowledged or cancelled.
+     */
     boolean acknowledge(List<Row> rows);
 
     /** Sets or clears {@link Row#startedBy()} in rows of one queue, keeping their revisions. */

@@ -50,6 +50,22 @@ final class MeasuredEventWriter implements EventWriter {
     @Override
     public void insertAll(List<NewRow> rows) {
         next.insertAll(rows);
+        count(rows);
+    }
+
+    @Override
+    public long insertReplacing(List<NewRow> rows) {
+        long firstId = next.insertReplacing(rows);
+        count(rows);
+        return firstId;
+    }
+
+    @Override
+    public boolean cancel(List<String> hashes, Set<String> spared) {
+        return next.cancel(hashes, spared);
+    }
+
+    private void count(List<NewRow> rows) {
         metrics.use(meters -> {
             Tally tally = tally();
             rows.forEach(row -> tally.add(row, meters));

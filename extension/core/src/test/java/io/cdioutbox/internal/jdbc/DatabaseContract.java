@@ -66,6 +66,13 @@ abstract class DatabaseContract {
     }
 
     @Nested
+    class Naming extends NamesContract {
+        Naming() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
     class Listing extends ListingContract {
         Listing() {
             super(DatabaseContract.this.node);

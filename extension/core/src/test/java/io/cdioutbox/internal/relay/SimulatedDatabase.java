@@ -229,6 +229,11 @@ final class SimulatedDatabase implements RowStore {
     }
 
     @Override
+    public boolean mayRunReplaced(Row row) {
+        return false;
+    }
+
+    @Override
     public boolean acknowledge(List<Row> acknowledged) {
         List<Row> unchanged = acknowledged.stream().filter(this::isUnchanged).toList();
         unchanged.forEach(row -> change(row, () -> {

@@ -63,6 +63,7 @@ class StoredFormatTest {
                 Map.of("my queue", new Shards(255), NodeAdvertisement.EXCLUSIVE_TASKS, new Shards(1)),
                 Map.of("my queue", new NodeAdvertisement.Need("d", 3)));
         String text = """
+                schema 2
                 worker
                 handler my+queue FIFO a%23b%28C%29
                 serve my+queue

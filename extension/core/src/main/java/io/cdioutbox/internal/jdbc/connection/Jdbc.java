@@ -134,7 +134,7 @@ public final class Jdbc implements SqlRunner {
         });
     }
 
-    /** Runs a statement whose row or table may exist already, and returns whether it inserted a row. */
+    @Override
     public boolean insertIfAbsent(Sql sql, @Nullable Object... values) {
         try {
             return update(sql, values) > 0;

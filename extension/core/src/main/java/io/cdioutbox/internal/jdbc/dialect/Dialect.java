@@ -6,6 +6,7 @@ import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
+import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -31,6 +32,9 @@ import java.util.regex.Pattern;
 public abstract class Dialect {
     /** How long a statement waits for a row that another transaction has locked. */
     public static final int LOCK_WAIT_SECONDS = 5;
+
+    static final String INSERT_NAME = "INSERT INTO outbox_name (name_hash) VALUES (?)";
+    static final String SELECT_NAME = "SELECT copies FROM outbox_name WHERE name_hash = ?";
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([A-Z_]+)}");
     private static final Sql CLAIM_EVENT_ID =
@@ -175,6 +179,21 @@ public abstract class Dialect {
 
     static String intoEventIds(int count) {
         return "INTO outbox_event_id (id_hash, fired_at) VALUES (?, ?)" + ", (?, ?)".repeat(count - 1);
+    }
+
+    /** Locks a row of the table of names, which it inserts if need be, and returns its latest {@code copies}. */
+    public String lockName(SqlRunner jdbc, byte[] hash, Sql.Access access) {
+        Sql lock = new Sql("UPDATE outbox_name SET copies = copies WHERE name_hash = ?", access);
+        while (!jdbc.insertIfAbsent(new Sql(INSERT_NAME + " {IF_ABSENT}", access), (Object) hash)) {
+            if (jdbc.update(lock, (Object) hash) == 1) {
+                return readName(jdbc, new Sql(SELECT_NAME, access), hash);
+            }
+        }
+        return "";
+    }
+
+    static String readName(SqlRunner jdbc, Sql query, byte[] hash) {
+        return jdbc.query(query, row -> StoredText.read(row, 1), (Object) hash).get(0);
     }
 
     /** The values for {@link SqlPlaceholder#ROW}. */

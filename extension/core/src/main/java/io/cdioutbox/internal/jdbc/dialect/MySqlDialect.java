@@ -56,6 +56,17 @@ final class MySqlDialect extends Dialect {
         return Optional.of(Sql.locking("INSERT IGNORE " + intoEventIds(count)));
     }
 
+    /**
+     * A lock on a missing row would cover its gap, and a failed insert would take a shared lock. Either deadlocks with
+     * another transaction that does the same, so the upsert comes first.
+     */
+    @Override
+    public String lockName(SqlRunner jdbc, byte[] hash, Sql.Access access) {
+        jdbc.update(new Sql(INSERT_NAME + " ON DUPLICATE KEY UPDATE copies = copies", access), (Object) hash);
+        return readName(
+                jdbc, new Sql("SELECT copies FROM outbox_name {BY_KEY} WHERE name_hash = ? FOR UPDATE", access), hash);
+    }
+
     @Override
     public String databaseIdentity() {
         return MySqlSessions.SERVER_IDENTITY;

@@ -229,6 +229,13 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public String lockName(SqlRunner jdbc, byte[] hash, Sql.Access access) {
+        String upsert =
+                INSERT_NAME + " ON CONFLICT (name_hash) DO UPDATE SET name_hash = EXCLUDED.name_hash RETURNING copies";
+        return readName(jdbc, new Sql(upsert, access), hash);
+    }
+
+    @Override
     public List<?> key(RowKey row) {
         return List.of(row.queue(), row.lane(), row.id(), row.deliveryId());
     }

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.jdbc.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** Splits a list into chunks that are small enough for one statement, for one transaction and for memory. */
@@ -37,5 +38,17 @@ public final class ListSplitter {
             chunks.add(items.subList(start, items.size()));
         }
         return chunks;
+    }
+
+    /** Splits a list wherever the answer of {@code kind} changes. */
+    public static <T> List<List<T>> runs(List<T> items, Predicate<T> kind) {
+        var runs = new ArrayList<List<T>>();
+        for (int start = 0, end = 1; end <= items.size(); end++) {
+            if (end == items.size() || kind.test(items.get(end)) != kind.test(items.get(start))) {
+                runs.add(items.subList(start, end));
+                start = end;
+            }
+        }
+        return runs;
     }
 }

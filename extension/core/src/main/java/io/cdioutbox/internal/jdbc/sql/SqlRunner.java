@@ -15,6 +15,9 @@ public interface SqlRunner {
     /** Returns the number of rows changed. */
     int update(Sql sql, @Nullable Object... values);
 
+    /** Runs a statement whose row or table may exist already, and returns whether it inserted a row. */
+    boolean insertIfAbsent(Sql sql, @Nullable Object... values);
+
     void batch(Sql sql, List<? extends List<?>> rows);
 
     /** Runs several statements as one change, in the calling thread's transaction or else in a new one. */

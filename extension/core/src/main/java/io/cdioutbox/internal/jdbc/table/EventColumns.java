@@ -48,7 +48,8 @@ public record EventColumns(
     }
 
     /** The values of a row to insert. {@code own} has those of the table's own columns. */
-    static List<@Nullable Object> values(Envelope envelope, Body body, @Nullable Failure failure, Object... own) {
+    public static List<@Nullable Object> values(
+            Envelope envelope, Body body, @Nullable Failure failure, Object... own) {
         Instant occurredAt = envelope.occurredAt();
         var values = new ArrayList<@Nullable Object>(NEXT + own.length + 2);
         Collections.addAll(

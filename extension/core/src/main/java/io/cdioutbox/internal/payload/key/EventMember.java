@@ -83,6 +83,26 @@ public final class EventMember {
     }
 
     /**
+     * The text of the name that was given to {@code replacing} or {@code cancel}.
+     *
+     * @throws IllegalArgumentException if it is null, or has no stable text
+     */
+    public static String nameText(@Nullable Object name) {
+        String text;
+        try {
+            text = KeyText.of(name);
+        } catch (MappingException e) {
+            throw new IllegalArgumentException("The event's name " + e.getMessage());
+        }
+        if (text == null) {
+            throw new IllegalArgumentException(
+                    "The event's name is null, so unrelated events would share it. Give the id of what"
+                            + " the event is about. If that is a new entity, flush first so that it has one.");
+        }
+        return text;
+    }
+
+    /**
      * The text of this member in an event.
      *
      * @throws IllegalArgumentException if the getter throws, or the value has no stable text

@@ -28,13 +28,15 @@ import java.util.stream.Stream;
  * @param served the queues of which it wants a share
  * @param claims the shards that it works on, or is about to
  * @param needs for a queue, a handler that it lacks and has read a row for
+ * @param schema the highest schema version that it knows
  */
 public record NodeAdvertisement(
         boolean worker,
         Set<DeclaredHandler> handlers,
         Set<String> served,
         Map<String, Shards> claims,
-        Map<String, Need> needs) {
+        Map<String, Need> needs,
+        int schema) {
 
     /** A queue with no rows, and a name that no application can use. The owner of its shard 0 runs exclusive tasks. */
     public static final String EXCLUSIVE_TASKS = "";
@@ -44,6 +46,16 @@ public record NodeAdvertisement(
 
     /** Of all the needs in a queue, the one with the highest turn decides which nodes may own it. */
     public record Need(String handler, long turn) {}
+
+    /** An advertisement of this release. */
+    public NodeAdvertisement(
+            boolean worker,
+            Set<DeclaredHandler> handlers,
+            Set<String> served,
+            Map<String, Shards> claims,
+            Map<String, Need> needs) {
+        this(worker, handlers, served, claims, needs, 2);
+    }
 
     public static Set<DeclaredHandler> declare(HandlerRegistry handlers) {
         return handlers.all().stream()
@@ -69,11 +81,12 @@ public record NodeAdvertisement(
     }
 
     public NodeAdvertisement withClaims(Map<String, Shards> newClaims) {
-        return new NodeAdvertisement(worker, handlers, served, newClaims, needs);
+        return new NodeAdvertisement(worker, handlers, served, newClaims, needs, schema);
     }
 
     public String write() {
         var lines = new ArrayList<Stream<String>>();
+        lines.add(Stream.of("schema", Integer.toString(schema)));
         if (worker) {
             lines.add(Stream.of("worker"));
         }
@@ -90,6 +103,7 @@ public record NodeAdvertisement(
 
     public static NodeAdvertisement read(String text) {
         boolean worker = false;
+        int schema = 1;
         var handlers = new HashSet<DeclaredHandler>();
         var served = new HashSet<String>();
         var claims = new HashMap<String, Shards>();
@@ -99,6 +113,7 @@ public record NodeAdvertisement(
                     .map(word -> URLDecoder.decode(word, UTF_8))
                     .toList();
             switch (words.get(0)) {
+                case "schema" -> schema = Integer.parseInt(words.get(1));
                 case "worker" -> worker = true;
                 case "handler" ->
                     handlers.add(new DeclaredHandler(
@@ -109,7 +124,7 @@ public record NodeAdvertisement(
                 default -> {}
             }
         }
-        return new NodeAdvertisement(worker, handlers, served, claims, needs);
+        return new NodeAdvertisement(worker, handlers, served, claims, needs, schema);
     }
 
     /** An ordering from a later release must not stop this node's heartbeat. It only matters that it is not FIFO. */

@@ -123,6 +123,12 @@ public final class NodeLease {
         return share;
     }
 
+    /** Whether a node of release 1.0.0 was live at the last {@link #read}. Any thread may call it. */
+    public boolean seesFirstRelease() {
+        return others.values().stream()
+                .anyMatch(seen -> !seen.expired() && seen.advertisement().schema() == 1);
+    }
+
     public ClusterView crashed() {
         return view(true);
     }

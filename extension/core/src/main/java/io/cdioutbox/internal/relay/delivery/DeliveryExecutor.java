@@ -16,6 +16,7 @@ import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
+import io.cdioutbox.internal.store.name.NameMark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +37,7 @@ public final class DeliveryExecutor {
     private final FailedAttempts failedAttempts;
     private final UncountedCalls uncounted;
     private final Holds holds;
+    private final NamedRows namedRows;
 
     public DeliveryExecutor(
             String node,
@@ -56,6 +58,7 @@ public final class DeliveryExecutor {
         this.migrations = migrations;
         this.uncounted = uncounted;
         this.holds = new Holds(store, time, uncounted, failedAttempts.log);
+        this.namedRows = new NamedRows(store);
         this.failedAttempts = failedAttempts;
     }
 
@@ -77,8 +80,7 @@ public final class DeliveryExecutor {
             if (!job.isRunnable(row)) {
                 continue;
             }
-            Optional<Row> withBody =
-                    row.body() != null ? Optional.of(row) : store.body(row).map(row::with);
+            Optional<Row> withBody = withBody(row);
             if (withBody.isEmpty()) {
                 job.settle(List.of(row), new Outcome.Changed());
             } else if (migrations.mustWait(job.handler, withBody.get())) {
@@ -88,6 +90,13 @@ public final class DeliveryExecutor {
             }
         }
         return rows;
+    }
+
+    private Optional<Row> withBody(Row row) {
+        if (NameMark.isOn(row.envelope())) {
+            return namedRows.runnable(row);
+        }
+        return row.body() != null ? Optional.of(row) : store.body(row).map(row::with);
     }
 
     private void deliver(Job job, List<Row> rows) {
