@@ -10,6 +10,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
 import io.cdioutbox.WaitingEvent;
+import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.spi.OutboxClock;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
@@ -227,6 +228,40 @@ class FailingHandlerTest extends OnPostgres {
             assertThat(log.messages()).anyMatch(line -> line.contains(Steps.QUEUE));
             assertThat(log.messages()).noneMatch(line -> line.contains("card 4111"));
         }
+    }
+
+    @Test
+    void equalFramesAreStoredOnceAndEachEventShowsItsWholeTrace() {
+        start(manual(Notes.class));
+        String bob = "for\n\tat Bob.street(London.uk:1)\n";
+        script.failAlways("for Ann");
+        script.failAlways(bob);
+        script.failAlways("for Anne");
+        node.fire(new Note("for Ann"), new Note("for Anne"), new Note(bob));
+
+        var thrown = outbox.dispatch().get(0).failures();
+
+        assertThat(query("SELECT frames FROM outbox_trace"))
+                .hasSize(2)
+                .noneMatch(frames -> frames.contains("Ann") || frames.contains("Bob"));
+        assertThat(query("SELECT last_trace FROM outbox_delivery")).allMatch(trace -> trace.length() < 300);
+        assertThat(waiting())
+                .extracting(WaitingEvent::lastFailure)
+                .containsExactlyInAnyOrderElementsOf(
+                        thrown.stream().map(Causes::describe).toList());
+    }
+
+    @Test
+    void anEventKeepsItsWholeTraceIfTheFramesCannotBeShared() {
+        start(manual(Notes.class));
+        script.failAlways("a");
+        node.fire(new Note("a"));
+        database.execute("ALTER TABLE outbox_trace ADD CHECK (used_at < 0)");
+
+        var thrown = outbox.dispatch().get(0).failures().get(0);
+
+        assertThat(query("SELECT last_trace FROM outbox_delivery"))
+                .containsExactly(Causes.describe(thrown).trace());
     }
 
     @Test

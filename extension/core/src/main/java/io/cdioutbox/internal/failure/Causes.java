@@ -12,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -114,11 +115,22 @@ public final class Causes {
                     .append(t.getClass().getName())
                     .append(message(t, messageLength))
                     .append('\n');
-            framesOf(t).stream()
-                    .limit(frames)
-                    .forEach(frame -> trace.append("\tat ").append(frame).append('\n'));
+            framesOf(t).stream().limit(frames).forEach(frame -> trace.append(lineOf(frame))
+                    .append('\n'));
         }
         return trace.toString();
+    }
+
+    /** The lines that {@link #describe} may write for frames. A line of a message can look like one, and is not here. */
+    public static Set<String> frameLines(Throwable thrown) {
+        return chain(thrown).stream()
+                .flatMap(t -> framesOf(t).stream().limit(MAX_FRAMES))
+                .map(Causes::lineOf)
+                .collect(Collectors.toSet());
+    }
+
+    private static String lineOf(StackTraceElement frame) {
+        return "\tat " + frame;
     }
 
     /** The trace with every line indented, so that no message can pass for a log record of its own. */

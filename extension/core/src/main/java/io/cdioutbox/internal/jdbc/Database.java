@@ -23,6 +23,7 @@ import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.LeaseTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
+import io.cdioutbox.internal.jdbc.table.TraceTable;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.EventWriter;
 import io.cdioutbox.internal.store.Row;
@@ -184,6 +185,11 @@ public final class Database {
     /** Deletes up to {@code limit} of the oldest event ids, and returns how many. */
     public int forgetEventIds(long firedBefore, int limit) {
         return EventIdTable.forgetOldest(jdbc, firedBefore, limit);
+    }
+
+    /** Deletes the frames of stack traces that no event needs, if there may be more than {@code tolerated}. */
+    public int deleteUnusedFrames(int tolerated) {
+        return new TraceTable(jdbc, clock).deleteUnused(tolerated);
     }
 
     /**

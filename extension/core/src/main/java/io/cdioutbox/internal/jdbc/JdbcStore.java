@@ -22,6 +22,7 @@ import io.cdioutbox.internal.jdbc.table.NameTable;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.SummaryQuery;
+import io.cdioutbox.internal.jdbc.table.TraceTable;
 import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
@@ -64,12 +65,14 @@ final class JdbcStore implements RowStore {
 
     private final Jdbc jdbc;
     private final LongSupplier clock;
+    private final TraceTable traces;
     private final Predicate<Row> keepsHistory;
     private final Names names;
 
     JdbcStore(Jdbc jdbc, LongSupplier clock, Predicate<Row> keepsHistory) {
         this.jdbc = jdbc;
         this.clock = clock;
+        this.traces = new TraceTable(jdbc, clock);
         this.keepsHistory = keepsHistory;
         names = new Names(new NameTable(jdbc, Sql.Access.FENCED));
     }
@@ -167,6 +170,11 @@ final class JdbcStore implements RowStore {
     @Override
     public boolean markStarted(List<Row> rows, @Nullable String node) {
         return change(new Clause(MARK_STARTED, Arrays.asList(node)), rows);
+    }
+
+    @Override
+    public Failure shareFrames(Failure failure, Predicate<String> isFrame) {
+        return traces.share(failure, isFrame);
     }
 
     @Override

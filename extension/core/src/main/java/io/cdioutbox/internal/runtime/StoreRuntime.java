@@ -37,6 +37,8 @@ import java.util.stream.Collectors;
 public final class StoreRuntime {
     private static final System.Logger LOG = System.getLogger(StoreRuntime.class.getName());
     private static final Duration CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration FRAMES_INTERVAL = Duration.ofMinutes(30);
+    private static final int OLD_FRAMES_TOLERATED = 1000;
     private static final int IDS_PER_STATEMENT = 1000;
     private static final int QUEUES_LOGGED = 20;
 
@@ -84,6 +86,7 @@ public final class StoreRuntime {
         // A short retention must not raise what an idle tenant costs.
         Duration interval = id().tenant() ? CLEAN_UP_INTERVAL : Collections.min(List.of(retention, CLEAN_UP_INTERVAL));
         relay.repeat(interval, interval, () -> deleteEventIdsOlderThan(retention));
+        relay.repeat(FRAMES_INTERVAL, FRAMES_INTERVAL, () -> database.deleteUnusedFrames(OLD_FRAMES_TOLERATED));
     }
 
     public StoreId id() {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,16 @@ public interface RowStore {
 
     /** Sets or clears {@link Row#startedBy()} in rows of one queue, keeping their revisions. */
     boolean markStarted(List<Row> rows, @Nullable String node);
+
+    /**
+     * Stores the frames of a failure once for all rows, and returns the shorter failure that refers to them. Call it
+     * outside any transaction, just before {@link #postpone} or {@link #deadLetter}.
+     *
+     * @param isFrame tests a line of the trace. What it accepts outlives the row.
+     */
+    default Failure shareFrames(Failure failure, Predicate<String> isFrame) {
+        return failure;
+    }
 
     /**
      * Records a failed attempt: raises the attempts and the revision, and clears {@code startedBy}. An ordered row

@@ -101,6 +101,13 @@ abstract class DatabaseContract {
     }
 
     @Nested
+    class SharingFrames extends TraceContract {
+        SharingFrames() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
     class Preparing extends SchemaContract {
         Preparing() {
             super(DatabaseContract.this.node);

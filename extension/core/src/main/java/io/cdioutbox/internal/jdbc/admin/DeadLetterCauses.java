@@ -6,8 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
-import io.cdioutbox.internal.jdbc.table.DeadLetterRow;
-import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,33 +30,33 @@ final class DeadLetterCauses {
 
     private DeadLetterCauses() {}
 
-    static List<DeadLetter.Cause> of(Stream<DeadLetterRow> letters) {
+    static List<DeadLetter.Cause> of(Stream<EqualLetters> all, WholeTraces traces) {
         var groups = new LinkedHashMap<Key, Group>();
-        letters.forEach(letter -> {
-            String messages = messages(letter);
+        all.forEach(letters -> {
+            String messages = messages(letters);
             groups.computeIfAbsent(
-                            Key.of(letter, messages),
-                            key -> new Group(key, letter, messages, groups.size() < MAX_FULL_TRACES))
-                    .add(letter, messages);
+                            Key.of(letters, messages),
+                            key -> new Group(key, letters, messages, groups.size() < MAX_FULL_TRACES))
+                    .add(letters, messages);
         });
         return groups.values().stream()
-                .map(Group::toCause)
+                .map(group -> group.toCause(traces))
                 .sorted(comparingLong(cause -> -cause.count()))
                 .toList();
     }
 
-    static String idOf(DeadLetterRow letter) {
-        return Key.of(letter, messages(letter)).id();
+    static String idOf(EqualLetters letters) {
+        return Key.of(letters, messages(letters)).id();
     }
 
     /** For an event that an operator set aside, that is the cause, whatever its handler threw before. */
-    private static @Nullable Failure failure(DeadLetterRow letter) {
-        return letter.reason() == DeadLetter.Reason.SET_ASIDE ? null : letter.failure();
+    private static @Nullable Failure failure(EqualLetters letters) {
+        return letters.reason() == DeadLetter.Reason.SET_ASIDE ? null : letters.failure();
     }
 
     /** The trace without its stack frames. */
-    private static String messages(DeadLetterRow letter) {
-        Failure failure = failure(letter);
+    private static String messages(EqualLetters letters) {
+        Failure failure = failure(letters);
         return failure == null
                 ? ""
                 : failure.trace().lines().filter(line -> !isFrame(line)).collect(joining("\n"));
@@ -77,11 +76,10 @@ final class DeadLetterCauses {
 
     private record Key(String queue, String handler, DeadLetter.Reason reason, String exception, String pattern) {
 
-        static Key of(DeadLetterRow letter, String messages) {
-            Envelope envelope = letter.event().envelope();
-            Failure failure = failure(letter);
+        static Key of(EqualLetters letters, String messages) {
+            Failure failure = failure(letters);
             String exception = failure == null ? "" : failure.exception();
-            return new Key(envelope.queue(), envelope.handler(), letter.reason(), exception, withoutIds(messages));
+            return new Key(letters.queue(), letters.handler(), letters.reason(), exception, withoutIds(messages));
         }
 
         /** A hash, since a message may quote its event, and the id appears in URLs and audit logs. */
@@ -100,24 +98,32 @@ final class DeadLetterCauses {
         private long lastDeadAt = Long.MIN_VALUE;
         private boolean messagesVary;
 
-        Group(Key key, DeadLetterRow first, String messages, boolean keepsTrace) {
+        Group(Key key, EqualLetters first, String messages, boolean keepsTrace) {
             this.key = key;
-            exampleId = first.deliveryId();
+            exampleId = first.firstId();
             exampleMessages = messages;
             Failure failure = failure(first);
             example = failure == null || keepsTrace ? failure : new Failure(failure.exception(), messages);
         }
 
-        void add(DeadLetterRow letter, String messages) {
-            count++;
-            lastDeadAt = Math.max(lastDeadAt, letter.deadAt());
+        void add(EqualLetters letters, String messages) {
+            count += letters.count();
+            lastDeadAt = Math.max(lastDeadAt, letters.lastDeadAt());
             messagesVary |= !messages.equals(exampleMessages);
         }
 
-        DeadLetter.Cause toCause() {
+        DeadLetter.Cause toCause(WholeTraces traces) {
             Instant last = Instant.ofEpochMilli(lastDeadAt);
             return new DeadLetter.Cause(
-                    key.queue(), key.handler(), key.reason(), example, count, last, key.id(), exampleId, messagesVary);
+                    key.queue(),
+                    key.handler(),
+                    key.reason(),
+                    traces.of(example),
+                    count,
+                    last,
+                    key.id(),
+                    exampleId,
+                    messagesVary);
         }
     }
 }

@@ -13,6 +13,7 @@ import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
+import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import io.cdioutbox.internal.store.NewRow;
 import java.time.Instant;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
 
     @Override
     View<DeadLetter> view() {
+        var traces = new WholeTraces(jdbc);
         return new View<>(matching, result -> {
             DeadLetterRow row = DeadLetterRow.read(result);
             EventColumns event = row.event();
@@ -54,13 +56,15 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
                     event,
                     row.attempts(),
                     body -> new DeadLetter(
-                            event.toStoredEvent(body), row.reason(), row.attempts(), deadAt, row.failure()));
+                            event.toStoredEvent(body), row.reason(), row.attempts(), deadAt, traces.of(row.failure())));
         });
     }
 
     @Override
     public long count() {
-        return cause == null ? super.count() : scan(matching).count();
+        return cause == null
+                ? super.count()
+                : grouped().mapToLong(EqualLetters::count).sum();
     }
 
     @Override
@@ -100,11 +104,22 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
 
     @Override
     public List<DeadLetter.Cause> causes() {
-        return DeadLetterCauses.of(scan(matching));
+        return DeadLetterCauses.of(grouped(), new WholeTraces(jdbc));
+    }
+
+    /** The letters that have the selected cause, in groups if the database can make them, and else one by one. */
+    private Stream<EqualLetters> grouped() {
+        return EqualLetters.read(jdbc, matching)
+                .map(groups -> groups.stream().filter(this::hasCause))
+                .orElseGet(() -> scan(matching).map(EqualLetters::of));
+    }
+
+    private boolean hasCause(EqualLetters letters) {
+        return cause == null || cause.equals(DeadLetterCauses.idOf(letters));
     }
 
     private boolean hasCause(DeadLetterRow row) {
-        return cause == null || cause.equals(DeadLetterCauses.idOf(row));
+        return cause == null || hasCause(EqualLetters.of(row));
     }
 
     /**

@@ -8,6 +8,7 @@ import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventTables;
+import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import java.time.Instant;
 import java.util.List;
 
@@ -26,6 +27,7 @@ public final class HistorySelection extends PagedSelection<DeliveredEvent> {
 
     @Override
     View<DeliveredEvent> view() {
+        var traces = new WholeTraces(jdbc);
         return new View<>(matching, row -> {
             EventColumns event = EventColumns.read(row);
             Instant deliveredAt = Instant.ofEpochMilli(row.getLong(EventColumns.NEXT));
@@ -34,7 +36,7 @@ public final class HistorySelection extends PagedSelection<DeliveredEvent> {
             return entry(
                     event,
                     attempts,
-                    body -> new DeliveredEvent(event.toStoredEvent(body), attempts, deliveredAt, failure));
+                    body -> new DeliveredEvent(event.toStoredEvent(body), attempts, deliveredAt, traces.of(failure)));
         });
     }
 }

@@ -19,6 +19,7 @@ import io.cdioutbox.internal.jdbc.table.DeliveryTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.WaitingRow;
+import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Lanes;
@@ -68,10 +69,11 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
         if (filter.conditions().get(Filter.Condition.STATE) instanceof State state) {
             where = where.and(rules.condition(state));
         }
+        var traces = new WholeTraces(jdbc);
         return new View<>(where, result -> {
             WaitingRow row = WaitingRow.read(result);
             Supplier<Optional<Body>> body = () -> body(row).or(() -> bodyOf(row.event()));
-            return new Entry<>(row.event(), row.attempts(), body, found -> rules.describe(row, found));
+            return new Entry<>(row.event(), row.attempts(), body, found -> rules.describe(row, found, traces));
         });
     }
 
@@ -165,7 +167,7 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
             };
         }
 
-        WaitingEvent describe(WaitingRow row, Body body) {
+        WaitingEvent describe(WaitingRow row, Body body, WholeTraces traces) {
             State state;
             if (!liveHandlers.contains(row.event().envelope().handler())) {
                 state = State.ORPHANED;
@@ -176,7 +178,8 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
             }
             boolean waits = row.attempts() > 0 || row.dueAt() > now;
             Instant dueAt = waits ? Instant.ofEpochMilli(row.dueAt() == 0 ? now : row.dueAt()) : null;
-            return new WaitingEvent(row.event().toStoredEvent(body), state, row.attempts(), dueAt, row.failure());
+            return new WaitingEvent(
+                    row.event().toStoredEvent(body), state, row.attempts(), dueAt, traces.of(row.failure()));
         }
     }
 }

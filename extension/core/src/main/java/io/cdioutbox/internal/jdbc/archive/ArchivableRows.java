@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.jdbc.archive;
 
+import io.cdioutbox.Failure;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.ListSplitter;
@@ -7,6 +8,7 @@ import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventTables;
+import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import io.cdioutbox.internal.store.Body;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,6 +18,9 @@ import java.util.function.ToIntFunction;
 
 /** The history or the dead letters, as archival needs them. Pass rows back in the order in which they were read. */
 public final class ArchivableRows {
+
+    private static final Sql SET_TRACE =
+            Sql.locking("UPDATE outbox_archive {BY_KEY} SET last_trace = ? WHERE ended_at = ? AND delivery_id = ?");
 
     private final Jdbc jdbc;
     private final String table;
@@ -41,7 +46,11 @@ public final class ArchivableRows {
     public List<ArchivableRow> before(long time, int limit) {
         Sql sql = Sql.indexed("%s, %s FROM %s WHERE %s < ? ORDER BY %s, delivery_id {LIMIT}"
                 .formatted(EventColumns.SELECT, outcome, table, endedAt, endedAt));
-        return jdbc.query(sql, ArchivableRows::read, time, limit);
+        var traces = new WholeTraces(jdbc);
+        return jdbc.query(sql, ArchivableRows::read, time, limit).stream()
+                .map(row -> new ArchivableRow(
+                        row.event(), row.endedAt(), row.reason(), row.attempts(), traces.of(row.failure())))
+                .toList();
     }
 
     /** Empty if the body is large and its row has been deleted since it was read. */
@@ -62,7 +71,23 @@ public final class ArchivableRows {
     /** Moves the rows to the archive table in one transaction, and returns how many were still there. */
     public int moveToArchive(List<ArchivableRow> rows) {
         Clause copy = EventTables.copyInto(EventTables.ARCHIVE, Clause.of(outcome));
-        return change(rows, where -> jdbc.dialect().move(jdbc, table, copy, where));
+        return jdbc.atomically(() -> {
+            int moved = change(rows, where -> jdbc.dialect().move(jdbc, table, copy, where));
+            rows.forEach(this::archiveWholeTrace);
+            return moved;
+        });
+    }
+
+    /** The archive table is read with plain SQL, so its traces must refer to no other table. */
+    private void archiveWholeTrace(ArchivableRow row) {
+        Failure failure = row.failure();
+        if (failure != null) {
+            jdbc.update(
+                    SET_TRACE,
+                    failure.trace(),
+                    row.endedAt(),
+                    row.event().envelope().deliveryId());
+        }
     }
 
     private int change(List<ArchivableRow> rows, ToIntFunction<Clause> change) {

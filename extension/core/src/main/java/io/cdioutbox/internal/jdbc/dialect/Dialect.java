@@ -105,6 +105,11 @@ public abstract class Dialect {
         return false;
     }
 
+    /** Whether GROUP BY takes a text of any length, and compares all of it. */
+    public boolean groupsByLongText() {
+        return true;
+    }
+
     String textOf(SqlPlaceholder placeholder) {
         return switch (placeholder) {
             case NOW -> now;
@@ -113,6 +118,7 @@ public abstract class Dialect {
             case ID_ORDER -> "delivery_id";
             case ROW -> "id = ? AND delivery_id = ?";
             case IN_SHARDS -> "SUBSTR(?, MOD(id, " + Shards.COUNT + ") + 1, 1) = '1'";
+            case TRACE_HASH -> "RIGHT(last_trace, 32)";
             case HAS_KEY -> "event_key = ?";
             case BY_LANE, BY_KEY, TARGET, IF_ABSENT -> "";
         };

@@ -128,6 +128,12 @@ final class MySqlDialect extends Dialect {
         return true;
     }
 
+    /** A sort compares only the first {@code max_sort_length} bytes. */
+    @Override
+    public boolean groupsByLongText() {
+        return false;
+    }
+
     @Override
     String textOf(SqlPlaceholder placeholder) {
         return switch (placeholder) {

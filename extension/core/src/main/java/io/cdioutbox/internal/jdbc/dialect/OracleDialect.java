@@ -41,12 +41,19 @@ final class OracleDialect extends Dialect {
                 FROM all_tables WHERE table_name = UPPER('outbox_delivery')"""));
     }
 
+    /** A CLOB cannot be compared. */
+    @Override
+    public boolean groupsByLongText() {
+        return false;
+    }
+
     @Override
     String textOf(SqlPlaceholder placeholder) {
         return switch (placeholder) {
             case LANE_ORDER -> "lane, id";
             // Sorting follows the session's language, which the JVM's locale sets. Comparing does not.
             case ID_ORDER -> "NLSSORT(delivery_id, 'NLS_SORT = BINARY')";
+            case TRACE_HASH -> "TO_CHAR(SUBSTR(last_trace, -32))";
             case HAS_KEY -> "DBMS_LOB.COMPARE(event_key, TO_CLOB(?)) = 0";
             default -> super.textOf(placeholder);
         };

@@ -24,6 +24,7 @@ final class SqliteDialect extends Dialect {
         return switch (placeholder) {
             case LIMIT -> "LIMIT ?";
             case IN_SHARDS -> "substr(?, id % " + Shards.COUNT + " + 1, 1) = '1'";
+            case TRACE_HASH -> "substr(last_trace, -32)";
             case IF_ABSENT -> "ON CONFLICT DO NOTHING";
             default -> super.textOf(placeholder);
         };

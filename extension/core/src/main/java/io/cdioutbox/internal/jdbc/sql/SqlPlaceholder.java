@@ -22,6 +22,8 @@ public enum SqlPlaceholder {
     IN_SHARDS,
     /** The condition that the row's key is the parameter. */
     HAS_KEY,
+    /** The last 32 characters of {@code last_trace}, as a text that can be compared. */
+    TRACE_HASH,
     /** After an INSERT: ignore a row whose key exists already. */
     IF_ABSENT
 }

@@ -37,7 +37,7 @@ public record DeadLetterRow(
     }
 
     /** A later release may store a reason that this one does not know. The row must still be listed and replayed. */
-    private static DeadLetter.Reason reasonNamed(String name) {
+    public static DeadLetter.Reason reasonNamed(String name) {
         return Stream.of(DeadLetter.Reason.values())
                 .filter(reason -> reason.name().equals(name))
                 .findFirst()

@@ -68,7 +68,8 @@ public final class FailedAttempts {
     private Outcome record(Job job, Row row, HandlerInvoker.Failed failed, boolean givesUp) {
         Throwable cause = requireNonNull(failed.getCause());
         Failure failure = cause instanceof NodeCrashed crash ? crash.asStored() : Causes.describe(cause);
-        Outcome outcome = write(job.handler, row, failure, givesUp ? failed.reason() : null);
+        Failure stored = store.shareFrames(failure, Causes.frameLines(cause)::contains);
+        Outcome outcome = write(job.handler, row, stored, givesUp ? failed.reason() : null);
         if (!(outcome instanceof Outcome.Changed)) {
             boolean last = outcome instanceof Outcome.DeadLettered;
             job.failures.add(cause);
