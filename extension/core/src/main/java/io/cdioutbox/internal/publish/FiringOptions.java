@@ -153,7 +153,7 @@ public final class FiringOptions implements Outbox.Firing {
             return 0;
         }
         Instant now = Instant.ofEpochMilli(nowMillis);
-        Instant afterDelay = delay.getSeconds() < LATEST_DELAY.getEpochSecond() - now.getEpochSecond()
+        Instant afterDelay = delay.toSeconds() < LATEST_DELAY.getEpochSecond() - now.getEpochSecond()
                 ? now.plus(delay)
                 : LATEST_DELAY;
         Instant end = Collections.max(List.of(notBefore, afterDelay));
