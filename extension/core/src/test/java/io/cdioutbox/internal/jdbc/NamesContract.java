@@ -77,7 +77,8 @@ abstract class NamesContract {
         node.waiting(Filter.all()).retryNow();
 
         assertThat(cancel(node)).isTrue();
-        assertThat(waiting()).containsExactly("before", "after");
+        assertThat(payloads(node.unordered())).containsExactly("before", "after");
+        assertThat(waiting()).hasSize(2);
     }
 
     @Test

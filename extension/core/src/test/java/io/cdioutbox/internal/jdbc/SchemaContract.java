@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.agroal.api.AgroalDataSource;
+import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import io.cdioutbox.spi.LeaseProvider.Lease;
@@ -17,6 +18,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -24,6 +26,18 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 abstract class SchemaContract {
+    private static final Set<String> FIRST_TABLES = Set.of(
+            "delivery",
+            "dead_letter",
+            "history",
+            "archive",
+            "archival",
+            "queue_hold",
+            "lease",
+            "event_id",
+            "schema_version",
+            "schema_lock");
+
     private final Node node;
 
     SchemaContract(Node node) {
@@ -64,6 +78,32 @@ abstract class SchemaContract {
 
             assertThat(fresh.database.leases().leases()).isEmpty();
             fresh.dropTables();
+        }
+    }
+
+    @Test
+    void migratesFromVersion1WithoutAStatementOnItsEventsAndKeepsThemUsableByItsRelease() {
+        try (Node old = Node.start(node.address, 1)) {
+            old.fire(Rows.many(1000, number -> Rows.row(Lanes.FIFO, "event " + number)));
+            old.sql("DELETE FROM outbox_schema_version WHERE version = 2");
+            Node.TABLES.stream()
+                    .filter(table -> !FIRST_TABLES.contains(table))
+                    .forEach(table -> old.sql("DROP TABLE outbox_" + table));
+            assertThat(refusal(old.pool, Node.options(old.prefix, false)))
+                    .contains("is at version 1", "V2__extend_outbox.sql");
+            var statements = new ArrayList<String>();
+
+            Database migrated = prepare(watched(old.pool, statements::add), Node.options(old.prefix, true));
+
+            assertThat(statements)
+                    .filteredOn(sql -> sql.matches("(?s)(CREATE|ALTER|UPDATE|LOCK) .*"))
+                    .isNotEmpty()
+                    .noneMatch(sql -> sql.contains(old.prefix + "delivery"));
+            assertThat(migrated.store().readRange(Rows.QUEUE, Lanes.FIFO, Lanes.FIFO, 2000))
+                    .hasSize(1000);
+            assertThat(old.sql("SELECT oldest_usable_version FROM outbox_schema_version WHERE version = 2"))
+                    .isEqualTo("1");
+            old.dropTables();
         }
     }
 

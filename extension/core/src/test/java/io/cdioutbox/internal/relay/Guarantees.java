@@ -40,6 +40,14 @@ final class Guarantees {
         boolean awaitsReplay;
         boolean replayed;
         boolean lost;
+
+        /** Whether it was cancelled or replaced. */
+        boolean withdrawn;
+
+        /** For a named event: its handler and name, and its place among all commits of names. */
+        String name;
+
+        int turn;
         /** Where its handler must be called. */
         StoreId store = StoreId.DEFAULT;
 
@@ -73,6 +81,11 @@ final class Guarantees {
     private final List<Event> events = new ArrayList<>();
     private final Set<String> runningLanes = new HashSet<>();
 
+    /** For each name, the turn of its latest write or cancel. No earlier event may be written. */
+    private final Map<String, Integer> settledTurns = new HashMap<>();
+
+    private int turns;
+
     /** The lane is null for an unordered event. */
     Event fired(String lane, long notBefore, boolean transactional, List<Event> earlierInTransaction) {
         var event = new Event(events.size(), lane, notBefore, transactional);
@@ -101,6 +114,7 @@ final class Guarantees {
                 require(
                         earlier.acknowledged
                                 || earlier.givenUp
+                                || earlier.withdrawn
                                 || earlier.lost
                                 || event.lost
                                 || batch.contains(earlier),
@@ -134,6 +148,41 @@ final class Guarantees {
     void wrote(Row row) {
         Event event = of(row);
         require(++event.writes == 1 || !event.transactional, event, "was written twice");
+        if (event.name != null && event.transactional && !event.replayed) {
+            require(
+                    settledTurns.getOrDefault(event.name, 0) <= event.turn,
+                    event,
+                    "was written after a later one or a cancel");
+            settledTurns.merge(event.name, event.turn, Math::max);
+        }
+    }
+
+    /** A replacement has committed, or a cancel if the event is null. */
+    void named(String name, Event latest) {
+        for (Event other : events) {
+            boolean waits = other.turn > 0 && !(other.acknowledged || other.givenUp || other.lost || other.withdrawn);
+            require(!waits || !name.equals(other.name), other, "still waits, although it was cancelled or replaced");
+        }
+        if (latest == null) {
+            settledTurns.put(name, ++turns);
+        } else {
+            latest.name = name;
+            latest.turn = ++turns;
+        }
+    }
+
+    void withdrawn(Row row) {
+        Event event = of(row);
+        require(!event.acknowledged, event, "was both acknowledged and withdrawn");
+        event.withdrawn = true;
+        event.awaitsReplay = false;
+    }
+
+    /** The calls that committed although their event had been replaced. */
+    long finishedLate() {
+        return events.stream()
+                .filter(event -> event.withdrawn && event.acknowledged)
+                .count();
     }
 
     void acknowledged(Row row) {
@@ -179,13 +228,15 @@ final class Guarantees {
         boolean crashed = failure.equals(new NodeCrashed().asStored());
         boolean changedItself =
                 failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
-        require(counts || crashed || changedItself, of(row), "spent an attempt on " + failure.exception());
+        // A transaction may keep a name locked for longer than the free retries last.
+boolean nameWasLocked = failure.trace().contains("The name is locked");
+require(counts || crashed || changedItself || nameWasLocked, of(row), "spent an attempt on " + failure.exception());
     }
 
     void checkAtEnd() {
         for (Event event : events) {
             require(
-                    !event.committed || event.acknowledged || event.givenUp || event.lost,
+                    !event.committed || event.acknowledged || event.givenUp || event.lost || event.withdrawn,
                     event,
                     "was never delivered");
             require(!event.awaitsReplay, event, "was replayed, and never delivered");

@@ -14,6 +14,7 @@ import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException;
+import io.cdioutbox.internal.store.name.Names;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -39,7 +40,8 @@ final class SimulatedDatabase implements RowStore {
         NO_FENCE,
         REORDERED_LANES,
         ROWS_KNOWN_BY_ID_ALONE,
-        NO_RECEIPT
+        NO_RECEIPT,
+        NO_GENERATIONS
     }
 
     record Stored(long lane, Row row) {}
@@ -63,11 +65,12 @@ final class SimulatedDatabase implements RowStore {
     final TreeMap<Long, Stored> rows = new TreeMap<>();
     final Map<String, Long> holds = new HashMap<>();
     final StoreId id;
+    final Names names = new Names(new SimulatedNames(this));
     Transaction current;
     long downUntil;
 
     private final List<Row> deadLetters = new ArrayList<>();
-    /** The ids of rows, and receipts. */
+    /** The ids of rows, receipts and names. */
     private final Set<Object> locked = new HashSet<>();
 
     private final Set<String> receipts = new HashSet<>();
@@ -126,6 +129,28 @@ final class SimulatedDatabase implements RowStore {
     /** Whether the row is here only to cross to another store. */
     boolean crosses(Row row) {
         return !guarantees.of(row).store.equals(id);
+    }
+
+    /** Locks a name for the current transaction. */
+    void lock(String hash) {
+        if (!current.locks.contains(hash) && !locked.add(hash)) {
+            throw new StoreException(StoreException.Kind.CONTENDED, "The name is locked", null);
+        }
+        current.locks.add(hash);
+    }
+
+    /** Deletes a row for a cancel or a replacement. */
+    boolean withdraw(String deliveryId) {
+        Optional<Row> found = rows.values().stream()
+                .map(Stored::row)
+                .filter(row -> row.envelope().deliveryId().equals(deliveryId))
+                .findAny();
+        found.filter(this::isUnchanged)
+                .ifPresent(row -> change(row, () -> {
+                    rows.remove(row.id());
+                    guarantees.withdrawn(row);
+                }));
+        return found.isPresent();
     }
 
     void setAside(long id) {
@@ -230,11 +255,19 @@ final class SimulatedDatabase implements RowStore {
 
     @Override
     public boolean mayRunReplaced(Row row) {
-        return false;
+        return names.mayRunReplaced(row);
     }
 
     @Override
     public boolean acknowledge(List<Row> acknowledged) {
+        boolean all = names.acknowledge(
+                acknowledged, this::delete, row -> current.changes.add(() -> guarantees.acknowledged(row)));
+        return all
+                || (sabotage == Sabotage.NO_GENERATIONS
+                        && acknowledged.stream().allMatch(row -> guarantees.of(row).withdrawn));
+    }
+
+    private boolean delete(List<Row> acknowledged) {
         List<Row> unchanged = acknowledged.stream().filter(this::isUnchanged).toList();
         unchanged.forEach(row -> change(row, () -> {
             rows.remove(row.id());
@@ -293,7 +326,7 @@ final class SimulatedDatabase implements RowStore {
                 in(queue).filter(stored -> stored.lane() < Lanes.UNORDERED).toList();
         List<Row> due = parked.stream()
                 .map(Stored::row)
-                .filter(row -> row.dueAt() <= now)
+                .filter(row -> row.dueAt() <= now && !locked.contains(row.id()))
                 .toList();
         for (Row row : due) {
             rows.remove(row.id());

@@ -14,6 +14,7 @@ import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
+import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.spi.LeaseProvider;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,6 +81,7 @@ final class Simulation {
     private final boolean stormy;
     private final SimulatedDatabase.Sabotage sabotage;
     private long nanos = MILLISECONDS.toNanos(1_000_000);
+    private boolean usesNames;
     private int started;
     private int generation;
     private int depth;
@@ -99,6 +101,12 @@ final class Simulation {
     Simulation withStores(int tenants) {
         addDatabase(BILLING);
         IntStream.range(0, tenants).forEach(number -> addDatabase(StoreId.ofTenant("tenant " + number)));
+        return this;
+    }
+
+    /** Has most transactions cancel or replace an event. */
+    Simulation withNames() {
+        usesNames = true;
         return this;
     }
 
@@ -326,7 +334,38 @@ final class Simulation {
         }
     }
 
+    /** Its name stays locked until a later step ends the transaction. */
+    private void cancelOrReplace(SimulatedNode node) {
+        var producer = new Producer(node, database);
+        Handler handler = node.handlers.get(random.nextInt(6));
+        String name = Integer.toHexString(handler.name().hashCode());
+        database.current = producer.transaction();
+        try {
+            if (random.nextInt(4) == 0) {
+                database.names.cancel(List.of(name), Set.of());
+                producer.transaction().changes.add(() -> guarantees.named(name, null));
+            } else {
+                fire(producer, handler, "key " + random.nextInt(3), new NewRow.Name(List.of(name), handler.names()));
+                producer.transaction()
+                        .changes
+                        .add(() -> guarantees.named(name, producer.events().get(0)));
+            }
+            producers.add(producer);
+        } catch (StoreException locked) {
+            producer.transaction().end(false);
+        } finally {
+            database.current = null;
+        }
+        if (producers.contains(producer) && random.nextBoolean()) {
+            end(producer, true);
+        }
+    }
+
     private void fire(SimulatedNode node) {
+        if (usesNames && random.nextInt(4) > 0) {
+            cancelOrReplace(node);
+            return;
+        }
         Producer producer = random.nextBoolean() ? any(producers) : null;
         if (producer == null) {
             producer = new Producer(node, databases.get(anyStoreOf(node)));
@@ -362,6 +401,10 @@ final class Simulation {
     }
 
     private void fire(Producer producer, Handler handler, String key) {
+        fire(producer, handler, key, null);
+    }
+
+    private void fire(Producer producer, Handler handler, String key, NewRow.Name name) {
         StoreId source = producer.database().id;
         boolean inBilling = SimulatedNode.runsInBilling(handler);
         String laneName = handler.queue().equals("fifo") ? "fifo" : inBilling ? key + " of invoices" : key;
@@ -378,9 +421,12 @@ final class Simulation {
         event.changesItself = troubled && stormy && random.nextInt(100) == 0;
         var envelope =
                 new Envelope("" + event.id, handler.queue(), handler.name(), lane, "type", 1, millis(), null, "", "");
-        var row = new NewRow(envelope, new Body(key, "{}"), notBefore);
+        var row = new NewRow(envelope, new Body(key, "{}"), notBefore, name);
         producer.events().add(event);
-        producer.hints().add(Hint.of(row, producer.database().insert(row, producer.transaction())));
+        SimulatedDatabase target = producer.database();
+        long id = target.names.ofNewRows(
+                List.of(row), names -> names.insert(row, marked -> target.insert(marked, producer.transaction())));
+        producer.hints().add(Hint.of(row, id));
     }
 
     private void end(Producer producer, boolean commit) {

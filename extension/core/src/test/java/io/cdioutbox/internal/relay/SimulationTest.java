@@ -55,6 +55,24 @@ class SimulationTest {
     }
 
     @Test
+    void cancelsAndReplacementsKeepTheGuarantees() {
+        var late = new LongAdder();
+        assertGuaranteesKept(
+                seed -> new Simulation(seed, 4, NONE).withNames(), Math.max(1, SCHEDULES / 20),
+                kept -> late.add(kept.finishedLate()));
+        assertThat(late.sum()).isPositive();
+    }
+
+    @Test
+    void aReplacedCallThatCommitsTooLateIsCaught() {
+        Stream<String> broken = LongStream.range(0, 5000).boxed().flatMap(seed -> new Simulation(
+                        seed, 4, SimulatedDatabase.Sabotage.NO_GENERATIONS)
+                .withNames().run().broken.stream());
+        assertThat(broken.anyMatch(what -> what.contains("after a later one or a cancel")))
+                .isTrue();
+    }
+
+    @Test
     void aDroppedReceiptIsCaught() {
         Stream<String> broken =
                 LongStream.range(0, 2000).boxed().flatMap(seed -> withStores(seed, NO_RECEIPT).run().broken.stream());

@@ -8,6 +8,7 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.jdbc.FoundTables;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
+import io.cdioutbox.internal.jdbc.table.NameTable;
 import io.cdioutbox.internal.relay.cluster.NodeAdvertisement;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.cluster.Wakeups;
@@ -23,6 +24,7 @@ import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
+import io.cdioutbox.internal.store.name.Names;
 import io.cdioutbox.spi.WakeSignal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,6 +75,28 @@ class StoredFormatTest {
 
         assertThat(advertisement.write()).isEqualTo(text);
         assertThat(NodeAdvertisement.read(text + "\nlater release")).isEqualTo(advertisement);
+    }
+
+    @Test
+    void aLeaseWithNoSchemaIsOfTheFirstRelease() {
+        assertThat(NodeAdvertisement.read("worker").schema()).isOne();
+    }
+
+    @Test
+    void aNameIsAHashWithALineForEachCopyAndAMarkThatIsNoHeader() {
+        assertThat(NameTable.hashes(List.of("a"), "1"))
+                .containsExactly("dbcc58d67f16250c48531c1f2b26cf1dd57a851d69cd98fce5eed83d68298015");
+        Row earlier = row("id", "!0a.6&traceparent=1");
+        var database =
+                new SimulatedDatabase(StoreId.DEFAULT, () -> 0, new Guarantees(), SimulatedDatabase.Sabotage.NONE);
+        var stored = new SimulatedNames(database);
+        stored.copies.put("0a", "a%23b my+queue -1 12 later 7 5");
+
+        assertThat(new Names(stored).acknowledge(List.of(earlier), rows -> false, row -> {}))
+                .isTrue();
+
+        assertThat(stored.copies).containsExactly(Map.entry("0a", "a%23b my+queue -1 12 later 7 6"));
+        assertThat(Headers.read(earlier.envelope().trace())).containsOnlyKeys("traceparent");
     }
 
     @Test
