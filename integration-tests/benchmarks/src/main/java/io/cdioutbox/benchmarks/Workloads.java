@@ -16,6 +16,7 @@ import io.cdioutbox.benchmarks.outbox.Deployment;
 import io.cdioutbox.benchmarks.outbox.Handlers;
 import io.cdioutbox.benchmarks.outbox.InlineObservers;
 import io.cdioutbox.benchmarks.outbox.ManyHandlers;
+import io.cdioutbox.benchmarks.outbox.NamedEvents;
 import io.cdioutbox.benchmarks.outbox.Observed;
 import io.cdioutbox.benchmarks.outbox.Overheads;
 import io.cdioutbox.benchmarks.outbox.Stores;
@@ -49,6 +50,7 @@ final class Workloads {
         group("inputs", this::inputs);
         group("features", this::features);
         group("stores", this::stores);
+        group("names", this::names);
         group("domain", this::domain);
         group("overheads", this::overheads);
     }
@@ -208,6 +210,50 @@ final class Workloads {
                         Conditions::crossingBacklog)
                 .once()
                 .against(named("backlog-million"));
+    }
+
+    private void names() {
+        int few = NamedEvents.COUNT;
+        Workload fire =
+                add("fire-1k", "fire, for 1,000 events", CALL, Measures::fire).events(few);
+        Workload replace = own(
+                        "replace-1k",
+                        "replacing, beside 1,000 timeouts",
+                        CALL,
+                        (trial, on) -> NamedEvents.replace(trial, on, few))
+                .once()
+                .events(few)
+                .against(fire);
+        own(
+                        "replace-million",
+                        "the same beside a million",
+                        CALL,
+                        (trial, on) -> NamedEvents.replace(
+                                trial, on, Math.max(few, trial.size().backlog())))
+                .once()
+                .events(few)
+                .against(replace)
+                .against(fire);
+        Workload cancel = own(
+                        "cancel-1k",
+                        "cancel, beside 1,000 timeouts",
+                        CALL,
+                        (trial, on) -> NamedEvents.cancel(trial, on, few))
+                .once()
+                .events(few)
+                .against(fire);
+        own(
+                        "cancel-million",
+                        "the same beside a million",
+                        CALL,
+                        (trial, on) -> NamedEvents.cancel(
+                                trial, on, Math.max(few, trial.size().backlog())))
+                .once()
+                .events(few)
+                .against(cancel)
+                .against(fire);
+        own("drain-named", "drain-write of events that have names", WRITE, NamedEvents::drain)
+                .against(named("drain-write"));
     }
 
     private void domain() {

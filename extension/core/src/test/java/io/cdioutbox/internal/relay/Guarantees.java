@@ -229,8 +229,11 @@ final class Guarantees {
         boolean changedItself =
                 failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
         // A transaction may keep a name locked for longer than the free retries last.
-boolean nameWasLocked = failure.trace().contains("The name is locked");
-require(counts || crashed || changedItself || nameWasLocked, of(row), "spent an attempt on " + failure.exception());
+        boolean nameWasLocked = failure.trace().contains("The name is locked");
+        require(
+                counts || crashed || changedItself || nameWasLocked,
+                of(row),
+                "spent an attempt on " + failure.exception());
     }
 
     void checkAtEnd() {

@@ -58,7 +58,8 @@ class SimulationTest {
     void cancelsAndReplacementsKeepTheGuarantees() {
         var late = new LongAdder();
         assertGuaranteesKept(
-                seed -> new Simulation(seed, 4, NONE).withNames(), Math.max(1, SCHEDULES / 20),
+                seed -> new Simulation(seed, 4, NONE).withNames(),
+                Math.max(1, SCHEDULES / 20),
                 kept -> late.add(kept.finishedLate()));
         assertThat(late.sum()).isPositive();
     }

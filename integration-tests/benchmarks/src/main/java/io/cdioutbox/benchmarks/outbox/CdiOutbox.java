@@ -94,6 +94,29 @@ public final class CdiOutbox implements Contender {
         checkout.place(connection -> {}, List.of(event), firing);
     }
 
+    /** The same application, whose transactions do this with each order. */
+    Contender firing(Checkout.Firing firing) {
+        return new Contender() {
+            @Override
+            public void commit(Business business, List<Order> events) throws Exception {
+                checkout.place(business, events, firing);
+            }
+
+            @Override
+            public void pause() {
+                CdiOutbox.this.pause();
+            }
+
+            @Override
+            public void resume() {
+                CdiOutbox.this.resume();
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
     /** Fires the first events and copies their rows, since some backlogs take far longer to fire than to drain. */
     @Override
     public void fill(Trial trial, int count) throws Exception {

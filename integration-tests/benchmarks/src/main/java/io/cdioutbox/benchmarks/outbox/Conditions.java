@@ -1,5 +1,6 @@
 package io.cdioutbox.benchmarks.outbox;
 
+import io.cdioutbox.benchmarks.trial.Figure;
 import io.cdioutbox.benchmarks.trial.Measures;
 import io.cdioutbox.benchmarks.trial.Order;
 import io.cdioutbox.benchmarks.trial.Stopwatch;
@@ -17,25 +18,31 @@ public final class Conditions {
 
     /** Reads the rate in successive periods as a large backlog begins to drain. */
     public static void largeBacklog(Trial trial, CdiOutbox system) throws Exception {
-        beginToDrain(trial, system, "SELECT count(*) FROM " + StoredRows.EVENTS);
+        beginToDrain(trial, system, false);
     }
 
-    /** The same for events that cross to another store.  */
+    /** The same for events that cross to another store. They cross faster than they are handled, so both rates are read. */
     public static void crossingBacklog(Trial trial, CdiOutbox system) throws Exception {
-        beginToDrain(trial, system, StoredRows.COUNT_ACROSS_STORES);
+        beginToDrain(trial, system, true);
     }
 
-    private static void beginToDrain(Trial trial, CdiOutbox system, String countStored) throws Exception {
+    private static void beginToDrain(Trial trial, CdiOutbox system, boolean crosses) throws Exception {
         int backlog = fillLarge(trial, system);
         Tally tally = trial.expect(backlog);
         system.resume();
         for (int run = 0; run < trial.size().runs(); run++) {
             var stopwatch = new Stopwatch();
             int before = tally.distinct();
+            long crossedBefore = crosses ? StoredRows.crossed(trial) : 0;
             Thread.sleep(trial.size().time().toMillis());
             trial.report(stopwatch.rate(tally.distinct() - before));
+            if (crosses) {
+                double rate = (StoredRows.crossed(trial) - crossedBefore) * 1e9 / stopwatch.nanos();
+                trial.report(new Figure("-crossed", Figure.RATE, rate, null));
+            }
         }
         system.close();
+        String countStored = crosses ? StoredRows.COUNT_ACROSS_STORES : "SELECT count(*) FROM " + StoredRows.EVENTS;
         String accountedFor = "SELECT count(DISTINCT number) + (%s) FROM shipments";
         check("events written or still stored", backlog, trial.query(Long.class, accountedFor.formatted(countStored)));
     }

@@ -38,6 +38,11 @@ final class StoredRows {
         return trial.query(Long.class, "SELECT coalesce(max(id), 0) FROM outbox_delivery");
     }
 
+    /** The events that have crossed to the second store so far. */
+    static long crossed(Trial trial) throws SQLException {
+        return trial.query(Long.class, "SELECT last_value FROM billing_delivery_id_seq");
+    }
+
     static boolean hasFailure(Trial trial) throws SQLException {
         return trial.query(Boolean.class, "SELECT EXISTS (SELECT FROM outbox_delivery WHERE attempts > 0)");
     }
@@ -69,6 +74,14 @@ final class StoredRows {
                 SELECT id, home_lane, fired_at, fired_at, 1, type_version, body_size, md5(delivery_id)::uuid, queue,
                     handler, 'HANDLER_FAILED', event_type, 'com.shop.Failure' || id %% %d, 'down', event_key, payload
                 FROM outbox_delivery""".formatted(causes));
+    }
+
+    /** Brings the table of names up to this many rows. The added ones only take up room. */
+    static void multiplyNames(Trial trial, int count) throws SQLException {
+        trial.execute("""
+            INSERT INTO outbox_name (name_hash, copies)
+            SELECT sha256(int8send(n)), (SELECT copies FROM outbox_name LIMIT 1)
+            FROM generate_series((SELECT count(*) FROM outbox_name) + 1, %d) n ORDER BY 1""".formatted(count));
     }
 
     /** Adds this many ids to the one that is kept. */

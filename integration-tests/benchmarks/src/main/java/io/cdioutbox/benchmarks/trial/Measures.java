@@ -82,6 +82,13 @@ public final class Measures {
         trial.report(Figure.time("-p99", nanos[nanos.length * 99 / 100]));
     }
 
+    /** Times the producers' transactions, whose events are not meant to be delivered. */
+    public static void commit(Trial trial, Contender system) throws Exception {
+        var stopwatch = new Stopwatch();
+        produce(trial, system);
+        trial.report(stopwatch.rate(trial.size().events()));
+    }
+
     private static void produce(Trial trial, Contender system) throws Exception {
         Producers.run(Producers.COUNT, trial.size().events(), trial.load().perTransaction(), (first, count) -> {
             List<Order> orders = trial.orders(first, count);
