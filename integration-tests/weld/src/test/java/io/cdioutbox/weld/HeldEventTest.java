@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import java.util.stream.Stream;
 
 class HeldEventTest extends OnPostgres {
     private static final Duration HOLD = Duration.ofMinutes(5);
@@ -133,6 +134,32 @@ class HeldEventTest extends OnPostgres {
                 .allMatch(event -> event.attempts() == 0)
                 .extracting(WaitingEvent::state)
                 .containsExactlyInAnyOrder(DELAYED, DELAYED, DELAYED, READY);
+    }
+
+    /** Fails the first batch. Then it holds its first, middle and last event, which the outbox tries alone. */
+    @Dependent
+    static class FailingAtFirst {
+        @Durable
+        void on(@Observes Batch<Note> batch, Journal journal) {
+            if (batch.size() == 5) {
+                throw new Script.Refused("batch");
+            }
+            for (Note note : batch) {
+                if ("ace".contains(note.text())) {
+                    throw RetryLater.thisEvent(HOLD);
+                }
+                journal.write(note.text());
+            }
+        }
+    }
+
+    @Test
+    void eventsThatAreHeldWhenTriedAloneDoNotPassForAnOutage() {
+        start(manual(FailingAtFirst.class));
+        node.fire(Stream.of("a", "b", "c", "d", "e").map(Note::new).toArray());
+        outbox.dispatch();
+
+        assertThat(written()).containsExactlyInAnyOrder("b", "d");
     }
 
     private void holdOnce(String entry, Duration delay) {
