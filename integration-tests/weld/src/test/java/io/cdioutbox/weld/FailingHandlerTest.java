@@ -233,7 +233,7 @@ class FailingHandlerTest extends OnPostgres {
     @Test
     void equalFramesAreStoredOnceAndEachEventShowsItsWholeTrace() {
         start(manual(Notes.class));
-        String bob = "for\n\tat Bob.street(London.uk:1)\n";
+        String bob = "for\n\tat home\n\tat Bob.street(London.uk:1)\n";
         script.failAlways("for Ann");
         script.failAlways(bob);
         script.failAlways("for Anne");
