@@ -21,8 +21,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.Test;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class HeldEventTest extends OnPostgres {
     private static final Duration HOLD = Duration.ofMinutes(5);
