@@ -74,6 +74,14 @@ public @interface Durable {
     /** The most handler calls of this queue that run at once on one node. By default {@code outbox.concurrency}. */
     int concurrency() default 0;
 
+    /**
+     * The most calls of this queue in a second, a minute or an hour, such as {@code "10/s"}, {@code "30/m"} or
+     * {@code "500/h"}. It holds for all nodes, stores and tenants together. Retries count, and a {@link Batch} is one
+     * call. The calls are evenly spaced, and an event that waits for its turn takes no thread. By default there is no
+     * limit.
+     */
+    String rate() default "";
+
     /** The most events in one {@link Batch}, or deleted as one group. By default {@code outbox.batch-size}. */
     int batchSize() default 0;
 }

@@ -69,7 +69,10 @@ public record Health(List<Finding> findings) {
         DEAD_LETTERS,
         /** Whether any node has archived recently, if archival is on. */
         ARCHIVAL,
-        /** Whether due events are delivered, of those that this node or no node owns. It names the stalled queues. */
+        /**
+         * Whether due events are delivered, of those that this node or no node owns. It names the stalled queues, and
+         * those that the brake slows because all of their calls fail.
+         */
         PROGRESS
     }
 }

@@ -24,6 +24,7 @@ class ManualExamplesTest {
         "firing.md,integration-tests/weld",
         "aggregates.md,integration-tests/weld",
         "inline.md,integration-tests/weld",
+"pacing.md,integration-tests/weld",
         "context.md,integration-tests/weld"
     })
     void everyExampleComesFromATest(String page, String module) throws IOException {

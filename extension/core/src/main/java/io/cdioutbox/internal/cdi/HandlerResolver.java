@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.internal.handler.Pacing;
+
+import java.time.Duration;
+
 import io.cdioutbox.Durable;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
@@ -56,8 +60,18 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
                         maxAttempts.orElse(settings.get(CoreSettings.MAX_ATTEMPTS)),
                         get(CoreSettings.INITIAL_DELAY, queue),
                         get(CoreSettings.MAX_DELAY, queue)),
-                get(CoreSettings.HANDLER_TIMEOUT, queue),
+                get(CoreSettings.HANDLER_TIMEOUT, queue), new Pacing(interval(queue), get(CoreSettings.BRAKE, queue)),
                 invoker);
+    }
+
+    /** One handler's rate applies to its whole queue. A bad one counts as not set, and fails the deployment. */
+    private Duration interval(String queue) {
+        return settings.find(CoreSettings.RATE, queue)
+                .or(() -> observers.stream()
+                        .filter(observer -> observer.queue().equals(queue))
+                        .flatMap(observer -> observer.interval().stream())
+                        .findFirst())
+                .orElse(Duration.ZERO);
     }
 
     private <T> T get(Setting<T> setting, String queue) {

@@ -10,6 +10,7 @@ import java.util.Set;
  * @param names its name and its aliases
  * @param ordering never {@code AUTO}
  * @param concurrency the queue's
+ * @param pacing the queue's
  */
 public record Handler(
         String name,
@@ -21,7 +22,7 @@ public record Handler(
         int concurrency,
         int batchSize,
         RetryPolicy retry,
-        Duration timeout,
+        Duration timeout, Pacing pacing,
         HandlerInvoker invoker) {
 
     /** Whether the rows of several calls may be deleted in one statement, after those calls have returned. */
@@ -40,7 +41,6 @@ public record Handler(
                 concurrency,
                 batchSize,
                 retry,
-                timeout,
-                other);
+                timeout, pacing, other);
     }
 }

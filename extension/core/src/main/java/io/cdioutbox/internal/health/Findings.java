@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.health;
 
+import java.util.stream.Stream;
+
 import static io.cdioutbox.Health.Status.DEGRADED;
 import static io.cdioutbox.Health.Status.DOWN;
 import static io.cdioutbox.Health.Status.UNKNOWN;
@@ -80,7 +82,7 @@ final class Findings {
     }
 
     static Finding progress(NodeStatus node, Optional<RowStore.Summary> summary, long nowMillis) {
-        List<String> stalls = node.stalls();
+        List<String> stalls = Stream.concat(node.stalls().stream(), node.braked().stream().map(queue -> "The brake slows " + queue + ", since all of its calls fail.")).toList();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
             return new Finding(

@@ -1,5 +1,11 @@
 package io.cdioutbox.internal.jdbc;
 
+import io.cdioutbox.internal.store.Reservation;
+
+import io.cdioutbox.internal.jdbc.table.RateTable;
+
+import io.cdioutbox.internal.jdbc.table.ProbeQuery;
+
 import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
 import static java.util.Objects.requireNonNull;
 
@@ -125,6 +131,16 @@ final class JdbcStore implements RowStore {
     }
 
     @Override
+    public List<Row> readOldest(String queue, Shards shards, long now, int limit) {
+        return ProbeQuery.OLDEST.run(jdbc, queue, shards, now, limit);
+    }
+
+    @Override
+    public List<Row> readNewest(String queue, Shards shards, long now, int limit) {
+        return ProbeQuery.NEWEST.run(jdbc, queue, shards, now, limit);
+    }
+
+    @Override
     public Optional<Body> body(Row row) {
         return DeliveryTable.body(jdbc, RowKey.of(row));
     }
@@ -226,6 +242,16 @@ final class JdbcStore implements RowStore {
     @Override
     public void hold(String queue, long until) {
         QueueHoldTable.hold(jdbc, queue, Math.min(until, Summary.PAUSED - 1));
+    }
+
+    @Override
+    public Optional<Reservation> reservation(String queue) {
+        return RateTable.read(jdbc, queue);
+    }
+
+    @Override
+    public boolean replaceReservation(String queue, @Nullable Reservation expected, Reservation next) {
+        return RateTable.replace(jdbc, queue, expected, next);
     }
 
     @Override

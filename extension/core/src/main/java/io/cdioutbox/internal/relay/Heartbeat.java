@@ -1,5 +1,13 @@
 package io.cdioutbox.internal.relay;
 
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
+
+import io.cdioutbox.internal.store.Time;
+
+import io.cdioutbox.internal.handler.Handler;
+
+import java.util.stream.Collectors;
+
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.cdioutbox.internal.handler.HandlerRegistry;
@@ -41,7 +49,8 @@ final class Heartbeat {
     private final boolean worker;
     private final HandlerRegistry handlers;
     private final Set<NodeAdvertisement.DeclaredHandler> declared;
-    private final NodeLease lease;
+    private final Set<String> rated;
+private final NodeLease lease;
     private final LeaseGuard guard;
     private final Collection<StoreRelay> stores;
     private final Scheduler scheduler;
@@ -70,7 +79,8 @@ final class Heartbeat {
         this.scheduler = scheduler;
         this.wakeups = wakeups;
         declared = NodeAdvertisement.declare(handlers);
-        shards = new ShardOwnership(scheduler);
+        rated = handlers.all().stream().filter(handler -> handler.pacing().hasRate()).map(Handler::queue).collect(Collectors.toSet());
+shards = new ShardOwnership(scheduler);
         Duration interval = Collections.min(List.of(LONGEST_INTERVAL, lease.duration.dividedBy(4)));
         task = new PeriodicTask("The heartbeat", interval, false, this::run);
     }
@@ -102,7 +112,11 @@ final class Heartbeat {
             NodeAdvertisement offer = offer();
             Map<String, Shards> wanted = lease.shareFor(offer);
             Map<String, Shards> claims = shards.restrictTo(wanted);
-            if (guard.isStopping() && claims.isEmpty()) {
+            boolean leaving = guard.isStopping() && claims.isEmpty();
+            if (leaving && scheduler.read(WorkPlanner::isStoringReservations)) {
+                // A turn that this node has reserved and not used goes back first, or a slow rate would lose it.
+                scheduler.runWithin(task, Time.TICK);
+            } else if (leaving) {
                 lease.release();
                 hasLeft = true;
                 finish(new ClusterView(Map.of()), false, true);
@@ -168,7 +182,7 @@ final class Heartbeat {
             store.services.withFormerQueues(queues).forEach(queue -> served.add(QueueKeys.inLease(store.id(), queue)));
         }
         return new NodeAdvertisement(
-                worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs));
+                worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs)).withRates(rated);
     }
 
     private static Set<String> dispatchedQueues(StoreRelay store) {

@@ -12,6 +12,7 @@ import java.util.List;
  * @param atCeiling whether slow calls have taken every slot that the node may have, and a queue waits for one
  * @param stuck the handler's name for each call that has gone on past its timeout
  * @param stalls a sentence for each thing that has long kept due events waiting
+ * @param braked the queues that the brake slows
  */
 public record NodeStatus(
         boolean worker,
@@ -20,4 +21,4 @@ public record NodeStatus(
         int running,
         boolean atCeiling,
         List<String> stuck,
-        List<String> stalls) {}
+        List<String> stalls, List<String> braked) {}

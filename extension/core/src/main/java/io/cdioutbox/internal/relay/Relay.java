@@ -83,7 +83,7 @@ public final class Relay {
         lease = new NodeLease(options.node(), options.leaseDuration(), parts.leases(), time, guard);
         handshake = new StartupHandshake(handlers, lease, guard, time);
         var limiter = new ConcurrencyLimiter(options.concurrency(), options.payloadBudget());
-        scheduler = new Scheduler(new WorkPlanner(time, guard, limiter), parts.executor(), time);
+        scheduler = new Scheduler(new WorkPlanner(options.node(), time, guard, limiter), parts.executor(), time);
         var receiver = new Wakeups.Receiver(
                 (id, hints) -> withStore(id, store -> store.hint(hints)),
                 this::pollAll,

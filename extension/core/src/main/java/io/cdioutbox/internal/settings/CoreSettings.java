@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.settings;
 
+import io.cdioutbox.internal.handler.Pacing;
+
 import static io.cdioutbox.spi.SettingFormats.count;
 import static io.cdioutbox.spi.SettingFormats.duration;
 import static io.cdioutbox.spi.SettingFormats.flag;
@@ -42,6 +44,10 @@ public final class CoreSettings {
             declarePerQueue("retry.max-delay", "10m", duration("1ms", "365d"));
     public static final Setting<Duration> HANDLER_TIMEOUT =
             declarePerQueue("handler-timeout", "5m", duration("10ms", "7d"));
+    public static final Setting<Boolean> BRAKE = declarePerQueue("brake", "true", flag());
+    /** The interval between two calls. Only a queue has this setting. */
+    public static final Setting<Duration> RATE = addTo(PER_QUEUE, Setting.of(PREFIX + "rate", Pacing::intervalOf));
+
     public static final Setting<Duration> LEASE_DURATION = declare("lease-duration", "10s", duration("500ms", "1h"));
     public static final Setting<String> LEASES = declare("leases", "table", oneOf("table", "none"));
     public static final Setting<String> WAKE = declare("wake", "auto", oneOf("auto", "local", "poll"));

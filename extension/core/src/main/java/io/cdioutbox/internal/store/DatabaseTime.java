@@ -29,6 +29,11 @@ public final class DatabaseTime implements Time {
     }
 
     @Override
+    public boolean isRealTime() {
+        return replacement == null;
+    }
+
+    @Override
     public void calibrate(long databaseMillis, long askedAt) {
         long now = nanos();
         // The reading was taken at some moment of the round trip. While the clock agrees with that, it does not jump.

@@ -29,6 +29,15 @@ public interface RowStore {
     /** The first rows of the given ordered lanes, which ascend, by lane and then id; each lane from one snapshot. */
     List<Row> readLanes(String queue, List<Long> lanes, int limit);
 
+    /**
+     * Of the lanes' heads and the unordered rows that may run now, those that have been able to for longest. It may read
+     * the whole queue.
+     */
+    List<Row> readOldest(String queue, Shards shards, long now, int limit);
+
+    /** As {@link #readOldest}, but those with no failed attempt, highest id first. */
+    List<Row> readNewest(String queue, Shards shards, long now, int limit);
+
     /** The body of a row, unless the row is gone. */
     Optional<Body> body(Row row);
 
@@ -80,6 +89,12 @@ public interface RowStore {
 
     /** Holds a queue until the given time, unless it is held for longer already. */
     void hold(String queue, long until);
+
+    /** The latest reservation of a queue that has a rate. */
+    Optional<Reservation> reservation(String queue);
+
+    /** Stores a reservation if the latest is still the expected one, or if there still is none. */
+    boolean replaceReservation(String queue, @Nullable Reservation expected, Reservation next);
 
     /** Every place in which a handler has rows, parked ones included. It may read the whole table. */
     Set<HandlerPlacement> placements();

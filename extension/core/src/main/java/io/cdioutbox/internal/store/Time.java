@@ -14,6 +14,11 @@ public interface Time {
     /** The cluster's clock, for due times: milliseconds since the epoch. */
     long millis();
 
+    /** Whether {@link #millis()} is known to pass as {@link #nanos()} does. An application's clock may stand still. */
+    default boolean isRealTime() {
+        return false;
+    }
+
     /**
      * Adjusts {@link #millis()} to a reading of the database's clock, taken since {@link #nanos()} was {@code askedAt}.
      */

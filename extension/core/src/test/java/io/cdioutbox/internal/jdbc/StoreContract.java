@@ -25,6 +25,7 @@ import io.cdioutbox.Ordering;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -73,6 +74,44 @@ abstract class StoreContract {
         assertThat(summary.heldUntil()).isEqualTo(Map.of("a", 20L, "b", 30L, "c", RowStore.Summary.PAUSED));
         assertThat(Math.abs(summary.databaseTime() - System.currentTimeMillis()))
                 .isLessThan(600_000);
+    }
+
+    @Test
+    void replacesAReservationOnlyIfItIsTheExpectedOne() {
+        var first = new Reservation("a", 10);
+        var second = new Reservation("b", 20);
+        assertThat(store.reservation(QUEUE)).isEmpty();
+
+        assertThat(store.replaceReservation(QUEUE, null, first)).isTrue();
+        assertThat(store.replaceReservation(QUEUE, null, second)).isFalse();
+        assertThat(store.replaceReservation(QUEUE, new Reservation("a", 11), second)).isFalse();
+        assertThat(store.replaceReservation(QUEUE, new Reservation("b", 10), second)).isFalse();
+        assertThat(store.reservation(QUEUE)).contains(first);
+        assertThat(store.replaceReservation(QUEUE, first, second)).isTrue();
+
+        assertThat(store.reservation(QUEUE)).contains(second);
+        assertThat(store.reservation("other")).isEmpty();
+    }
+
+    @Test
+    void findsTheOldestAndTheNewestHeadsThatMayRun() {
+        long lastLane = Long.MAX_VALUE;
+        node.fire(row(QUEUE, HANDLER, lastLane, NOW - 2, new Body(null, "oldest")));
+        node.fire(row(QUEUE, HANDLER, UNORDERED, NOW - 1, new Body(null, "unordered")));
+        node.fire(row(5, "blocked"), row(6, "retried"), row(7, "newest"), row(7, "behind"), row(5, "behind"));
+        node.fire(delayed(8, "parked", NOW));
+        store.postpone(store.readRange(QUEUE, 5, 5, 1).get(0), FAILURE, NOW + 20);
+        store.postpone(store.readRange(QUEUE, 6, 6, 1).get(0), FAILURE, NOW + 5);
+
+        assertThat(payloads(store.readOldest(QUEUE, Shards.ALL, NOW + 10, 9)))
+                .containsExactly("oldest", "unordered", "newest", "retried");
+        assertThat(payloads(store.readNewest(QUEUE, Shards.ALL, NOW + 10, 9)))
+                .containsExactly("newest", "unordered", "oldest");
+        assertThat(payloads(store.readNewest(QUEUE, Shards.ALL, NOW + 10, 1))).containsExactly("newest");
+        assertThat(payloads(store.readNewest(QUEUE, Shards.NONE.with(Shards.of(lastLane, 0)), NOW + 10, 9)))
+                .contains("oldest")
+                .doesNotContain("newest");
+        assertThat(store.readOldest("other", Shards.ALL, NOW, 9)).isEmpty();
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayList;
@@ -80,6 +81,7 @@ final class Guarantees {
 
     private final List<Event> events = new ArrayList<>();
     private final Set<String> runningLanes = new HashSet<>();
+private final Map<String, Long> lastPacedCalls = new HashMap<>();
 
     /** For each name, the turn of its latest write or cancel. No earlier event may be written. */
     private final Map<String, Integer> settledTurns = new HashMap<>();
@@ -137,6 +139,14 @@ final class Guarantees {
         }
         int atOnce = event.callsAtOnce.merge(node, batchSize == 1 ? 1 : 0, Integer::sum);
         require(atOnce <= MOST_CALLS_AT_ONCE, event, "was called " + atOnce + " times with no backoff");
+    }
+
+    /** If no two calls are closer than the interval, then no span has more than rate × T + 1. */
+    void paced(Handler handler, long nanos) {
+        Long last = handler.pacing().hasRate() ? lastPacedCalls.put(handler.queue(), nanos) : null;
+        if (last != null && nanos - last < handler.pacing().interval().toNanos()) {
+            broken.add("Two calls of " + handler.queue() + " exceeded its rate, " + (nanos - last) + " ns apart");
+        }
     }
 
     void running(int calls, int concurrency) {

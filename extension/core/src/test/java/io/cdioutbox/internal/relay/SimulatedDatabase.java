@@ -10,6 +10,7 @@ import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -22,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -41,8 +43,7 @@ final class SimulatedDatabase implements RowStore {
         REORDERED_LANES,
         ROWS_KNOWN_BY_ID_ALONE,
         NO_RECEIPT,
-        NO_GENERATIONS
-    }
+        NO_GENERATIONS, NO_RESERVATION }
 
     record Stored(long lane, Row row) {}
 
@@ -64,7 +65,8 @@ final class SimulatedDatabase implements RowStore {
 
     final TreeMap<Long, Stored> rows = new TreeMap<>();
     final Map<String, Long> holds = new HashMap<>();
-    final StoreId id;
+    final Map<String, Reservation> reservations = new HashMap<>();
+final StoreId id;
     final Names names = new Names(new SimulatedNames(this));
     Transaction current;
     long downUntil;
@@ -230,6 +232,45 @@ final class SimulatedDatabase implements RowStore {
     @Override
     public List<Row> readLanes(String queue, List<Long> lanes, int limit) {
         return page(queue, limit, stored -> lanes.contains(stored.lane()));
+    }
+
+    @Override
+    public List<Row> readOldest(String queue, Shards shards, long now, int limit) {
+        return runnableHeads(queue, shards, now)
+                .sorted(Comparator.comparingLong(row -> Math.max(row.dueAt(), row.envelope().firedAt())))
+                .limit(limit)
+                .toList();
+    }
+
+    @Override
+    public List<Row> readNewest(String queue, Shards shards, long now, int limit) {
+        return runnableHeads(queue, shards, now)
+                .filter(row -> row.attempts() == 0)
+                .sorted(Comparator.comparingLong(Row::id).reversed())
+                .limit(limit)
+                .toList();
+    }
+
+    private Stream<Row> runnableHeads(String queue, Shards shards, long now) {
+        var seen = new HashSet<Long>();
+        return in(queue)
+                .filter(stored -> stored.lane() >= Lanes.UNORDERED)
+                .map(Stored::row)
+                .filter(row -> seen.add(row.laneKey()) && shards.has(row.shard()) && row.backoffInLane() <= now);
+    }
+
+    @Override
+    public Optional<Reservation> reservation(String queue) {
+        return Optional.ofNullable(reservations.get(queue));
+    }
+
+    @Override
+    public boolean replaceReservation(String queue, Reservation expected, Reservation next) {
+        boolean unchanged = Objects.equals(reservations.get(queue), expected);
+if (unchanged && sabotage != Sabotage.NO_RESERVATION) {
+            reservations.put(queue, next);
+        }
+        return unchanged;
     }
 
     private List<Row> page(String queue, int limit, Predicate<Stored> wanted) {

@@ -132,7 +132,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
 
     private Handler asItRunsIn(SimulatedDatabase database, Handler handler) {
         if (!runsInBilling(handler) || database.id.equals(Simulation.BILLING)) {
-            return handler.with((rows, caller) -> caller.accept(() -> handle(database, rows)));
+            return handler.with((rows, caller) -> caller.accept(() -> handle(database, handler, rows)));
         }
         var billing = new Connection(world.databases.get(Simulation.BILLING));
         return Forwarder.inPlaceOf(
@@ -163,7 +163,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
                 concurrency,
                 5,
                 retry,
-                world.handlerTimeout,
+                world.handlerTimeout, world.pacing.apply(queue),
                 inNoStore));
     }
 
@@ -208,8 +208,9 @@ final class SimulatedNode implements RelayListener, WakeSignal {
         transactions.forEach(transaction -> transaction.end(false));
     }
 
-    private void handle(SimulatedDatabase database, List<Row> rows) {
-        requireAlive();
+    private void handle(SimulatedDatabase database, Handler handler, List<Row> rows) {
+requireAlive();
+world.guarantees.paced(handler, world.nanos());
         Runnable ended = world.guarantees.called(this, database.id, rows, world.millis());
         try {
             duringCall.accept(rows.get(0));

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.relay.cluster.InMemoryLeases;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
@@ -72,6 +73,8 @@ final class Simulation {
 
     Duration lease = Duration.ofSeconds(2);
     Duration handlerTimeout;
+/** That of each queue of a new node. */
+Function<String, Pacing> pacing = queue -> new Pacing(Duration.ZERO, true);
     /** That of each new node, or 0 to leave it to the dice. */
     int concurrency;
 

@@ -3,10 +3,13 @@ package io.cdioutbox.internal.relay;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NONE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_FENCE;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_RECEIPT;
+import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.NO_RESERVATION;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.REORDERED_LANES;
 import static io.cdioutbox.internal.relay.SimulatedDatabase.Sabotage.ROWS_KNOWN_BY_ID_ALONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cdioutbox.internal.handler.Pacing;
+import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -74,6 +77,22 @@ class SimulationTest {
     }
 
     @Test
+    void ratesHoldBesideTheOtherGuarantees() {
+        assertGuaranteesKept(seed -> withRates(new Simulation(seed, 4, NONE)), Math.max(1, SCHEDULES / 40));
+        assertGuaranteesKept(seed -> withRates(withStores(seed, NONE)), Math.max(1, SCHEDULES / 500));
+        assertGuaranteesKept(seed -> withRates(new Simulation(seed, 4, NONE).withNames()), Math.max(1, SCHEDULES / 100));
+    }
+
+    @Test
+    void aDroppedReservationIsCaught() {
+        Stream<String> broken = LongStream.range(0, 2000)
+                .boxed()
+                .flatMap(seed -> withRates(new Simulation(seed, 4, NO_RESERVATION)).run().broken.stream());
+
+        assertThat(broken.anyMatch(what -> what.contains("exceeded its rate"))).isTrue();
+    }
+
+    @Test
     void aDroppedReceiptIsCaught() {
         Stream<String> broken =
                 LongStream.range(0, 2000).boxed().flatMap(seed -> withStores(seed, NO_RECEIPT).run().broken.stream());
@@ -97,6 +116,11 @@ class SimulationTest {
     void aRowThatIsTakenForAnotherWithItsIdIsCaught() {
         assertThat(brokenBy(ROWS_KNOWN_BY_ID_ALONE).anyMatch(broken -> broken.contains("never delivered")))
                 .isTrue();
+    }
+
+    private static Simulation withRates(Simulation simulation) {
+        simulation.pacing = queue -> new Pacing(Duration.ofMillis(queue.equals("fifo") ? 20 : 200), true);
+        return simulation;
     }
 
     private static Simulation withStores(long seed, SimulatedDatabase.Sabotage sabotage) {

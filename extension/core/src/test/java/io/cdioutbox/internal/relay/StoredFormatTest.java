@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.jdbc.FoundTables;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
@@ -100,6 +101,23 @@ class StoredFormatTest {
     }
 
     @Test
+    void aRateIsAHandlerAndTheLastAndHighestNeedSoThatTheFirstReleaseLeavesItsQueue() {
+        var advertisement = new NodeAdvertisement(
+                        true, Set.of(), Set.of("q"), Map.of(), Map.of("q", new NodeAdvertisement.Need("d", 3)))
+                .withRates(Set.of("q"));
+        String text = """
+                schema 2
+                worker
+                serve q
+                need q d 3
+                handler q NONE %1Frate+q
+                need q %1Frate+q 4611686018427387903""";
+
+        assertThat(advertisement.write()).isEqualTo(text);
+        assertThat(NodeAdvertisement.read(text)).isEqualTo(advertisement);
+    }
+
+    @Test
     void anOrderingOfALaterReleaseIsRead() {
         assertThat(NodeAdvertisement.read("handler q BY_PRIORITY a").has("a")).isTrue();
     }
@@ -190,7 +208,7 @@ class StoredFormatTest {
         };
         var retry = new RetryPolicy(1, 1, Duration.ZERO, Duration.ZERO);
         var handler = new Handler(
-                "h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, (rows, caller) -> {});
+                "h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, Pacing.NONE, (rows, caller) -> {});
 
         Forwarder.inPlaceOf(
                         handler,

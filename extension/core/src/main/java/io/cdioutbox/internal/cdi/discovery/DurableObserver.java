@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.cdi.discovery;
 
+import io.cdioutbox.internal.handler.Pacing;
+
+import java.time.Duration;
+
 import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.Batch;
@@ -214,5 +218,14 @@ public final class DurableObserver {
             return rawClass(generic.getRawType());
         }
         return bound instanceof Class<?> plain ? plain : Object[].class;
+    }
+
+    /** The time between two calls that its {@code rate} asks for. Empty if it gives no rate, or a bad one. */
+    public Optional<Duration> interval() {
+        try {
+            return durable().rate().isEmpty() ? Optional.empty() : Optional.of(Pacing.intervalOf(durable().rate()));
+        } catch (IllegalArgumentException reportedByTheChecks) {
+            return Optional.empty();
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.cdi.validation;
 
+import io.cdioutbox.internal.handler.Pacing;
+
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
@@ -43,7 +45,8 @@ final class ObserverChecks {
         checks.checkNumber("maxAttempts", checks.durable.maxAttempts());
         checks.checkNumber("concurrency", checks.durable.concurrency());
         checks.checkNumber("batchSize", checks.durable.batchSize());
-        checks.checkKeyAndId();
+        checks.checkRate();
+checks.checkKeyAndId();
         return checks.problems;
     }
 
@@ -142,6 +145,16 @@ final class ObserverChecks {
     private void checkNumber(String member, int value) {
         if (value < 0) {
             refuse(member + " = " + value + ". Give 1 or more, or leave it out.");
+        }
+    }
+
+    private void checkRate() {
+        try {
+            if (!durable.rate().isEmpty()) {
+                Pacing.intervalOf(durable.rate());
+            }
+        } catch (IllegalArgumentException e) {
+            refuse("rate = " + e.getMessage());
         }
     }
 

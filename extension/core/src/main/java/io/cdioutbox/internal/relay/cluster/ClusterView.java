@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.cluster;
 
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Statistics;
@@ -66,6 +68,12 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
         if (candidates.size() <= 1 || !candidates.contains(node)) {
             return candidates.contains(node) ? Shards.ALL : Shards.NONE;
         }
+        if (hasRate(node, queue)) {
+            // One node spaces all calls, so it needs no other's turns. The plain name gives it the queue in every store.
+            String name = QueueKeys.parse(queue).queue();
+            String owner = Collections.max(candidates, Comparator.comparingLong(other -> score(other, name, 0)));
+            return owner.equals(node) ? Shards.ALL : Shards.NONE;
+        }
         // Rendezvous hashing moves few shards when a node comes or goes. The cap keeps the shares even.
         int cap = (Shards.COUNT + candidates.size() - 1) / candidates.size();
         int[] loads = new int[candidates.size()];
@@ -105,13 +113,18 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
                 .toList();
     }
 
+    /** While any worker has a rate for the queue, those that have none leave it alone. */
     private List<String> workersOf(String queue) {
-        return nodes.entrySet().stream()
+        List<String> workers = nodes.entrySet().stream()
                 .filter(node ->
                         node.getValue().worker() && node.getValue().served().contains(queue))
-                .map(Map.Entry::getKey)
-                .sorted()
-                .toList();
+                .map(Map.Entry::getKey).sorted().toList();
+        List<String> rated = workers.stream().filter(node -> hasRate(node, queue)).toList();
+        return rated.isEmpty() ? workers : rated;
+    }
+
+    private boolean hasRate(String node, String queue) {
+        return requireNonNull(nodes.get(node)).rated().contains(QueueKeys.parse(queue).queue());
     }
 
     /** Must be the same on every JVM and in every release, or nodes would disagree about their shares. */

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.cluster;
 
+import java.util.TreeSet;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.Ordering;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
  * @param served the queues of which it wants a share
  * @param claims the shards that it works on, or is about to
  * @param needs for a queue, a handler that it lacks and has read a row for
+ * @param rated the queues, by their plain names, for which it has a rate
  * @param schema the highest schema version that it knows
  */
 public record NodeAdvertisement(
@@ -35,11 +38,20 @@ public record NodeAdvertisement(
         Set<DeclaredHandler> handlers,
         Set<String> served,
         Map<String, Shards> claims,
-        Map<String, Need> needs,
-        int schema) {
+        Map<String, Need> needs, Set<String> rated, int schema) {
 
     /** A queue with no rows, and a name that no application can use. The owner of its shard 0 runs exclusive tasks. */
     public static final String EXCLUSIVE_TASKS = "";
+
+    /**
+     * A rate is written as a handler with this prefix, and as a need for it that outranks every other. Release 1.0.0
+     * knows no rates, but it obeys the need, and so leaves the queue to the nodes that have the rate.
+     */
+    private static final String RATE = "\u001frate ";
+
+    private static final String TURN_OF_RATE = Long.toString(Long.MAX_VALUE / 2);
+
+    
 
     /** A handler's names, and where its rows are stored. */
     public record DeclaredHandler(Set<String> names, String queue, Ordering ordering) {}
@@ -54,7 +66,7 @@ public record NodeAdvertisement(
             Set<String> served,
             Map<String, Shards> claims,
             Map<String, Need> needs) {
-        this(worker, handlers, served, claims, needs, 2);
+        this(worker, handlers, served, claims, needs, Set.of(), 2);
     }
 
     public static Set<DeclaredHandler> declare(HandlerRegistry handlers) {
@@ -81,7 +93,11 @@ public record NodeAdvertisement(
     }
 
     public NodeAdvertisement withClaims(Map<String, Shards> newClaims) {
-        return new NodeAdvertisement(worker, handlers, served, newClaims, needs, schema);
+        return new NodeAdvertisement(worker, handlers, served, newClaims, needs, rated, schema);
+    }
+
+    public NodeAdvertisement withRates(Set<String> queues) {
+        return new NodeAdvertisement(worker, handlers, served, claims, needs, queues, schema);
     }
 
     public String write() {
@@ -96,6 +112,11 @@ public record NodeAdvertisement(
         new TreeMap<>(claims)
                 .forEach((queue, shards) -> lines.add(Stream.of("claim", queue, Long.toHexString(shards.bits()))));
         needs.forEach((queue, need) -> lines.add(Stream.of("need", queue, need.handler(), Long.toString(need.turn()))));
+        // These come last, since 1.0.0 keeps only the last need that a node has in a queue.
+        for (String queue : new TreeSet<>(rated)) {
+            lines.add(Stream.of("handler", queue, Ordering.NONE.name(), RATE + queue));
+            lines.add(Stream.of("need", queue, RATE + queue, TURN_OF_RATE));
+        }
         return lines.stream()
                 .map(words -> words.map(word -> URLEncoder.encode(word, UTF_8)).collect(Collectors.joining(" ")))
                 .collect(Collectors.joining("\n"));
@@ -108,10 +129,15 @@ public record NodeAdvertisement(
         var served = new HashSet<String>();
         var claims = new HashMap<String, Shards>();
         var needs = new HashMap<String, Need>();
+var rated = new HashSet<String>();
         for (String line : text.split("\n", -1)) {
             List<String> words = Arrays.stream(line.split(" ", -1))
                     .map(word -> URLDecoder.decode(word, UTF_8))
                     .toList();
+            if (words.size() > 2 && words.subList(2, words.size()).contains(RATE + words.get(1))) {
+                rated.add(words.get(1));
+                continue;
+            }
             switch (words.get(0)) {
                 case "schema" -> schema = Integer.parseInt(words.get(1));
                 case "worker" -> worker = true;
@@ -124,7 +150,7 @@ public record NodeAdvertisement(
                 default -> {}
             }
         }
-        return new NodeAdvertisement(worker, handlers, served, claims, needs, schema);
+        return new NodeAdvertisement(worker, handlers, served, claims, needs, rated, schema);
     }
 
     /** An ordering from a later release must not stop this node's heartbeat. It only matters that it is not FIFO. */

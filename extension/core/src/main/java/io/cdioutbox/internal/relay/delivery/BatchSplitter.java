@@ -74,7 +74,7 @@ record BatchSplitter(
         return List.copyOf(heads.values());
     }
 
-    private static boolean mayBeAnOutage(HandlerInvoker.Failed failure) {
+    static boolean mayBeAnOutage(HandlerInvoker.Failed failure) {
         return (failure.reason() == DeadLetter.Reason.HANDLER_FAILED
                         || failure.reason() == DeadLetter.Reason.COMMIT_FAILED)
                 && Causes.find(failure, PermanentFailure.class).isEmpty()

@@ -109,7 +109,9 @@ public final class DeliveryExecutor {
             return;
         }
         Optional<HandlerInvoker.Failed> failure = attempt(job, rows);
-        if (failure.isPresent() && rows.size() > 1) {
+        if (failure.isPresent() && rows.size() > 1 && job.turn != null) {
+            failedAttempts.splitLater(job, rows, failure.get());
+        } else if (failure.isPresent() && rows.size() > 1) {
             new BatchSplitter(
                             job,
                             part -> attempt(job, part),
@@ -123,7 +125,7 @@ public final class DeliveryExecutor {
      * except those of a batch that failed.
      */
     private Optional<HandlerInvoker.Failed> attempt(Job job, List<Row> rows) {
-        if (!guard.mayStartWork() || job.isCancelled() || (job.recordsStart && !store.markStarted(rows, node))) {
+        if (!guard.mayStartWork() || job.isCancelled() || !mayStart(job, rows)) {
             job.settle(rows, new Outcome.Uncounted());
             return Optional.empty();
         }
@@ -143,6 +145,11 @@ public final class DeliveryExecutor {
         }
         free.ifPresent(outcome -> job.settle(outcome.stopsTheQueue() ? job.rows : rows, outcome));
         return free.isPresent() ? Optional.empty() : Optional.of(failure);
+    }
+
+    /** Records the start if the job asks for that. The same statement shows whether stale rows are unchanged. */
+    private boolean mayStart(Job job, List<Row> rows) {
+        return !(job.recordsStart || job.isStale) || store.markStarted(rows, job.recordsStart ? node : null);
     }
 
     private Outcome call(Job job, List<Row> rows) {
@@ -198,6 +205,9 @@ public final class DeliveryExecutor {
     }
 
     private void callInTime(Job job, Runnable call) {
+        if (job.turn != null && !job.turn.take()) {
+            throw new Turn.Missed();
+        }
         Throwable thrown = null;
         job.enterHandler(time.nanos());
         try {
@@ -224,6 +234,10 @@ public final class DeliveryExecutor {
     private Optional<Outcome> uncountedOutcome(Job job, List<Row> rows, Throwable thrown) {
         if (thrown instanceof StoreException e) {
             outage.failedInAttempt(e);
+        }
+        if (Causes.find(thrown, Turn.Missed.class).isPresent()) {
+            job.called = false;
+            return Optional.of(new Outcome.Uncounted());
         }
         var unavailable = Causes.find(thrown, HandlerInvoker.TargetUnavailable.class);
         if (unavailable.isPresent()) {

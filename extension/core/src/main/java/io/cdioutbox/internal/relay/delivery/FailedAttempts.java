@@ -1,5 +1,9 @@
 package io.cdioutbox.internal.relay.delivery;
 
+import io.cdioutbox.RetryLater;
+
+import java.util.List;
+
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
@@ -65,6 +69,21 @@ public final class FailedAttempts {
         return record(job, row, failed, false);
     }
 
+    /**
+     * A queue that has a rate allows a job one call. So the rows of its failed batch go back to the queue, and no
+     * attempt is counted until one fails alone.
+     */
+    void splitLater(Job job, List<Row> batch, HandlerInvoker.Failed failed) {
+        job.toSplit = batch;
+        job.called = false;
+        job.settle(batch, new Outcome.Uncounted());
+        Throwable cause = requireNonNull(failed.getCause());
+        if (Causes.find(failed, RetryLater.class).isEmpty()) {
+            job.failures.add(cause);
+            warn(job.handler, batch.get(0), "its batch will be split", cause);
+        }
+    }
+
     private Outcome record(Job job, Row row, HandlerInvoker.Failed failed, boolean givesUp) {
         Throwable cause = requireNonNull(failed.getCause());
         Failure failure = cause instanceof NodeCrashed crash ? crash.asStored() : Causes.describe(cause);
@@ -74,6 +93,9 @@ public final class FailedAttempts {
             boolean last = outcome instanceof Outcome.DeadLettered;
             job.failures.add(cause);
             job.recordedFailures++;
+            if (BatchSplitter.mayBeAnOutage(failed) && !(cause instanceof NodeCrashed)) {
+                job.failedLikeOutage(row);
+            }
             warn(job.handler, row, last ? "is now a dead letter" : "will be retried", cause);
             listener.failed(job.handler, row, cause, last);
         }

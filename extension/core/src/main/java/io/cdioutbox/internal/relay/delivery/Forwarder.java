@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.delivery;
 
+import io.cdioutbox.internal.handler.Pacing;
+
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
@@ -82,7 +84,7 @@ public final class Forwarder implements HandlerInvoker {
                 handler.concurrency(),
                 BATCH_SIZE,
                 new RetryPolicy(RetryPolicy.ENDLESS, RetryPolicy.ENDLESS, retry.initialDelay(), retry.maxDelay()),
-                Transactions.TIMEOUT.multipliedBy(2),
+                Transactions.TIMEOUT.multipliedBy(2), Pacing.NONE,
                 new Forwarder(handler, target, time));
     }
 

@@ -37,6 +37,16 @@ public final class Job {
 
     /** The rows of the call that threw {@code RetryLater}. */
     public List<Row> askedForHold = List.of();
+    /** The rows of a batch that failed, and that are to be tried in smaller batches in later turns. */
+    public List<Row> toSplit = List.of();
+    /** The rows with a counted failure that an outage of the receiver could explain. */
+    public List<Row> failedLikeOutage = List.of();
+    /** Whether any call of the handler has succeeded. */
+    public boolean succeeded;
+    /** Set before the job runs, if its queue has a rate. It allows one call. */
+    public @Nullable Turn turn;
+    /** Set before the job runs, if its rows have been in memory for so long that they may have changed. */
+    public boolean isStale;
 
     private record Stop(Row row, Outcome outcome) {}
 
@@ -83,7 +93,13 @@ public final class Job {
         return NodeCrashed.wasRunningInCrash(rows.get(0));
     }
 
+    void failedLikeOutage(Row row) {
+        failedLikeOutage = failedLikeOutage.isEmpty() ? new ArrayList<>() : failedLikeOutage;
+        failedLikeOutage.add(row);
+    }
+
     void settle(List<Row> part, Outcome outcome) {
+        succeeded |= outcome instanceof Outcome.Delivered || outcome instanceof Outcome.Handled;
         if (outcome instanceof Outcome.Delivered) {
             delivered.addAll(part);
         } else {

@@ -167,6 +167,9 @@ public final class ProgressWatch {
         if (outage.isOngoing()) {
             return "the outbox's statements fail";
         }
+        if (activity.cannotReserve()) {
+            return "it has a rate, which needs the default store, and that cannot be used";
+        }
         Optional<String> target = outage.unavailableTarget(row.queue()).map(Outage.TargetFailure::reason);
         if (target.isPresent()) {
             return target.get();

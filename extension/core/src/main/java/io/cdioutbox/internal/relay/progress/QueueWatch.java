@@ -33,7 +33,7 @@ final class QueueWatch {
      * A queue that makes progress costs no statement.
      */
     Optional<Row> findOverdueRow(QueueActivity activity, Shards ofOthers, long now, long nowMillis) {
-        boolean progressed = activity.outcomes() != outcomes;
+        boolean progressed = activity.outcomes() != outcomes || activity.waitsForTurn();
         outcomes = activity.outcomes();
         Shards idle = Shards.ALL.without(ofOthers).without(progressed ? activity.owned() : Shards.NONE);
         var due = new DueRows(store, queue, idle, activity.longCalls(), nowMillis);

@@ -1,13 +1,18 @@
 package io.cdioutbox.internal.relay.read;
 
+import java.time.Duration;
+
 import io.cdioutbox.internal.store.Row;
 import java.util.ArrayDeque;
 
 /** The rows in memory that must run one after another: a prefix of an ordered lane, or one unordered row. */
 public final class Lane {
+    /** A row that has waited longer in memory must be checked: an operator on another node may have changed it. */
+    private static final long FRESH_FOR = Duration.ofSeconds(1).toNanos();
+
     final long key;
     final int shard;
-    public final long readAt;
+    private final long readAt;
     final ArrayDeque<Row> waiting = new ArrayDeque<>(1);
 
     /** Whether rows of it are with a worker, or await their acknowledgement. */
@@ -20,6 +25,10 @@ public final class Lane {
         this.key = head.laneKey();
         this.shard = head.shard();
         this.readAt = readAt;
+    }
+
+    public boolean isStale(long now) {
+        return now - readAt > FRESH_FOR;
     }
 
     public Row head() {

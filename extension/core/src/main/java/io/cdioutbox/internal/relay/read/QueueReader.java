@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * rows, under way.
  */
 public final class QueueReader {
+    /** A search for probes may read the whole queue, so the next waits this many times as long as it took. */
+    private static final int SEARCH_DELAY_FACTOR = 3;
+
     private final ReadPlan plan;
     private final RowBuffer buffer;
     private final HandlerRegistry handlers;
@@ -27,7 +30,8 @@ public final class QueueReader {
     private final BlockedLanes blocked = new BlockedLanes();
     private final Set<String> missingHandlers = new HashSet<>();
     private long promoteAt = Long.MAX_VALUE;
-    private boolean promoting;
+    private long nextSearchAt;
+private boolean promoting;
     private boolean reading;
     private Shards readFor = Shards.NONE;
     private boolean pageIsStale;
@@ -48,6 +52,7 @@ public final class QueueReader {
         this.time = time;
         this.uncounted = uncounted;
         this.yielding = yielding;
+nextSearchAt = time.nanos();
     }
 
     public void hint(Hint hint, Shards owned) {
@@ -145,7 +150,16 @@ public final class QueueReader {
             return null;
         }
         blocked.releaseDue(nowMillis, buffer::expectMore);
-        Read read = plan.findWork(now) ? plan.next(owned) : null;
+        return begin(plan.findWork(now) ? plan.next(owned) : null, owned);
+    }
+
+    /** Begins a read whose rows go before all others in memory, unless it is too early for that. */
+    @Nullable
+    public Read beginSearch(Shards owned, long now, long nowMillis) {
+        return begin(reading || now - nextSearchAt < 0 ? null : new Read.Probes(owned, nowMillis), owned);
+    }
+
+    private @Nullable Read begin(@Nullable Read read, Shards owned) {
         if (read != null) {
             reading = true;
             pageIsStale = false;
@@ -185,7 +199,12 @@ public final class QueueReader {
                 useful += Math.max(count, 1);
             }
         }
-        plan.completed(read, page, useful, taken, duration, now);
+        if (read instanceof Read.Probes) {
+            buffer.moveToFront(page);
+            nextSearchAt = now + SEARCH_DELAY_FACTOR * duration;
+        } else {
+            plan.completed(read, page, useful, taken, duration, now);
+        }
     }
 
     /** Returns whether a row may run now. If not, it notes the missing handler, or when the backoff ends. */

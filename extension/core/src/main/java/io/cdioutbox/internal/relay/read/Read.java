@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.read;
 
+import java.util.LinkedHashMap;
+
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -35,6 +37,32 @@ public sealed interface Read {
             return lanes.size() == 1
                     ? store.readRange(queue, lanes.get(0), lanes.get(0), limit)
                     : store.readLanes(queue, lanes, limit);
+        }
+    }
+
+    /** The next probes of a braked queue: the newest and the oldest rows that may run, in turn, each from its own lane. */
+    record Probes(Shards shards, long nowMillis) implements Read {
+        private static final int OF_EACH = 32;
+
+        /** Zero, since the page ends within each of its lanes. */
+        @Override
+        public int limit() {
+            return 0;
+        }
+
+        @Override
+        public List<Row> fetch(RowStore store, String queue) {
+            List<Row> oldest = store.readOldest(queue, shards, nowMillis, OF_EACH);
+            List<Row> newest = store.readNewest(queue, shards, nowMillis, OF_EACH);
+            var byLane = new LinkedHashMap<Long, Row>();
+            for (int i = 0; i < OF_EACH; i++) {
+                for (List<Row> rows : List.of(newest, oldest)) {
+                    if (i < rows.size()) {
+                        byLane.putIfAbsent(rows.get(i).laneKey(), rows.get(i));
+                    }
+                }
+            }
+            return List.copyOf(byLane.values());
         }
     }
 }

@@ -25,6 +25,7 @@ public final class RowBuffer {
     private static final int ROW_OVERHEAD = 600;
     private static final long LARGEST_BATCH_SIZE = 16 << 20;
     private static final int LANES_SEARCHED_PER_EVENT = 4;
+    private static final int LANES_KEPT_BEHIND_PROBES = 256;
 
     private final ReadPlan plan;
     private final Map<Long, Lane> lanes = new HashMap<>();
@@ -80,6 +81,19 @@ public final class RowBuffer {
             plan.revisit(laneKey);
         } else {
             lane.more = true;
+        }
+    }
+
+    /** Has the ready lanes of these rows start first, in this order. Repeated calls must not fill the memory. */
+    void moveToFront(List<Row> heads) {
+        for (int i = heads.size() - 1; i >= 0; i--) {
+            Lane lane = lanes.get(heads.get(i).laneKey());
+            if (lane != null && ready.remove(lane)) {
+                ready.addFirst(lane);
+            }
+        }
+        while (ready.size() > heads.size() + LANES_KEPT_BEHIND_PROBES) {
+            remove(ready.removeLast(), true);
         }
     }
 
@@ -193,6 +207,10 @@ public final class RowBuffer {
             busy = lane.busy ? busy.with(lane.shard) : busy;
         }
         return busy;
+    }
+
+    public boolean hasBusyLanes() {
+        return lanes.size() > ready.size();
     }
 
     public int readyLanes() {

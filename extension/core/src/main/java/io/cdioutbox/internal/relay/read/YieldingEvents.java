@@ -25,6 +25,13 @@ public final class YieldingEvents {
     public void add(List<Row> call) {
         for (Row row : call) {
             turnAt.put(row.envelope().deliveryId(), openFor + LONGEST_YIELD);
+        }
+        halveBatches(call);
+    }
+
+    /** Has the events of a call retried in batches of half its size. */
+    public void halveBatches(List<Row> call) {
+        for (Row row : call) {
             batchLimits.put(row.envelope().deliveryId(), Math.max(1, call.size() / 2));
         }
     }

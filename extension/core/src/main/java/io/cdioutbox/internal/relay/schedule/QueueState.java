@@ -32,8 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What this node knows of one queue, and what it may do there next. Guarded by the scheduler's lock. */
 final class QueueState {
-    /** A row that has waited longer in memory is read again: an operator on another node may have changed it. */
-    private static final long FRESH_FOR = SECONDS.toNanos(1);
+    
 
     /**
      * After a crash, the start of each attempt is recorded for one full scan, which reaches the head of every lane, and
@@ -53,6 +52,7 @@ final class QueueState {
     final SharedAcknowledgements acknowledgements;
     final QueueReader reader;
     final RowBuffer buffer;
+final QueuePacing pacing;
 
     int running;
     int unreported;
@@ -81,7 +81,7 @@ final class QueueState {
     private long recordStartsUntilScan;
 
     /** The limits come from the queue's handlers, or from those that have moved from it to another queue. */
-    QueueState(String name, StorePlanner store) {
+    QueueState(String name, StorePlanner store, RateLimiters rates) {
         this.name = name;
         this.store = store;
         leaseKey = QueueKeys.inLease(store.services.id(), name);
@@ -104,6 +104,7 @@ final class QueueState {
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
         buffer = new RowBuffer(plan);
         reader = new QueueReader(plan, buffer, handlers, time, store.services.uncounted(), yielding);
+pacing = new QueuePacing(this, rates);
     }
 
     Shards owned() {
@@ -122,6 +123,9 @@ final class QueueState {
         if (!gained.isEmpty()) {
             reader.invalidatePage();
         }
+        if (shards.isEmpty()) {
+            pacing.brake.release("this node no longer delivers it");
+        }
         owned = shards;
     }
 
@@ -131,10 +135,11 @@ final class QueueState {
         boolean outdated = holdChangedAt.isPresent() && holdChangedAt.getAsLong() - askedAt >= 0;
         setHold(outdated ? Math.max(hold, heldUntil) : hold);
         needsPoll = false;
-        if (summary.occupied().contains(name)) {
-            reader.scan(urgent);
-        } else {
+        if (!summary.occupied().contains(name)) {
             startsToRecord = 0;
+            pacing.brake.release("it is empty");
+        } else if (pacing.takeScan() || urgent) {
+            reader.scan(urgent);
         }
     }
 
@@ -222,6 +227,10 @@ final class QueueState {
     /** Reads ahead of the workers, unless the node's rows take too much memory already. */
     @Nullable
     Read beginRead(boolean memoryIsShort, long now, long nowMillis) {
+        Read search = pacing.beginSearch(now, nowMillis);
+        if (search != null) {
+            return search;
+        }
         if (memoryIsShort) {
             plan.shrinkPages();
         }
@@ -238,17 +247,22 @@ final class QueueState {
         if (lane == null) {
             return null;
         }
-        if (now - lane.readAt > FRESH_FOR) {
-            buffer.forgetWaiting();
-            plan.shrinkPages();
-            return null;
-        }
         Row head = lane.head();
         Handler handler = requireNonNull(handlers.of(head));
+        if (!pacing.allows(handler)) {
+            return null;
+        }
+        if (lane.isStale(now)) {
+            plan.shrinkPages();
+            if (!pacing.keepsOldRows()) {
+                buffer.forgetWaiting();
+                return null;
+            }
+        }
         if (handler.sharesAcknowledgements() && !acknowledgements.hasRoom()) {
             return null;
         }
-        int limit = handler.takesBatches() && !runsAlone(head)
+        int limit = handler.takesBatches() && !runsAlone(head) && !pacing.isBraking()
                 ? Math.min(handler.batchSize(), yielding.batchLimit(head))
                 : 1;
         // A crossing runs in no context, so its rows may have different ones.
@@ -262,6 +276,9 @@ final class QueueState {
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
         List<Row> rows = buffer.take(lane, limit, characters, fits);
         var job = new Job(name, handler, rows, startsToRecord > 0 || runsAlone(head), cancelled, now);
+        // The other lanes of a batch that has a rate may have waited longer than the first.
+job.isStale = lane.isStale(now) || (rows.size() > 1 && handler.pacing().hasRate());
+        pacing.jobBegins(job, now);
         if (plan.hasEnded(recordStartsUntilScan)) {
             startsToRecord = Math.max(0, startsToRecord - rows.size());
         }
@@ -280,6 +297,10 @@ final class QueueState {
             acknowledgements.callEnds();
         }
         outcomes += job.recordedFailures;
+        pacing.jobEnded(job);
+        if (!job.toSplit.isEmpty()) {
+            yielding.halveBatches(job.toSplit);
+        }
         if (!job.askedForHold.isEmpty()) {
             yielding.add(job.askedForHold);
             reader.forget();

@@ -77,7 +77,8 @@ public final class StorePlanner {
         time = services.time();
         uncounted = services.uncounted();
         hintedAt = time.nanos();
-    }
+node.rates.storeAdded(services);
+}
 
     public void hint(Collection<Hint> hints) {
         hintedAt = time.nanos();
@@ -137,6 +138,15 @@ public final class StorePlanner {
         return dispatches.stream().flatMap(tally -> tally.queues().stream()).collect(toSet());
     }
 
+    boolean isDispatching(String queue) {
+        return !dispatches.isEmpty() && services.withFormerQueues(dispatchedQueues()).contains(queue);
+    }
+
+    /** The queues that the brake slows on this node. */
+    public List<String> brakedQueues() {
+        return queues.values().stream().filter(queue -> queue.pacing.brake.isEngaged()).map(queue -> queue.name).sorted().toList();
+    }
+
     public boolean anyQueueWaitsForPoll() {
         return queues.values().stream().anyMatch(QueueState::waitsForPoll);
     }
@@ -145,7 +155,7 @@ public final class StorePlanner {
         return reports == 0
                 && names.stream()
                         .map(queues::get)
-                        .noneMatch(queue -> queue != null && (node.active.contains(queue) || queue.waitsForPoll()));
+                        .noneMatch(queue -> queue != null && ((node.active.contains(queue) && !queue.pacing.isBetweenTurns()) || queue.waitsForPoll()));
     }
 
     public boolean isClosed() {
@@ -162,7 +172,8 @@ public final class StorePlanner {
         QueueState queue = queues.get(name);
         boolean full = node.limiter.isAtCeiling() || node.limiter.roomForPayloads(this, node.stores.size()) <= 0;
         Shards owned = node.owned(QueueKeys.inLease(services.id(), name));
-        return new QueueActivity(owned, queue == null ? 0 : queue.outcomes, longCalls, full);
+        return queue == null ? new QueueActivity(owned, 0, longCalls, full, false, false)
+ : new QueueActivity(owned, queue.outcomes, longCalls, full, queue.pacing.waitsForTurn(time.nanos()), queue.pacing.cannotReserve());
     }
 
     List<Job> runningJobs() {
@@ -214,7 +225,7 @@ public final class StorePlanner {
     private QueueState activate(String name) {
         QueueState queue = queues.get(name);
         if (queue == null) {
-            queue = new QueueState(name, this);
+            queue = new QueueState(name, this, node.rates);
             queues.put(name, queue);
             empty = false;
             if (takesShards()) {

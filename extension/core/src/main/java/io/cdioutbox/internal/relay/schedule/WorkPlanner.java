@@ -31,6 +31,7 @@ public final class WorkPlanner {
     }
 
     final ConcurrencyLimiter limiter;
+final RateLimiters rates;
     final StatementLimit reads = new StatementLimit(READS_AT_ONCE);
     final Set<StorePlanner> stores = new LinkedHashSet<>();
     /** The queues that may have something to do. The one that started a job longest ago comes first. */
@@ -43,10 +44,11 @@ public final class WorkPlanner {
     /** By their keys in a lease. */
     private final Map<String, Ownership> owned = new HashMap<>();
 
-    public WorkPlanner(Time time, LeaseGuard guard, ConcurrencyLimiter limiter) {
+    public WorkPlanner(String node, Time time, LeaseGuard guard, ConcurrencyLimiter limiter) {
         this.time = time;
         this.guard = guard;
         this.limiter = limiter;
+rates = new RateLimiters(node);
     }
 
     /** Drops the rows that wait in memory, and has the running jobs start no further call. */
@@ -61,6 +63,10 @@ public final class WorkPlanner {
 
     public boolean hasRunningJobs() {
         return !limiter.running().isEmpty();
+    }
+
+    public boolean isStoringReservations() {
+        return rates.anyIsStoring();
     }
 
     Shards owned(String leaseKey) {
@@ -105,7 +111,7 @@ public final class WorkPlanner {
 
     /** Whether slow calls have taken the last slot, while a queue has events ready and no call at all. */
     boolean isStarvingAQueue() {
-        return limiter.isAtCeiling() && active.stream().anyMatch(queue -> queue.running == 0 && queue.hasReadyRows());
+        return limiter.isAtCeiling() && active.stream().anyMatch(queue -> queue.running == 0 && queue.hasReadyRows() && !queue.pacing.waitsForTurn(time.nanos()));
     }
 
     /** Starts again as a node that owns nothing until its next heartbeat. None of its tasks may be under way. */
@@ -114,11 +120,13 @@ public final class WorkPlanner {
         active.clear();
         owned.clear();
         limiter.clear();
+rates.reset();
         reads.clear();
     }
 
     /** Adds every task that may start now. Jobs come first, since a worker that asks runs the first task itself. */
     void addDue(List<Task> tasks) {
+rates.addReleases(tasks, guard.wantsWork());
         if (active.isEmpty()) {
             return;
         }
@@ -139,11 +147,13 @@ public final class WorkPlanner {
             long nowMillis = store.nowMillis();
             if (mayStart && queue.isOpen(nowMillis)) {
                 queue.releaseYielding(now, nowMillis);
+queue.pacing.addTasks(tasks, now);
                 store.addReads(tasks, queue, footprint > MEMORY_FOR_ROWS, now);
             }
             store.addAcknowledgement(tasks, queue, now);
             boolean idle = !queue.findWork(now, nowMillis);
-            store.addReport(tasks, queue, idle, now);
+            store.addReport(tasks, queue, idle || queue.pacing.isBetweenTurns(), now);
+queue.pacing.brake.addLogging(tasks);
             if (idle) {
                 it.remove();
                 migrating = store.services.migrations().any() ? with(migrating, store) : migrating;
@@ -161,7 +171,7 @@ public final class WorkPlanner {
     /** Once a store has no row left in memory, the lanes that waited for its deliveries may go on. */
     private void retryDeferred(List<StorePlanner> migrating, List<Task> tasks) {
         for (StorePlanner store : migrating) {
-            if (store.queues().stream().noneMatch(QueueState::hasRows)
+            if (store.queues().stream().allMatch(queue -> !queue.hasRows() || queue.pacing.waitsForTurn(time.nanos()))
                     && store.services.migrations().takeProgress()) {
                 store.activateAll().forEach(QueueState::retryDeferred);
                 addDue(tasks);
@@ -198,7 +208,8 @@ public final class WorkPlanner {
             if (queue.hasReadyRows()
                     && (next == null || queue.running < next.running)
                     && queue.isOpen(queue.store.nowMillis())
-                    && !cannotStart.contains(queue)
+                    && queue.pacing.allowsJob(now)
+&& !cannotStart.contains(queue)
                     && limiter.hasRoomFor(queue, competing, stores.size(), now)) {
                 next = queue;
             }
