@@ -2,8 +2,12 @@ package io.cdioutbox;
 
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Selects the stored events that meet all of its conditions. It is immutable: each method returns a narrower filter.
@@ -12,8 +16,11 @@ import java.util.Map;
  * outbox.deadLetters(Filter.all().queue("payments").exception(SocketTimeoutException.class)).replay();
  * }</pre>
  *
- * <p>If you give the same time bound twice, the narrower one applies. Any other method throws
- * {@link IllegalArgumentException} if the filter already has a different value for it, since no event could match both.
+ * <p>If you give the same time bound twice, the narrower one applies. You may give several headers, and several texts
+ * of the payload. Any other method throws {@link IllegalArgumentException} if the filter already has a different value
+ * for it, since no event could match both.
+ *
+ * <p>All text is compared exactly, including its case, on every database. No character is a wildcard.
  */
 public final class Filter {
     private static final Filter ALL = new Filter(Map.of());
@@ -34,12 +41,17 @@ public final class Filter {
         return with(Condition.ID, id);
     }
 
-    /** Selects the events in this queue. */
+    /**
+     * Selects the events in this queue. The {@link Outbox} refuses a name that no running node and no stored event has.
+     */
     public Filter queue(String queue) {
         return with(Condition.QUEUE, queue);
     }
 
-    /** Selects the events that are stored under this {@linkplain Durable#name() handler name}. */
+    /**
+     * Selects the events that are stored under this {@linkplain Durable#name() handler name}. The {@link Outbox} refuses
+     * a name that no running node and no stored event has.
+     */
     public Filter handler(String handler) {
         return with(Condition.HANDLER, handler);
     }
@@ -47,6 +59,37 @@ public final class Filter {
     /** Selects the events whose {@linkplain OrderingKey key} has exactly this text. */
     public Filter key(String key) {
         return with(Condition.KEY, key);
+    }
+
+    /**
+     * Selects the events of this class and of its subtypes, also those that are stored under one of their
+     * {@linkplain EventType#aliases() former names}.
+     */
+    public Filter type(Class<?> type) {
+        return with(Condition.TYPE, type);
+    }
+
+    /** Selects the events whose {@link StoredEvent#type()} is exactly this name. Its class need not exist any more. */
+    public Filter type(String storedName) {
+        return with(Condition.TYPE, storedName);
+    }
+
+    /** Selects the events that have this value among their {@link StoredEvent#headers()}. */
+    public Filter header(String name, String value) {
+        return with(Condition.HEADERS, Map.of(name, value));
+    }
+
+    /**
+     * Selects the events whose payload contains this text. Give it as the event has it, without JSON's escapes. It may
+     * include the JSON around a value, as in {@code "customerId":"42"}.
+     *
+     * @throws IllegalArgumentException if the text is empty
+     */
+    public Filter payloadContaining(String text) {
+        if (text.isEmpty()) {
+            throw new IllegalArgumentException("payloadContaining needs a text: every payload contains the empty one.");
+        }
+        return with(Condition.PAYLOAD_TEXTS, Set.of(text));
     }
 
     /** Selects the events whose {@link StoredEvent#firedAt()} is this time or later. */
@@ -105,10 +148,22 @@ public final class Filter {
         if (first instanceof Instant one && second instanceof Instant other) {
             return one.isBefore(other) == (condition == Condition.FIRED_BEFORE) ? one : other;
         }
+        if (first instanceof Set<?> texts && second instanceof Set<?> more) {
+            return Stream.concat(texts.stream(), more.stream()).collect(Collectors.toUnmodifiableSet());
+        }
+        if (first instanceof Map<?, ?> headers && second instanceof Map<?, ?> more) {
+            var all = new HashMap<Object, Object>(headers);
+            more.forEach((name, value) -> all.merge(name, value, (one, other) -> same("header " + name, one, other)));
+            return Map.copyOf(all);
+        }
+        return same(condition.name().toLowerCase(Locale.ROOT), first, second);
+    }
+
+    private static Object same(String what, Object first, Object second) {
         if (!first.equals(second)) {
             throw new IllegalArgumentException(
                     "No event has both the %s \"%s\" and \"%s\". Use a filter for each, or start from Filter.all()."
-                            .formatted(condition.name().toLowerCase(Locale.ROOT), first, second));
+                            .formatted(what, first, second));
         }
         return first;
     }
@@ -124,6 +179,12 @@ public final class Filter {
         EXCEPTION,
         STATE,
         REASON,
-        CAUSE
+        CAUSE,
+        /** Its value is a {@code Class} or a {@code String}. */
+        TYPE,
+        /** Its value is a {@code Map<String, String>}. */
+        HEADERS,
+        /** Its value is a {@code Set<String>}. */
+        PAYLOAD_TEXTS
     }
 }

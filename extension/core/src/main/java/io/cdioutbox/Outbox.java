@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Only firing needs a JTA transaction. Queries and changes join the caller's transaction if there is one, and
- * otherwise commit on their own. They throw an unchecked exception if the database cannot be used.
+ * otherwise commit on their own. They throw an unchecked exception if the database cannot be used. A method that takes
+ * a {@link Filter} throws {@link IllegalArgumentException} for a handler or a queue that nothing knows.
  */
 @ProvidedByOutbox
-public interface Outbox {
+public interface Outbox extends HistorySource {
 
     /** Prepares to fire an event with options. Nothing happens until you call {@link Firing#fire()}. */
     Firing event(Object event);
@@ -103,7 +104,26 @@ public interface Outbox {
      *
      * @throws IllegalArgumentException if the filter has a state, a reason or a cause
      */
-    Selection<DeliveredEvent> history(Filter filter);
+    @Override
+    History history(Filter filter);
+
+    /**
+     * Permanently deletes the events that match from this store's waiting events, dead letters, history and archive
+     * table. That includes what the caller's transaction has fired, and events that move between those tables meanwhile.
+     * It fires no {@link DeadLettered}. If a handler is running for one of the events, its transaction rolls back.
+     *
+     * <pre>{@code
+     * Erasure erased = outbox.erase(Filter.all().payloadContaining(customerId.toString()));
+     * }</pre>
+     *
+     * <p>Unless the caller has a transaction, each part of up to 256 events commits on its own. If this method throws,
+     * some events may be left: call it again, in a new transaction.
+     *
+     * @throws IllegalArgumentException if the filter has no condition, has a blank text, or has a state, a reason or a
+     *     cause
+     * @throws IllegalStateException if it could not delete an event, because that had moved
+     */
+    Erasure erase(Filter filter);
 
     /**
      * Stops delivery from a queue on every node, across restarts, until it is resumed. Running handlers finish, and new
@@ -210,7 +230,7 @@ public interface Outbox {
 
     /**
      * A progress callback that also runs inside each transaction of a change, for example to write an audit trail. Pass
-     * it to any method of {@link Waiting} or {@link DeadLetters} that takes a {@link LongConsumer}.
+     * it to any method of {@link Waiting}, {@link DeadLetters} or {@link History} that takes a {@link LongConsumer}.
      */
     interface Progress extends LongConsumer {
 
@@ -256,6 +276,31 @@ public interface Outbox {
 
         /** The lanes whose first event is in this selection and has failed. */
         Selection<BlockedLane> blockedLanes();
+    }
+
+    /** Delivered events. An event has one entry for each of its handlers. */
+    @ProvidedByOutbox
+    interface History extends Selection<DeliveredEvent> {
+        /**
+         * Stores these events for another handler, in the order in which they were fired, and returns their number. They
+         * join the ends of that handler's lanes, each with a new {@link Delivery#id()}.
+         *
+         * <p>The handler gets each event once, however many entries it has. So this skips the events that an earlier call
+         * has stored, and those that were stored for the handler when they were fired. It also skips the types that the
+         * handler does not observe. The change is made in parts, as described for {@link Waiting}. After a failure, call
+         * it again.
+         *
+         * @param handler the name or an alias of one of this application's handlers
+         * @throws IllegalArgumentException if there is no such handler; if the filter has a type that it does not
+         *     observe; or if it observes a qualifier, which the history does not record, and the filter has no handler,
+         *     queue or id
+         */
+        default long replayTo(String handler) {
+            return replayTo(handler, count -> {});
+        }
+
+        /** Like {@link #replayTo(String)}, and reports its progress. */
+        long replayTo(String handler, LongConsumer progress);
     }
 
     /** Dead letters. A change is made in parts and reports its progress as described for {@link Waiting}. */

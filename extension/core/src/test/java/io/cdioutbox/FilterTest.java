@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,21 @@ class FilterTest {
                         all.firedSince(LATE).firedSince(EARLY)))
                 .extracting(Filter::conditions)
                 .containsOnly(Map.of(FIRED_SINCE, LATE));
+    }
+
+    @Test
+    void takesSeveralHeadersAndTextsButNoContradictionAndNoEmptyText() {
+        Filter filter = Filter.all()
+                .header("a", "1")
+                .header("b", "2")
+                .payloadContaining("x")
+                .payloadContaining("y");
+
+        assertThat(filter.conditions().values()).containsOnly(Map.of("a", "1", "b", "2"), Set.of("x", "y"));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> filter.header("a", "2"))
+                .withMessageContaining("header a");
+        assertThatIllegalArgumentException().isThrownBy(() -> filter.payloadContaining(""));
     }
 
     @Test

@@ -140,6 +140,14 @@ class ApiTest {
     }
 
     @Test
+    void answersAMistypedQueueWithTheNearestName() {
+        JsonResponse response = dashboard.get("waiting?queue=mial");
+
+        assertThat(response.status()).isEqualTo(400);
+        assertThat(response.toString()).contains("The nearest name is \"mail\".");
+    }
+
+    @Test
     void tellsAnUnknownIdFromAStateThatHasMovedOn() {
         String id = dashboard.blockLane("a");
 

@@ -23,6 +23,7 @@ class ManualExamplesTest {
         "changing-events.md,extension/core",
         "firing.md,integration-tests/weld",
         "aggregates.md,integration-tests/weld",
+        "erasing.md,integration-tests/weld",
         "inline.md,integration-tests/weld",
 "pacing.md,integration-tests/weld",
         "context.md,integration-tests/weld"
@@ -50,6 +51,16 @@ class ManualExamplesTest {
         assertThat(recipe.find(page.indexOf("## Urgent and bulk work"))).isTrue();
         assertThat(Files.readString(Path.of("src/test/java/io/cdioutbox/weld/UrgentWorkTest.java")))
                 .containsIgnoringWhitespaces(recipe.group(1));
+    }
+
+    @Test
+    void theReplayOfTheHistoryIsTheOneThatIsTested() throws IOException {
+        var page = Files.readString(ROOT.resolve("docs/history.md"));
+        var example = EXAMPLE.matcher(page);
+
+        assertThat(example.find(page.indexOf("## Giving past events"))).isTrue();
+        assertThat(Files.readString(Path.of("src/test/java/io/cdioutbox/weld/HistoryReplayTest.java")))
+                .containsIgnoringWhitespaces(example.group(1));
     }
 
     private static String withoutSpace(String text) {

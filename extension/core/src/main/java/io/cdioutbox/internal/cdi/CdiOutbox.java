@@ -1,14 +1,16 @@
 package io.cdioutbox.internal.cdi;
 
-import io.cdioutbox.DeliveredEvent;
 import io.cdioutbox.DispatchResult;
+import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.health.HealthFeature;
+import io.cdioutbox.internal.history.HistoryFeature;
 import io.cdioutbox.internal.jdbc.Database;
+import io.cdioutbox.internal.jdbc.admin.Criteria;
 import io.cdioutbox.internal.publish.FiringOptions;
 import io.cdioutbox.internal.publish.Publisher;
 import io.cdioutbox.internal.publish.SecondDataSource;
@@ -41,7 +43,10 @@ final class CdiOutbox implements Outbox {
             Publisher publisher,
             TransactionalWriter writer,
             SecondDataSource secondDataSource,
-            HealthFeature health) {}
+            HealthFeature health,
+            HistoryFeature history,
+            Filters filters,
+            ReplayTargets replayTargets) {}
 
     private final Parts parts;
     private final Stores stores;
@@ -138,7 +143,10 @@ final class CdiOutbox implements Outbox {
         StoreRuntime store = current();
         Waiting waiting = store.awaitDatabase()
                 .waiting(
-                        filter, store.relay()::liveHandlers, store.listener()::deadLettering, () -> rowsChanged(store));
+                        resolve(filter, store),
+                        store.relay()::liveHandlers,
+                        store.listener()::deadLettering,
+                        () -> rowsChanged(store));
         return flushingFirst(store, Waiting.class, waiting);
     }
 
@@ -146,14 +154,43 @@ final class CdiOutbox implements Outbox {
     public DeadLetters deadLetters(Filter filter) {
         StoreRuntime store = current();
         return flushingFirst(
-                store, DeadLetters.class, store.awaitDatabase().deadLetters(filter, () -> rowsChanged(store)));
+                store,
+                DeadLetters.class,
+                store.awaitDatabase().deadLetters(resolve(filter, store), () -> rowsChanged(store)));
     }
 
     @Override
-    @SuppressWarnings("unchecked") // The proxy passes on the same elements.
-    public Selection<DeliveredEvent> history(Filter filter) {
+    public History history(Filter filter) {
         StoreRuntime store = current();
-        return around(store, () -> {}, Selection.class, store.awaitDatabase().history(filter));
+        History history = store.awaitDatabase()
+                .history(
+                        resolve(filter, store),
+                        handler -> parts.replayTargets().find(handler, filter, store),
+                        () -> rowsChanged(store));
+        return around(store, () -> {}, History.class, history);
+    }
+
+    @Override
+    public Erasure erase(Filter filter) {
+        StoreRuntime store = current();
+        parts.writer().flush(store);
+        Criteria criteria = resolve(filter, store);
+        Stream<String> otherStores = store.queues().stream()
+                .flatMap(queue -> store.targetOf(queue).stream())
+                .distinct()
+                .map(target -> "the " + target);
+        List<String> beyondReach =
+                Stream.concat(parts.history().sinks().stream(), otherStores).toList();
+        return parts.secondDataSource()
+                .operating(store, () -> store.database().erase(criteria, beyondReach, () -> rowsChanged(store)));
+    }
+
+    private Criteria resolve(Filter filter, StoreRuntime store) {
+        if (filter.conditions().get(Filter.Condition.TYPE) instanceof Class) {
+            // The caller may have fired the first event of a subtype.
+            parts.writer().flush(store);
+        }
+        return parts.secondDataSource().operating(store, () -> parts.filters().resolve(filter, store));
     }
 
     @Override

@@ -178,10 +178,22 @@ final class Deployment {
                 runtime.stores(),
                 writer,
                 beans.getEvent());
+        var replayTargets = new ReplayTargets(
+                discovery.observers(), handlers, codec, runtime.stores(), settings.get(CoreSettings.HISTORY_RETENTION));
         return new Components(
                 runtime,
                 publisher,
-                new CdiOutbox.Parts(runtime, transactions, scope, publisher, writer, secondDataSource, health));
+                new CdiOutbox.Parts(
+                        runtime,
+                        transactions,
+                        scope,
+                        publisher,
+                        writer,
+                        secondDataSource,
+                        health,
+                        history,
+                        new Filters(codec),
+                        replayTargets));
     }
 
     /** Releases what the checks and the wiring have opened. */

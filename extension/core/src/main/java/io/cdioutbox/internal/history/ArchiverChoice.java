@@ -35,6 +35,7 @@ public final class ArchiverChoice {
     private final Settings settings;
     private final List<String> problems = new ArrayList<>();
     private final @Nullable Archiver archiver;
+    private final boolean hasBean;
 
     /**
      * Opens the directories that this node may archive to.
@@ -44,6 +45,7 @@ public final class ArchiverChoice {
      */
     public ArchiverChoice(Settings settings, Optional<ArchiveSink> bean, boolean anyBean) {
         this.settings = settings;
+        hasBean = bean.isPresent();
         Optional<String> hint = firstSet(
                         SINK_ROTATING_FILES,
                         SINK_BATCH_FILES,
@@ -53,7 +55,7 @@ public final class ArchiverChoice {
                         SINK_MODE)
                 .or(() -> anyBean ? Optional.of("The ArchiveSink bean") : Optional.empty());
         String kind = settings.find(ARCHIVER).orElse(hint.isPresent() ? "sink" : "delete");
-        check(kind, hint, bean.isPresent());
+        check(kind, hint);
         boolean on = settings.get(HISTORY_ENABLED)
                 || settings.find(DEAD_LETTER_RETENTION).isPresent();
         archiver = on && settings.get(WORKER_ENABLED) && problems.isEmpty() ? open(kind, bean) : null;
@@ -64,12 +66,21 @@ public final class ArchiverChoice {
         return List.copyOf(problems);
     }
 
+    /** Describes each sink, even if this node leaves archival to others. */
+    List<String> sinks() {
+        Stream<String> directories = Stream.of(SINK_ROTATING_FILES, SINK_BATCH_FILES)
+                .flatMap(setting -> settings.find(setting).orElse(List.of()).stream())
+                .map(directory -> "the archive files in " + directory);
+        return Stream.concat(directories, hasBean ? Stream.of("the ArchiveSink bean") : Stream.empty())
+                .toList();
+    }
+
     /** Empty if this node never archives. */
     Optional<Archiver> archiver() {
         return Optional.ofNullable(archiver);
     }
 
-    private void check(String kind, Optional<String> hint, boolean hasBean) {
+    private void check(String kind, Optional<String> hint) {
         String place = hint.orElse(ARCHIVER.key());
         boolean hasSink =
                 hasBean || firstSet(SINK_ROTATING_FILES, SINK_BATCH_FILES).isPresent();

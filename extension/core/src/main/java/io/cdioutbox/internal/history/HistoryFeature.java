@@ -42,6 +42,11 @@ public final class HistoryFeature implements Feature {
         Optional.ofNullable(archivals.remove(store)).ifPresent(Archival::close);
     }
 
+    /** Describes each place outside the database to which events are archived. */
+    public List<String> sinks() {
+        return choice.sinks();
+    }
+
     public Archival of(StoreRuntime store) {
         return archivals.computeIfAbsent(store, unused -> new Archival(settings, store, scope, turns));
     }

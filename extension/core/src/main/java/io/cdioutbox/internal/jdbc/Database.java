@@ -1,13 +1,17 @@
 package io.cdioutbox.internal.jdbc;
 
 import io.cdioutbox.DeadLettered;
-import io.cdioutbox.DeliveredEvent;
-import io.cdioutbox.Filter;
+import io.cdioutbox.Erasure;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
+import io.cdioutbox.internal.jdbc.admin.Criteria;
 import io.cdioutbox.internal.jdbc.admin.DeadLetterSelection;
+import io.cdioutbox.internal.jdbc.admin.Eraser;
+import io.cdioutbox.internal.jdbc.admin.EventCopies;
 import io.cdioutbox.internal.jdbc.admin.HistorySelection;
 import io.cdioutbox.internal.jdbc.admin.QueueStatistics;
+import io.cdioutbox.internal.jdbc.admin.ReplayTarget;
+import io.cdioutbox.internal.jdbc.admin.StoredNames;
 import io.cdioutbox.internal.jdbc.admin.WaitingSelection;
 import io.cdioutbox.internal.jdbc.archive.ArchivableRows;
 import io.cdioutbox.internal.jdbc.archive.ArchivalProgress;
@@ -39,6 +43,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -135,20 +140,34 @@ public final class Database {
      * @param changed is called after rows were changed, in the caller's transaction if it has one
      */
     public Outbox.Waiting waiting(
-            Filter filter,
+            Criteria criteria,
             Supplier<Set<String>> liveHandlers,
             BiConsumer<DeadLettered, String> onDeadLetter,
             Runnable changed) {
-        return new WaitingSelection(jdbc, clock, filter, liveHandlers, onDeadLetter, changed);
+        return new WaitingSelection(jdbc, clock, criteria, liveHandlers, onDeadLetter, changed);
     }
 
     /** Selects dead letters. {@code changed} is called as for {@link #waiting}. */
-    public Outbox.DeadLetters deadLetters(Filter filter, Runnable changed) {
-        return new DeadLetterSelection(jdbc, filter, changed);
+    public Outbox.DeadLetters deadLetters(Criteria criteria, Runnable changed) {
+        return new DeadLetterSelection(jdbc, criteria, changed);
     }
 
-    public Outbox.Selection<DeliveredEvent> history(Filter filter) {
-        return new HistorySelection(jdbc, filter);
+    /** Selects delivered events. {@code targets} finds a handler by its name, or throws. */
+    public Outbox.History history(Criteria criteria, Function<String, ReplayTarget> targets, Runnable changed) {
+        return new HistorySelection(jdbc, criteria, targets, changed);
+    }
+
+    /** Deletes what matches from all tables of events. {@code changed} is called as for {@link #waiting}. */
+    public Erasure erase(Criteria criteria, List<String> beyondReach, Runnable changed) {
+        return new Eraser(jdbc, criteria, changed).run(beyondReach);
+    }
+
+    public StoredNames storedNames() {
+        return new StoredNames(jdbc);
+    }
+
+    public EventCopies eventCopies() {
+        return new EventCopies(jdbc);
     }
 
     public ArchivableRows deliveredRows() {

@@ -146,6 +146,16 @@ public final class EventCodec implements AutoCloseable {
         return names.computeIfAbsent(parent != null && parent.isEnum() ? parent : eventClass, EventTypes::names);
     }
 
+    /** Whether events with this stored name are of this class, or of a subtype. */
+    public boolean isA(String storedName, Class<?> type) {
+        Class<?> found = eventTypes.find(storedName, type);
+        return found != null && type.isAssignableFrom(found);
+    }
+
+    public boolean hasOwnSerializer() {
+        return serializer != null;
+    }
+
     @Override
     public void close() {
         codecs.close();

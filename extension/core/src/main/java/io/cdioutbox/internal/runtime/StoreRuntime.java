@@ -131,6 +131,11 @@ public final class StoreRuntime {
         return shared.handlers().queues();
     }
 
+    /** The names and aliases of this node's handlers. */
+    public Set<String> handlerNames() {
+        return shared.handlers().names();
+    }
+
     /** The store to which the events of a queue cross from this one, if they do. */
     public Optional<StoreId> targetOf(String queue) {
         return Optional.ofNullable(targetsByQueue.get(queue));

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.settings;
 
+import static io.cdioutbox.internal.settings.Spelling.distance;
+
 import io.cdioutbox.spi.AddOn;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +12,6 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Finds keys that were meant for the outbox and would have no effect. In the application's own sources, every unknown
@@ -97,20 +98,5 @@ final class UnknownKeys {
 
     private static String letters(String key) {
         return PUNCTUATION.matcher(key.toLowerCase(Locale.ROOT)).replaceAll("");
-    }
-
-    /** Levenshtein's edit distance. */
-    private static int distance(String a, String b) {
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[b.length()];
     }
 }

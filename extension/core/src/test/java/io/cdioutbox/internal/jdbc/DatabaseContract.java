@@ -108,6 +108,27 @@ abstract class DatabaseContract {
     }
 
     @Nested
+    class Searching extends SearchContract {
+        Searching() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
+    class Erasing extends ErasureContract {
+        Erasing() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
+    class ReplayingHistory extends HistoryReplayContract {
+        ReplayingHistory() {
+            super(DatabaseContract.this.node);
+        }
+    }
+
+    @Nested
     class Preparing extends SchemaContract {
         Preparing() {
             super(DatabaseContract.this.node);

@@ -209,7 +209,7 @@ abstract class HistoryContract {
     }
 
     private Outbox.Selection<DeliveredEvent> history(Filter filter) {
-        return node.database.history(filter);
+        return node.history(filter);
     }
 
     private List<String> kept() {

@@ -249,7 +249,7 @@ abstract class ListingContract {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.waiting(Filter.all().cause("any")));
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> node.database.history(Filter.all().cause("any")));
+                .isThrownBy(() -> node.history(Filter.all().cause("any")));
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.dead(Filter.all().state(State.READY)));
     }

@@ -7,9 +7,11 @@ import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplie
 import io.agroal.api.security.NamePrincipal;
 import io.agroal.api.security.SimplePassword;
 import io.cdioutbox.DeadLettered;
+import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.databases.TestDatabase;
+import io.cdioutbox.internal.jdbc.admin.Criteria;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.TablePrefix;
 import io.cdioutbox.internal.store.Lanes;
@@ -145,14 +147,27 @@ final class Node implements AutoCloseable {
 
     Outbox.Waiting waiting(Filter filter, Consumer<DeadLettered> observer) {
         return database.waiting(
-                filter,
+                criteria(filter),
                 () -> Set.of(Rows.HANDLER),
                 (letter, context) -> observer.accept(letter),
                 wakeUps::incrementAndGet);
     }
 
     Outbox.DeadLetters dead(Filter filter) {
-        return database.deadLetters(filter, wakeUps::incrementAndGet);
+        return database.deadLetters(criteria(filter), wakeUps::incrementAndGet);
+    }
+
+    Outbox.History history(Filter filter) {
+        return database.history(criteria(filter), RenamingTarget::new, wakeUps::incrementAndGet);
+    }
+
+    Erasure erase(Filter filter) {
+        return database.erase(criteria(filter), List.of(), wakeUps::incrementAndGet);
+    }
+
+    static Criteria criteria(Filter filter) {
+        Object type = filter.conditions().get(Filter.Condition.TYPE);
+        return new Criteria(filter, type == null ? Set.of() : Set.of((String) type), false);
     }
 
     /** Runs SQL, written with the default prefix, in this thread's transaction. Returns its first row's last value. */

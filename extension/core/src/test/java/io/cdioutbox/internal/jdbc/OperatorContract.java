@@ -113,7 +113,7 @@ abstract class OperatorContract {
         };
 
         assertThat(node.database
-                        .waiting(Filter.all(), Set::of, (letter, context) -> {}, betweenChunks)
+                        .waiting(Node.criteria(Filter.all()), Set::of, (letter, context) -> {}, betweenChunks)
                         .setAside())
                 .isEqualTo(Clause.MAX_LIST + 1);
     }
@@ -166,7 +166,7 @@ abstract class OperatorContract {
         Runnable betweenChunks = () -> heads.addAll(payloads(node.store.readLanes(QUEUE, List.of(FIFO), 1)));
 
         node.database
-                .waiting(Filter.all(), Set::of, (letter, context) -> {}, betweenChunks)
+                .waiting(Node.criteria(Filter.all()), Set::of, (letter, context) -> {}, betweenChunks)
                 .setAside();
 
         assertThat(heads).containsOnly("0");
@@ -208,7 +208,9 @@ abstract class OperatorContract {
         Outbox.Waiting waiting = node.waiting(Filter.all());
         waiting.setAside();
 
-        assertThat(node.database.deadLetters(Filter.all(), waiting::setAside).replay())
+        assertThat(node.database
+                        .deadLetters(Node.criteria(Filter.all()), waiting::setAside)
+                        .replay())
                 .isEqualTo(300);
     }
 

@@ -81,7 +81,7 @@ abstract class TraceContract {
         store.acknowledge(node.unordered());
         node.waiting(Filter.all()).setAside();
 
-        assertThat(node.database.history(Filter.all()).list())
+        assertThat(node.history(Filter.all()).list())
                 .extracting(DeliveredEvent::lastFailure)
                 .containsExactly(failure);
         assertThat(node.dead(Filter.all()).list())

@@ -37,10 +37,11 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
     private final @Nullable String cause;
     private final Runnable changed;
 
-    public DeadLetterSelection(Jdbc jdbc, Filter filter, Runnable changed) {
+    public DeadLetterSelection(Jdbc jdbc, Criteria criteria, Runnable changed) {
         super(jdbc, EventTables.DEAD_LETTER, DeadLetterRow.SELECT, List.of("delivery_id"));
+        Filter filter = criteria.filter();
         FilterSql.refuse(filter, "Dead letters", Filter.Condition.STATE);
-        this.matching = FilterSql.of(filter);
+        this.matching = FilterSql.of(criteria, jdbc.dialect());
         this.cause = (String) filter.conditions().get(Filter.Condition.CAUSE);
         this.changed = changed;
     }
@@ -81,8 +82,7 @@ public final class DeadLetterSelection extends PagedSelection<DeadLetter> implem
         });
         return ListSplitter.split(first.stream().map(PageCursor::deliveryId).toList()).stream()
                 .map(ids -> Clause.in("delivery_id", ids))
-                .reduce((some, more) ->
-                        Clause.of("(" + some.text() + " OR " + more.text() + ")", some.values(), more.values()))
+                .reduce(Clause::or)
                 .orElse(Clause.FALSE);
     }
 

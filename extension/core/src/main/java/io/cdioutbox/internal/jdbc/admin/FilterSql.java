@@ -1,11 +1,13 @@
 package io.cdioutbox.internal.jdbc.admin;
 
 import io.cdioutbox.Filter;
+import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A {@link Filter} in SQL, for any table of events. */
@@ -14,7 +16,8 @@ final class FilterSql {
     private FilterSql() {}
 
     /** Translates all conditions but two: the state depends on the current time, and SQL cannot work out the cause. */
-    static Clause of(Filter filter) {
+    static Clause of(Criteria criteria, Dialect dialect) {
+        Filter filter = criteria.filter();
         Clause all = Clause.TRUE;
         for (Map.Entry<Filter.Condition, Object> condition : new TreeMap<>(filter.conditions()).entrySet()) {
             Object value = condition.getValue();
@@ -28,6 +31,9 @@ final class FilterSql {
                         case FIRED_BEFORE -> Clause.of("fired_at < ?", firstMillisFrom((Instant) value));
                         case EXCEPTION -> Clause.of("last_exception = ?", value);
                         case REASON -> Clause.of("reason = ?", ((Enum<?>) value).name());
+                        case TYPE -> Clause.in("event_type", criteria.typeNames());
+                        case HEADERS -> hasAll((Map<?, ?>) value, dialect);
+                        case PAYLOAD_TEXTS -> containsAll((Set<?>) value, criteria, dialect);
                         case STATE, CAUSE -> Clause.TRUE;
                     });
         }
@@ -42,6 +48,18 @@ final class FilterSql {
                 throw new IllegalArgumentException(entries + " have no " + name + ". Leave it out of the filter.");
             }
         }
+    }
+
+    private static Clause hasAll(Map<?, ?> headers, Dialect dialect) {
+        return headers.entrySet().stream()
+                .map(header -> TextSearch.hasHeader(dialect, (String) header.getKey(), (String) header.getValue()))
+                .reduce(Clause.TRUE, Clause::and);
+    }
+
+    private static Clause containsAll(Set<?> texts, Criteria criteria, Dialect dialect) {
+        return texts.stream()
+                .map(text -> TextSearch.payloadContains(dialect, (String) text, criteria.ownSerializer()))
+                .reduce(Clause.TRUE, Clause::and);
     }
 
     private static long firstMillisFrom(Instant time) {

@@ -41,6 +41,7 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
             UPDATE outbox_delivery {BY_KEY} SET due_at = 0, lane = CASE WHEN lane < ? THEN ? ELSE lane END""";
 
     private final Filter filter;
+    private final Clause matching;
     private final LongSupplier clock;
     private final Supplier<Set<String>> liveHandlers;
     private final BiConsumer<DeadLettered, String> onDeadLetter;
@@ -49,13 +50,14 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
     public WaitingSelection(
             Jdbc jdbc,
             LongSupplier clock,
-            Filter filter,
+            Criteria criteria,
             Supplier<Set<String>> liveHandlers,
             BiConsumer<DeadLettered, String> onDeadLetter,
             Runnable changed) {
         super(jdbc, EventTables.DELIVERY, WaitingRow.SELECT, List.of("queue", "lane", "id"));
-        FilterSql.refuse(filter, "Waiting events", Filter.Condition.REASON, Filter.Condition.CAUSE);
-        this.filter = filter;
+        FilterSql.refuse(criteria.filter(), "Waiting events", Filter.Condition.REASON, Filter.Condition.CAUSE);
+        this.filter = criteria.filter();
+        this.matching = FilterSql.of(criteria, jdbc.dialect());
         this.clock = clock;
         this.liveHandlers = liveHandlers;
         this.onDeadLetter = onDeadLetter;
@@ -65,7 +67,7 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
     @Override
     View<WaitingEvent> view() {
         var rules = new StateRules(clock.getAsLong(), liveHandlers.get());
-        Clause where = FilterSql.of(filter);
+        Clause where = matching;
         if (filter.conditions().get(Filter.Condition.STATE) instanceof State state) {
             where = where.and(rules.condition(state));
         }

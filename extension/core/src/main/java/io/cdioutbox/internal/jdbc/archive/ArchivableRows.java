@@ -6,6 +6,7 @@ import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.jdbc.table.EndedRow;
 import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.WholeTraces;
@@ -94,18 +95,13 @@ public final class ArchivableRows {
         return jdbc.atomically(() -> ListSplitter.sumOverChunks(rows, chunk -> change.applyAsInt(same(chunk))));
     }
 
-    /**
-     * The time distinguishes a dead letter from the same event after it was replayed and failed again. The pairs let
-     * MySQL lock by primary key alone, and the range makes the other databases use an index.
-     */
     private Clause same(List<ArchivableRow> rows) {
-        String pair = endedAt + " = ? AND delivery_id = ?";
-        return Clause.of(endedAt + " >= ?", rows.get(0).endedAt())
-                .and(Clause.of(endedAt + " <= ?", rows.get(rows.size() - 1).endedAt()))
-                .and(Clause.anyOf(
-                        pair,
-                        rows,
-                        row -> List.of(row.endedAt(), row.event().envelope().deliveryId())));
+        return EndedRow.same(
+                endedAt,
+                rows.stream()
+                        .map(row -> new EndedRow(
+                                row.endedAt(), row.event().envelope().deliveryId()))
+                        .toList());
     }
 
     private static ArchivableRow read(ResultSet row) throws SQLException {

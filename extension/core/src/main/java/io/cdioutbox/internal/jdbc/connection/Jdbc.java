@@ -10,6 +10,7 @@ import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.SupportedCharacters;
 import io.cdioutbox.internal.jdbc.sql.Table;
 import io.cdioutbox.internal.jdbc.sql.TablePrefix;
+import io.cdioutbox.internal.jdbc.sql.TextPart;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.Transactions;
 import java.sql.Connection;
@@ -283,6 +284,8 @@ public final class Jdbc implements SqlRunner {
                 statement.setBytes(index++, bytes);
             } else if (value instanceof SqlArray array) {
                 statement.setArray(index++, array.create(statement.getConnection(), characters));
+            } else if (value instanceof TextPart part) {
+                statement.setString(index++, part.encode(characters));
             } else {
                 index = bind(statement, index, (Collection<?>) value);
             }

@@ -260,6 +260,21 @@ public abstract class Dialect {
         jdbc.batch(table.insert(1), rows);
     }
 
+    /** The columns of the delivery table's primary key. */
+    public List<String> deliveryKey() {
+        return List.of("id");
+    }
+
+    /** The expression that joins two texts. */
+    public String concat(String first, String second) {
+        return "(" + first + " || " + second + ")";
+    }
+
+    /** The condition that a text of any length contains {@code part}, with the same case. */
+    public Clause contains(Clause text, Object part) {
+        return Clause.of("INSTR(" + text.text() + ", ?) > 0", text.values(), part);
+    }
+
     public int lanesPerQuery() {
         return Clause.MAX_LIST;
     }

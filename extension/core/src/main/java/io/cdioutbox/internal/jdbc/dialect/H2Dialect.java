@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
+import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.store.StoreException.Kind;
@@ -61,6 +62,11 @@ final class H2Dialect extends Dialect {
     @Override
     public boolean isDuplicate(SQLException e) {
         return e.getErrorCode() == 23505;
+    }
+
+    @Override
+    public Clause contains(Clause text, Object part) {
+        return Clause.of("LOCATE(?, " + text.text() + ") > 0", part, text.values());
     }
 
     @Override

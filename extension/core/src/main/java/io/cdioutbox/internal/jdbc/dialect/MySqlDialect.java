@@ -168,6 +168,11 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
+    public String concat(String first, String second) {
+        return "CONCAT(" + first + ", " + second + ")";
+    }
+
+    @Override
     public Kind kindOf(SQLException e) {
         return switch (e.getErrorCode()) {
             case 1205, 1213, 1614, 1020, 1969 -> Kind.CONTENDED; // lock wait, deadlocks, changed row, timeout

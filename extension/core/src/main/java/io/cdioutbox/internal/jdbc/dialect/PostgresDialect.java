@@ -210,6 +210,16 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public List<String> deliveryKey() {
+        return List.of("queue", "lane", "id");
+    }
+
+    @Override
+    public Clause contains(Clause text, Object part) {
+        return Clause.of("strpos(" + text.text() + ", ?) > 0", text.values(), part);
+    }
+
+    @Override
     public Kind kindOf(SQLException e) {
         return switch (String.valueOf(e.getSQLState())) {
             case "55P03", "57014" -> Kind.CONTENDED; // lock timeout, statement timeout

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.jdbc.dialect;
 
+import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlErrors;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
@@ -66,6 +67,16 @@ final class SqlServerDialect extends Dialect {
     @Override
     boolean limitsLockWaits() {
         return false;
+    }
+
+    @Override
+    public String concat(String first, String second) {
+        return "CONCAT(" + first + ", " + second + ")";
+    }
+
+    @Override
+    public Clause contains(Clause text, Object part) {
+        return Clause.of("CHARINDEX(?, " + text.text() + ") > 0", part, text.values());
     }
 
     @Override

@@ -56,6 +56,10 @@ public record Clause(String text, List<?> values) {
         return new Clause(text + " AND " + other.text, List.of(values, other.values));
     }
 
+    public Clause or(Clause other) {
+        return new Clause("(" + text + " OR " + other.text + ")", List.of(values, other.values));
+    }
+
     public Clause negated() {
         return new Clause("NOT (" + text + ")", values);
     }

@@ -27,7 +27,7 @@ public record EventColumns(
 
     private static final String ENVELOPE = "delivery_id, queue, handler, home_lane, event_type, type_version, fired_at,"
             + " occurred_at, context_headers, trace_headers, ";
-    static final String NAMES = ENVELOPE + "body_size, event_key, payload";
+    public static final String NAMES = ENVELOPE + "body_size, event_key, payload";
 
     private static final String SMALL_BODY = "body_size,"
             + " CASE WHEN body_size <= " + Body.INLINE_SIZE + " THEN event_key END,"

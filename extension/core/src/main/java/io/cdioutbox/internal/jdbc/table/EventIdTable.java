@@ -6,8 +6,10 @@ import io.cdioutbox.internal.jdbc.sql.ListSplitter;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.store.Sha256;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
@@ -25,7 +27,7 @@ public final class EventIdTable {
         return Sha256.newDigest().digest(bytes.array());
     }
 
-    /** The hash for the receipt of an event that has crossed from another store. No event type has this name. */
+    /** The hash for the receipt of an event that has crossed or was replayed. No event type has this name. */
     public static byte[] hashOfReceipt(String receipt) {
         return hash("\0receipt", receipt);
     }
@@ -69,6 +71,17 @@ public final class EventIdTable {
             Sql sql = Sql.locking("UPDATE outbox_event_id {BY_KEY} SET fired_at = ? WHERE " + where.text());
             jdbc.update(sql, firedAt, where.values());
         }
+    }
+
+    /** Those of the hashes that are there. */
+    public static Set<ByteBuffer> existing(Jdbc jdbc, List<byte[]> hashes) {
+        var found = new HashSet<ByteBuffer>();
+        for (List<byte[]> chunk : ListSplitter.split(hashes)) {
+            Clause where = Clause.in("id_hash", chunk);
+            Sql sql = Sql.indexed("SELECT id_hash FROM outbox_event_id WHERE " + where.text());
+            found.addAll(jdbc.query(sql, row -> ByteBuffer.wrap(row.getBytes(1)), where.values()));
+        }
+        return found;
     }
 
     /** The time that is stored with an id, if it is there. */

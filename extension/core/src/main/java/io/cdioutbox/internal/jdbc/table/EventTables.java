@@ -2,6 +2,7 @@ package io.cdioutbox.internal.jdbc.table;
 
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.Table;
+import java.util.List;
 
 /**
  * The four tables that hold events. An insert gives the {@link EventColumns} first, then the table's own columns, and
@@ -12,6 +13,9 @@ public final class EventTables {
     public static final Table DEAD_LETTER = table("outbox_dead_letter", "id, reason, attempts, dead_at");
     public static final Table HISTORY = table("outbox_history", "delivered_at, attempts");
     public static final Table ARCHIVE = table("outbox_archive", "ended_at, reason, attempts");
+
+    /** In the order in which an event passes through them. */
+    public static final List<Table> ALL = List.of(DELIVERY, DEAD_LETTER, HISTORY, ARCHIVE);
 
     private EventTables() {}
 
