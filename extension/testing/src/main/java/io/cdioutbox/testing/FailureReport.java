@@ -13,9 +13,11 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Describes the fired, waiting and dead-lettered events, for the message of a failed assertion. */
+/** Describes what became of a test's events, for the message of a failed assertion. */
 record FailureReport(
         List<String> fired,
+        List<Object> cancelled,
+        List<Object> replaced,
         Map<StoreId, List<WaitingEvent>> waiting,
         Map<StoreId, List<DeadLetter>> dead,
         Instant now) {
@@ -25,6 +27,8 @@ record FailureReport(
 
     String text() {
         return section("Fired", fired.stream().map(FailureReport::shorten).toList())
+                + sectionIfAny("Cancelled", cancelled)
+                + sectionIfAny("Replaced", replaced)
                 + section("Waiting", lines(waiting, this::describe))
                 + section("Dead letters", lines(dead, FailureReport::describe));
     }
@@ -36,6 +40,14 @@ record FailureReport(
             items.forEach(item -> lines.add(place + line.apply(item)));
         });
         return lines;
+    }
+
+    private static String sectionIfAny(String title, List<Object> events) {
+        return events.isEmpty()
+                ? ""
+                : section(
+                        title,
+                        events.stream().map(event -> shorten(event.toString())).toList());
     }
 
     private static String section(String title, List<String> lines) {

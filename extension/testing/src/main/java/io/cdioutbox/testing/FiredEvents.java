@@ -3,8 +3,6 @@ package io.cdioutbox.testing;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import jakarta.transaction.Status;
-import jakarta.transaction.Synchronization;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -22,20 +20,12 @@ class FiredEvents {
 
     /** Runs just after the outbox has stored the event, and before an application's observer can throw. */
     void remember(@Observes @Priority(-800_000) Object event) {
-        var fired = new Fired(event);
-        var transaction = Narayana.INSTANCE.registry();
-        int status = transaction.getTransactionStatus();
-        if (status == Status.STATUS_ACTIVE) {
-            transaction.registerInterposedSynchronization(fired);
-        } else {
-            fired.rolledBack = status == Status.STATUS_MARKED_ROLLBACK;
-        }
-        events.add(fired);
+        events.add(new Fired(event, TransactionOutcome.current()));
     }
 
     <T> List<T> committed(Class<T> type) {
         return events.stream()
-                .filter(fired -> !fired.rolledBack && type.isInstance(fired.event))
+                .filter(fired -> !fired.transaction.isRolledBack() && type.isInstance(fired.event))
                 .filter(fired -> type != Object.class || !fired.isFrameworkEvent())
                 .map(fired -> type.cast(fired.event))
                 .toList();
@@ -44,28 +34,13 @@ class FiredEvents {
     List<String> describe() {
         return events.stream()
                 .filter(fired -> !fired.isFrameworkEvent())
-                .map(fired -> fired.event + (fired.rolledBack ? " (rolled back)" : ""))
+                .map(fired -> fired.event + (fired.transaction.isRolledBack() ? " (rolled back)" : ""))
                 .toList();
     }
 
-    private static final class Fired implements Synchronization {
-        private final Object event;
-        private volatile boolean rolledBack;
-
-        Fired(Object event) {
-            this.event = event;
-        }
-
+    private record Fired(Object event, TransactionOutcome transaction) {
         boolean isFrameworkEvent() {
             return FRAMEWORK_EVENTS.matcher(event.getClass().getName()).matches();
-        }
-
-        @Override
-        public void beforeCompletion() {}
-
-        @Override
-        public void afterCompletion(int status) {
-            rolledBack = status != Status.STATUS_COMMITTED;
         }
     }
 }

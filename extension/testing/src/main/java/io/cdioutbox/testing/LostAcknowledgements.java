@@ -3,10 +3,6 @@ package io.cdioutbox.testing;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
-import io.cdioutbox.StoreId;
-import io.cdioutbox.Tenants;
-import io.cdioutbox.internal.platform.Platform;
-import io.cdioutbox.internal.settings.CoreSettings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
@@ -14,11 +10,9 @@ import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,21 +71,9 @@ class LostAcknowledgements implements Extension {
     }
 
     private static void revise(Instance<Object> beans, Delivery delivery) {
-        StoreId store = delivery.store();
-        var platform = beans.select(Platform.class).get();
-        DataSource database = store.tenant()
-                ? beans.select(Tenants.class).get().dataSource(store.name())
-                : platform.dataSource(store.name());
-        String prefix = NodePlatform.read(platform.settings()).get(CoreSettings.TABLE_PREFIX, store);
-        String sql = "UPDATE " + prefix + "delivery SET revision = revision + 1 WHERE delivery_id = ?";
         Narayana.INSTANCE.outsideTransaction(() -> {
-            try (var connection = database.getConnection();
-                    var update = connection.prepareStatement(sql)) {
-                update.setString(1, delivery.id());
-                return update.executeUpdate();
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
-            }
+            OutboxTables.of(beans, delivery.store()).revise(delivery.id());
+            return true;
         });
     }
 }

@@ -9,6 +9,8 @@ import io.cdioutbox.Tenants;
 import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.settings.CoreSettings;
+import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -64,12 +66,14 @@ class NodeServices implements Extension {
     NodeServices(Application application, Map<String, String> forcedSettings, Weld weld) {
         var settings = new HashMap<>(application.settings);
         settings.putAll(forcedSettings);
-        var jndiNames = new LinkedHashMap<>(NodePlatform.read(settings).namedStores());
+        var declared = NodePlatform.read(settings);
+        var jndiNames = new LinkedHashMap<>(declared.namedStores());
         for (String store : application.stores.keySet()) {
             if (jndiNames.putIfAbsent(store, store) == null) {
                 settings.put("outbox.store." + store + ".datasource", store);
             }
         }
+        createTables(declared, jndiNames.keySet(), settings);
         for (String store : application.entities.keySet()) {
             if (!store.equals(Store.DEFAULT) && !jndiNames.containsKey(store)) {
                 throw new IllegalArgumentException("There are entities for the store " + store
@@ -119,6 +123,23 @@ class NodeServices implements Extension {
                 .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0);
         application.beans.forEach(weld::addBeanClass);
         application.weldOptions.accept(weld);
+    }
+
+    /**
+     * In production a migration tool may make the tables, and the application's settings then say {@code validate}. No
+     * such tool has run here, so that holds only if the test itself has set it.
+     */
+    private static void createTables(Settings declared, Set<String> stores, Map<String, String> overrides) {
+        var setting = CoreSettings.CREATE_SCHEMA;
+        if (!declared.get(setting)) {
+            overrides.putIfAbsent(setting.key(), "create");
+        }
+        for (String store : stores) {
+            if (!declared.get(setting, StoreId.named(store))) {
+                overrides.putIfAbsent(
+                        "outbox.store." + store + ".schema", overrides.getOrDefault(setting.key(), "create"));
+            }
+        }
     }
 
     void findQualifiers(@Observes ProcessInjectionPoint<?, ?> event) {

@@ -6,7 +6,9 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.WaitingEvent;
+import io.cdioutbox.internal.aggregate.UnsavedEvents;
 import io.cdioutbox.internal.settings.CoreSettings;
+import io.cdioutbox.testing.NamedEvents.Removal;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Extension;
 import java.time.Duration;
@@ -137,9 +139,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
      * @throws AssertionError if there is none
      */
     public void assertFired(Object event) {
-        if (!fired(event.getClass()).contains(event)) {
-            throw failure("Expected " + event + " to be fired.", List.of());
-        }
+        expectAmong(fired(event.getClass()), event, "fired");
     }
 
     /**
@@ -173,7 +173,71 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     /**
-     * Delivers every event that is due, including those that the handlers fire meanwhile.
+     * Returns the events that {@code Outbox.cancel} has removed for at least one handler, unless it was rolled back.
+     * They are still among those {@link #fired}.
+     *
+     * @param type the events' class or a supertype
+     * @param <T> that type
+     * @return the events, in the order in which they were fired
+     */
+    public <T> List<T> cancelled(Class<T> type) {
+        return recorder().names.removed(Removal.CANCELLED, type);
+    }
+
+    /**
+     * Returns the events that a later one with the same name has replaced for at least one handler, unless that was
+     * rolled back. They are still among those {@link #fired}.
+     *
+     * @param type the events' class or a supertype
+     * @param <T> that type
+     * @return the events, in the order in which they were fired
+     */
+    public <T> List<T> replaced(Class<T> type) {
+        return recorder().names.removed(Removal.REPLACED, type);
+    }
+
+    /**
+     * Asserts that an equal event is among those {@link #cancelled}.
+     *
+     * @param event the expected event, which is compared by {@code equals}
+     * @throws AssertionError if there is none
+     */
+    public void assertCancelled(Object event) {
+        expectAmong(cancelled(event.getClass()), event, "cancelled");
+    }
+
+    /**
+     * Asserts that an equal event is among those {@link #replaced}.
+     *
+     * @param event the expected event, which is compared by {@code equals}
+     * @throws AssertionError if there is none
+     */
+    public void assertReplaced(Object event) {
+        expectAmong(replaced(event.getClass()), event, "replaced");
+    }
+
+    private void expectAmong(List<?> events, Object event, String state) {
+        if (!events.contains(event)) {
+            throw failure("Expected " + event + " to be " + state + ".", List.of());
+        }
+    }
+
+    /**
+     * Returns the events that an aggregate has raised and that have not been saved. They stay in the aggregate. This
+     * method needs no running kit, so it also serves in a plain unit test.
+     *
+     * @param aggregate an {@code AggregateRoot} or an {@code Aggregate}
+     * @return the events, in the order raised. One that was raised as a function is made from the entity as it is now.
+     * @throws IllegalArgumentException if the object is no aggregate
+     * @throws IllegalStateException if such a function throws, for example because the entity has no id yet
+     */
+    public static List<Object> raisedBy(Object aggregate) {
+        return UnsavedEvents.of(aggregate);
+    }
+
+    /**
+     * Delivers every event that is due, including those that the handlers fire meanwhile. A queue that has a rate gets
+     * one call at most, since its next turn needs the clock to move.
      *
      * @return the number of deliveries
      * @throws AssertionError if an attempt fails, with the first failure as its cause, or if the handlers keep firing
@@ -252,7 +316,8 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     /**
-     * Moves the outbox's time to the earliest end of a backoff or a delay. It delivers nothing.
+     * Moves the outbox's time to the earliest end of a backoff or a delay, or to the next turn of a queue that has a
+     * rate. It delivers nothing.
      *
      * @throws AssertionError if no event is waiting for a later time
      */
@@ -262,7 +327,7 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
                 .map(WaitingEvent::dueAt)
                 .filter(time -> time != null && time.isAfter(now))
                 .min(Instant::compareTo)
-                .orElseThrow(() -> failure("Expected an event that waits for a retry or a delay.", List.of()));
+                .orElseThrow(() -> failure("Expected an event that waits for a retry, a delay or a rate.", List.of()));
         advance(Duration.between(now, due));
     }
 
@@ -325,24 +390,43 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     }
 
     /**
-     * Asserts that every stored event has been delivered.
+     * Asserts that every stored event has been delivered, cancelled or replaced.
      *
-     * @throws AssertionError if an event is waiting or is a dead letter
+     * @throws AssertionError if an event is waiting or is a dead letter, also in one of the kit's {@link #tenants} that
+     *     is no longer listed
      */
     public void assertAllDelivered() {
         if (!waiting().isEmpty() || !deadLetters().isEmpty()) {
             throw failure("Expected every event to be delivered.", List.of());
         }
+        var unlisted = node().unlistedTenantsWithEvents();
+        if (!unlisted.isEmpty()) {
+            throw failure(
+                    "Expected every event to be delivered, but tenants that are no longer listed have some: " + unlisted
+                            + ".",
+                    List.of());
+        }
     }
 
     private AssertionError failure(String expectation, List<Throwable> causes) {
         var message = expectation
-                + new FailureReport(firedEvents().describe(), waitingByStore(), deadLettersByStore(), now()).text();
+                + new FailureReport(
+                                firedEvents().describe(),
+                                cancelled(Object.class),
+                                replaced(Object.class),
+                                waitingByStore(),
+                                deadLettersByStore(),
+                                now())
+                        .text();
         return new AssertionError(message, causes.isEmpty() ? null : causes.get(0));
     }
 
     private FiredEvents firedEvents() {
         return node().bean(FiredEvents.class);
+    }
+
+    private Recorder recorder() {
+        return node().bean(Recorder.class);
     }
 
     private OutboxNode node() {
@@ -390,7 +474,10 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
         /** The application stays as it is, since other kits and nodes may share it. */
         @Override
         protected void weldInit(ExtensionContext context, Weld weld, WeldInitiator.Builder builder) {
-            weld.containerId(containerId).addExtension(extension).addBeanClasses(ManualClock.class, FiredEvents.class);
+            weld.containerId(containerId)
+                    .addExtension(extension)
+                    .addExtension(new Recorder.Registration())
+                    .addBeanClasses(ManualClock.class, FiredEvents.class);
             services = new NodeServices(application, Map.of(CoreSettings.WORKER_ENABLED.key(), "false"), weld);
         }
 

@@ -6,6 +6,7 @@ import io.cdioutbox.Tenants;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.se.SeContainer;
 import java.lang.annotation.Annotation;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,12 +101,26 @@ public final class OutboxNode implements AutoCloseable {
     /** The outbox of each store, with the tenants as they are listed now, and not as the outbox last saw them. */
     List<Outbox> outboxes() {
         var outbox = outbox();
-        var tenants = tenantsBean().map(bean -> inRequest(bean::all)).orElse(List.of());
         return Stream.concat(
                         outbox.stores().stream().filter(store -> !store.tenant()),
-                        tenants.stream().map(StoreId::ofTenant))
+                        listedTenants().stream().map(StoreId::ofTenant))
                 .map(outbox::in)
                 .toList();
+    }
+
+    /** Those of the kit's tenants that are not listed now, and have a waiting event or a dead letter. */
+    List<String> unlistedTenantsWithEvents() {
+        var listed = listedTenants();
+        return tenants().everAdded().stream()
+                .filter(tenant -> !listed.contains(tenant))
+                .filter(tenant -> Narayana.INSTANCE.outsideTransaction(
+                        OutboxTables.ofTestTenant(container, tenant)::hasUndelivered))
+                .sorted()
+                .toList();
+    }
+
+    private Collection<String> listedTenants() {
+        return tenantsBean().map(bean -> inRequest(bean::all)).orElse(List.of());
     }
 
     private Optional<Tenants> tenantsBean() {

@@ -67,13 +67,18 @@ public final class TestTenants implements Tenants {
     }
 
     /**
-     * Takes a tenant off the list, and keeps its database and its pool. {@link OutboxKit} ignores the tenant at once.
-     * The outbox itself notices when it next calls {@link #all}, within five seconds.
+     * Takes a tenant off the list, and keeps its database and its pool. {@link OutboxKit} ignores the tenant at once,
+     * except in {@link OutboxKit#assertAllDelivered}. The outbox itself notices when it next calls {@link #all}, within
+     * five seconds.
      *
      * @param tenant the tenant's name
      */
     public void remove(String tenant) {
         listed.remove(tenant);
+    }
+
+    Set<String> everAdded() {
+        return Set.copyOf(dataSources.keySet());
     }
 
     /** {@return the tenants that were added and not removed, sorted by name} */

@@ -191,10 +191,15 @@ class SeveralStoresTest {
             kit.tenants().remove("acme");
             kit.deliver();
             assertThat(mailer.sent()).containsExactly("d for null", "g for globex");
+            kit.tenants().add("unused");
+            kit.tenants().remove("unused");
+            assertThatThrownBy(kit::assertAllDelivered).hasMessageContaining("no longer listed have some: [acme]");
 
             kit.tenants().add("acme");
             kit.deliverTwice();
             assertThat(mailer.sent()).containsExactly("d for null", "g for globex", "a for acme", "a for acme");
+            kit.tenants().remove("acme");
+            kit.assertAllDelivered();
         }
     }
 

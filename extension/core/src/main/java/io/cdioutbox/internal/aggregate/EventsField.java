@@ -68,6 +68,15 @@ final class EventsField {
         return hasEvents(entity) ? of(entity).remove(entity) : List.of();
     }
 
+    /** An entity's events in the order raised. It keeps them. */
+    static List<RaisedEvent> peek(Object entity) {
+        EventsField eventsField = of(entity);
+        synchronized (eventsField) {
+            Held held = eventsField.held(entity);
+            return held == null ? List.of() : List.copyOf(held.events);
+        }
+    }
+
     static void addAll(Object aggregate, Collection<RaisedEvent> events) {
         if (!events.isEmpty()) {
             of(aggregate).add(aggregate, events);

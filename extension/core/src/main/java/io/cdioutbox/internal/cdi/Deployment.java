@@ -19,6 +19,7 @@ import io.cdioutbox.internal.history.HistoryFeature;
 import io.cdioutbox.internal.inline.InlineExtension;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.publish.KitFeature;
 import io.cdioutbox.internal.publish.PendingRows;
 import io.cdioutbox.internal.publish.Publisher;
 import io.cdioutbox.internal.publish.SecondDataSource;
@@ -140,6 +141,8 @@ final class Deployment {
                 Telemetry.find(beans, platform, handlers.all(), scope.hasSeveralStores(), health, history);
         features.add(health);
         telemetry.ifPresent(features::add);
+        Optional<KitFeature> kit = discovery.one(KitFeature.class, beans);
+        kit.ifPresent(features::add);
         var writer = new TransactionalWriter(
                 platform, secondDataSource, beans.getEvent().select(PendingRows.class));
         features.add(new Feature() {
@@ -177,7 +180,8 @@ final class Deployment {
                 () -> telemetry.map(Telemetry::captureTrace).orElse(""),
                 runtime.stores(),
                 writer,
-                beans.getEvent());
+                beans.getEvent(),
+                kit);
         var replayTargets = new ReplayTargets(
                 discovery.observers(), handlers, codec, runtime.stores(), settings.get(CoreSettings.HISTORY_RETENTION));
         return new Components(

@@ -46,6 +46,7 @@ public final class Publisher {
     private final Stores stores;
     private final TransactionalWriter writer;
     private final Event<Object> events;
+    private final Optional<KitFeature> kit;
     /** What this thread is firing through {@code Outbox.event}. */
     private static final ThreadLocal<Call> FIRING = new ThreadLocal<>();
 
@@ -97,7 +98,8 @@ public final class Publisher {
             Supplier<String> trace,
             Stores stores,
             TransactionalWriter writer,
-            Event<Object> events) {
+            Event<Object> events,
+            Optional<KitFeature> kit) {
         this.routes = routes.stream().collect(Collectors.toMap(route -> route.handler, route -> route));
         this.handlers = handlers;
         this.codec = codec;
@@ -106,6 +108,7 @@ public final class Publisher {
         this.stores = stores;
         this.writer = writer;
         this.events = events;
+        this.kit = kit;
     }
 
     /** Stores an event for one handler. CDI calls this while the event is fired, once for each handler. */
@@ -183,7 +186,10 @@ public final class Publisher {
                     + type.getName() + " is only a supertype. Call it for each class of event.");
         }
         List<String> hashes = NameTable.hashes(codec.names(type), EventMember.nameText(name));
-        return writer.change(store, pending -> pending.cancel(hashes, spared));
+        return writer.change(store, pending -> {
+            kit.ifPresent(watching -> watching.cancelling(store.id(), hashes.get(0)));
+            return pending.cancel(hashes, spared);
+        });
     }
 
     private boolean fireNow(FiringOptions options) {
@@ -258,9 +264,13 @@ public final class Publisher {
     }
 
     private void add(Route route, Content content, PendingRows pending) {
-        pending.add(
-                row(route, content, nameOf(route, content.accepted().options(), pending.store)),
-                content.accepted().claim());
+        FiringOptions options = content.accepted().options();
+        NewRow.Name name = nameOf(route, options, pending.store);
+        NewRow row = row(route, content, name);
+        if (name != null && kit.isPresent()) {
+            kit.get().replacing(pending.store.id(), name.hashes().get(0), options.event(), row.envelope());
+        }
+        pending.add(row, content.accepted().claim());
     }
 
     private NewRow.@Nullable Name nameOf(Route route, FiringOptions options, StoreRuntime store) {

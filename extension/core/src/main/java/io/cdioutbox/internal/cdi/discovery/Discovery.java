@@ -8,6 +8,7 @@ import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.context.Beans;
 import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.publish.KitFeature;
 import io.cdioutbox.spi.ArchiveSink;
 import io.cdioutbox.spi.EventSerializer;
 import io.cdioutbox.spi.LeaseProvider;
@@ -44,6 +45,7 @@ public final class Discovery {
             ContextPropagator.class,
             EventSerializer.class,
             JsonbConfig.class,
+            KitFeature.class,
             LeaseProvider.class,
             OutboxClock.class,
             Platform.class,
