@@ -22,6 +22,7 @@ public class PurchaseOrder extends AggregateRoot {
     private String product;
     private BigDecimal price;
     private BigDecimal paid = BigDecimal.ZERO;
+    private boolean withdrawn;
 
     protected PurchaseOrder() {}
 
@@ -35,6 +36,19 @@ public class PurchaseOrder extends AggregateRoot {
 
     public void pay(BigDecimal amount) {
         paid = paid.add(amount);
+    }
+
+    public void withdraw() {
+        withdrawn = true;
+        raise(new OrderWithdrawn(id, customer));
+    }
+
+    public boolean isPaid() {
+        return paid.compareTo(price) >= 0;
+    }
+
+    public boolean isWithdrawn() {
+        return withdrawn;
     }
 
     public long id() {

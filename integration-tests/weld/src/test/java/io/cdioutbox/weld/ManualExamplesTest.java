@@ -21,6 +21,7 @@ class ManualExamplesTest {
         "stores.md,extension/testing",
         "events.md,extension/core",
         "changing-events.md,extension/core",
+        "timers.md,integration-tests/shop",
         "firing.md,integration-tests/weld",
         "aggregates.md,integration-tests/weld",
         "erasing.md,integration-tests/weld",
@@ -30,7 +31,8 @@ class ManualExamplesTest {
     })
     void everyExampleComesFromATest(String page, String module) throws IOException {
         var tests = new StringBuilder();
-        try (var files = Files.walk(ROOT.resolve(module).resolve("src/test/java"))) {
+        // The shop is itself an example, so its main sources count too.
+        try (var files = Files.walk(ROOT.resolve(module).resolve(module.endsWith("shop") ? "src" : "src/test/java"))) {
             for (var file : files.filter(Files::isRegularFile).toList()) {
                 tests.append(withoutSpace(Files.readString(file)));
             }
