@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jboss.weld.environment.se.Weld;
 import org.jboss.weld.environment.se.WeldContainer;
 import org.jboss.weld.junit5.WeldInitiator;
@@ -324,8 +325,12 @@ public final class OutboxKit implements BeforeEachCallback, AfterEachCallback {
     public void advanceToNextDue() {
         var now = now();
         var due = waiting().stream()
-                .map(WaitingEvent::dueAt)
-                .filter(time -> time != null && time.isAfter(now))
+                .flatMap(event -> Stream.concat(
+                        Stream.ofNullable(event.dueAt()),
+                        recorder().nextTurn(event.event().queue()).stream())
+                        .max(Instant::compareTo)
+                        .stream())
+                .filter(now::isBefore)
                 .min(Instant::compareTo)
                 .orElseThrow(() -> failure("Expected an event that waits for a retry, a delay or a rate.", List.of()));
         advance(Duration.between(now, due));

@@ -12,7 +12,11 @@ import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Watches one test's outbox from within: its names, and the calls of its handlers. Any thread may call it. */
@@ -20,9 +24,16 @@ final class Recorder implements KitFeature {
 
     final NamedEvents names;
 
+    private final Map<String, Instant> nextTurnByQueue = new ConcurrentHashMap<>();
+
     private Recorder(BeanManager beans) {
         names = new NamedEvents(
                 (store, id) -> OutboxTables.of(beans.createInstance(), store).isWaiting(id));
+    }
+
+    /** When a queue's rate allows its next call, if it has a rate and has been called. */
+    Optional<Instant> nextTurn(String queue) {
+        return Optional.ofNullable(nextTurnByQueue.get(queue));
     }
 
     @Override
@@ -40,6 +51,12 @@ final class Recorder implements KitFeature {
         return new HandlerInvoker() {
             @Override
             public void invoke(List<Row> rows, Consumer<Runnable> caller) {
+                if (handler.pacing().hasRate()) {
+                    // The outbox reads the clock in whole milliseconds.
+                    long interval =
+                            handler.pacing().interval().plusNanos(999_999).toMillis();
+                    nextTurnByQueue.put(handler.queue(), Instant.ofEpochMilli(time.millis() + interval));
+                }
                 handler.invoker().invoke(rows, caller);
                 rows.forEach(row -> names.delivered(row.envelope().deliveryId()));
             }
