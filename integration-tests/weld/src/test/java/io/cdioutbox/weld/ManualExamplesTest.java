@@ -26,7 +26,7 @@ class ManualExamplesTest {
         "aggregates.md,integration-tests/weld",
         "erasing.md,integration-tests/weld",
         "inline.md,integration-tests/weld",
-"pacing.md,integration-tests/weld",
+        "pacing.md,integration-tests/weld",
         "context.md,integration-tests/weld"
     })
     void everyExampleComesFromATest(String page, String module) throws IOException {

@@ -75,7 +75,8 @@ class PacingTest extends OnPostgres {
 
     @Test
     void twoNodesKeepOneRateWhileOneLeaves() {
-        Application application = working(Shipping.class).bean(Carrier.class, carrier).setting(RATE, " 200 / S ");
+        Application application =
+                working(Shipping.class).bean(Carrier.class, carrier).setting(RATE, " 200 / S ");
         OutboxNode first = start(application);
         start(application);
         long begun = System.nanoTime();
@@ -101,7 +102,8 @@ class PacingTest extends OnPostgres {
 
     @Test
     void aDispatchNeitherBreaksASlowRateNorWaitsForIt() {
-        Application application = manual(Shipping.class).bean(Carrier.class, carrier).setting(RATE, "1/h");
+        Application application =
+                manual(Shipping.class).bean(Carrier.class, carrier).setting(RATE, "1/h");
         start(application);
         fire(3);
 
@@ -160,9 +162,8 @@ class PacingTest extends OnPostgres {
             assertThat(progress().detail()).doesNotContain("brake");
             await().untilAsserted(() -> assertThat(log.messages())
                     .filteredOn(line -> line.contains("The brake"))
-                    .satisfiesExactly(
-                            line -> assertThat(line).contains("slows the queue"),
-                            line -> assertThat(line).contains("has let go")));
+                    .satisfiesExactly(line -> assertThat(line).contains("slows the queue"), line -> assertThat(line)
+                            .contains("has let go")));
         }
     }
 
@@ -216,7 +217,13 @@ class PacingTest extends OnPostgres {
     /** A busy machine may delay a call on its way into the handler, but no call can come earlier than this. */
     private void assertSpacedSince(long begun, Duration interval) {
         List<Long> times = callTimes.stream().sorted().toList();
-        System.out.println("RATE " + interval + " " + (times.size() - 51) * 1e9 / (times.get(times.size() - 1) - times.get(50)) + " median gap " + IntStream.range(1, times.size()).mapToLong(i -> times.get(i) - times.get(i - 1)).sorted().skip(times.size() / 2).findFirst());
+        System.out.println("RATE " + interval + " "
+                + (times.size() - 51) * 1e9 / (times.get(times.size() - 1) - times.get(50)) + " median gap "
+                + IntStream.range(1, times.size())
+                        .mapToLong(i -> times.get(i) - times.get(i - 1))
+                        .sorted()
+                        .skip(times.size() / 2)
+                        .findFirst());
         for (int i = 0; i < times.size(); i++) {
             assertThat(times.get(i) - begun).isGreaterThanOrEqualTo(i * interval.toNanos());
         }

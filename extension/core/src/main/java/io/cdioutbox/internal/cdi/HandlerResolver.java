@@ -1,19 +1,17 @@
 package io.cdioutbox.internal.cdi;
 
-import io.cdioutbox.internal.handler.Pacing;
-
-import java.time.Duration;
-
 import io.cdioutbox.Durable;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.settings.CoreSettings;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.Setting;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,7 +58,8 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
                         maxAttempts.orElse(settings.get(CoreSettings.MAX_ATTEMPTS)),
                         get(CoreSettings.INITIAL_DELAY, queue),
                         get(CoreSettings.MAX_DELAY, queue)),
-                get(CoreSettings.HANDLER_TIMEOUT, queue), new Pacing(interval(queue), get(CoreSettings.BRAKE, queue)),
+                get(CoreSettings.HANDLER_TIMEOUT, queue),
+                new Pacing(interval(queue), get(CoreSettings.BRAKE, queue)),
                 invoker);
     }
 

@@ -22,7 +22,8 @@ public record Handler(
         int concurrency,
         int batchSize,
         RetryPolicy retry,
-        Duration timeout, Pacing pacing,
+        Duration timeout,
+        Pacing pacing,
         HandlerInvoker invoker) {
 
     /** Whether the rows of several calls may be deleted in one statement, after those calls have returned. */
@@ -41,6 +42,8 @@ public record Handler(
                 concurrency,
                 batchSize,
                 retry,
-                timeout, pacing, other);
+                timeout,
+                pacing,
+                other);
     }
 }

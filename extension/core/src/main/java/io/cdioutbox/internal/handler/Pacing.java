@@ -15,8 +15,8 @@ public record Pacing(Duration interval, boolean brake) {
     public static final Pacing NONE = new Pacing(Duration.ZERO, false);
 
     private static final int MOST_CALLS = 1_000_000;
-    private static final Pattern RATE = Pattern.compile(
-            "\\h*(?:none|off|(\\d{1,7})\\h*/\\h*(s|secs?|seconds?|m|mins?|minutes?|h|hours?))\\h*");
+    private static final Pattern RATE =
+            Pattern.compile("\\h*(?:none|off|(\\d{1,7})\\h*/\\h*(s|secs?|seconds?|m|mins?|minutes?|h|hours?))\\h*");
 
     public boolean hasRate() {
         return !interval.isZero();

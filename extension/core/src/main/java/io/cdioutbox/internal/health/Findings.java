@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.health;
 
-import java.util.stream.Stream;
-
 import static io.cdioutbox.Health.Status.DEGRADED;
 import static io.cdioutbox.Health.Status.DOWN;
 import static io.cdioutbox.Health.Status.UNKNOWN;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * Turns facts into the finding for each subject. A detail never quotes an exception, since health is often served
@@ -82,7 +81,11 @@ final class Findings {
     }
 
     static Finding progress(NodeStatus node, Optional<RowStore.Summary> summary, long nowMillis) {
-        List<String> stalls = Stream.concat(node.stalls().stream(), node.braked().stream().map(queue -> "The brake slows " + queue + ", since all of its calls fail.")).toList();
+        List<String> stalls = Stream.concat(
+                        node.stalls().stream(),
+                        node.braked().stream()
+                                .map(queue -> "The brake slows " + queue + ", since all of its calls fail."))
+                .toList();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
             return new Finding(

@@ -1,11 +1,5 @@
 package io.cdioutbox.internal.jdbc;
 
-import io.cdioutbox.internal.store.Reservation;
-
-import io.cdioutbox.internal.jdbc.table.RateTable;
-
-import io.cdioutbox.internal.jdbc.table.ProbeQuery;
-
 import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
 import static java.util.Objects.requireNonNull;
 
@@ -25,7 +19,9 @@ import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.jdbc.table.NameTable;
+import io.cdioutbox.internal.jdbc.table.ProbeQuery;
 import io.cdioutbox.internal.jdbc.table.QueueHoldTable;
+import io.cdioutbox.internal.jdbc.table.RateTable;
 import io.cdioutbox.internal.jdbc.table.RowWithBody;
 import io.cdioutbox.internal.jdbc.table.SummaryQuery;
 import io.cdioutbox.internal.jdbc.table.TraceTable;
@@ -33,6 +29,7 @@ import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;

@@ -1,15 +1,8 @@
 package io.cdioutbox.internal.relay;
 
-import io.cdioutbox.internal.relay.schedule.WorkPlanner;
-
-import io.cdioutbox.internal.store.Time;
-
-import io.cdioutbox.internal.handler.Handler;
-
-import java.util.stream.Collectors;
-
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.ClusterView;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
@@ -21,8 +14,10 @@ import io.cdioutbox.internal.relay.schedule.PeriodicTask;
 import io.cdioutbox.internal.relay.schedule.Scheduler;
 import io.cdioutbox.internal.relay.schedule.ShardOwnership;
 import io.cdioutbox.internal.relay.schedule.StorePlanner;
+import io.cdioutbox.internal.relay.schedule.WorkPlanner;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreNames;
+import io.cdioutbox.internal.store.Time;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Renews this node's lease, and takes and gives up shards to match its share. A node writes its claims and then reads
@@ -50,7 +46,7 @@ final class Heartbeat {
     private final HandlerRegistry handlers;
     private final Set<NodeAdvertisement.DeclaredHandler> declared;
     private final Set<String> rated;
-private final NodeLease lease;
+    private final NodeLease lease;
     private final LeaseGuard guard;
     private final Collection<StoreRelay> stores;
     private final Scheduler scheduler;
@@ -79,8 +75,11 @@ private final NodeLease lease;
         this.scheduler = scheduler;
         this.wakeups = wakeups;
         declared = NodeAdvertisement.declare(handlers);
-        rated = handlers.all().stream().filter(handler -> handler.pacing().hasRate()).map(Handler::queue).collect(Collectors.toSet());
-shards = new ShardOwnership(scheduler);
+        rated = handlers.all().stream()
+                .filter(handler -> handler.pacing().hasRate())
+                .map(Handler::queue)
+                .collect(Collectors.toSet());
+        shards = new ShardOwnership(scheduler);
         Duration interval = Collections.min(List.of(LONGEST_INTERVAL, lease.duration.dividedBy(4)));
         task = new PeriodicTask("The heartbeat", interval, false, this::run);
     }
@@ -182,7 +181,8 @@ shards = new ShardOwnership(scheduler);
             store.services.withFormerQueues(queues).forEach(queue -> served.add(QueueKeys.inLease(store.id(), queue)));
         }
         return new NodeAdvertisement(
-                worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs)).withRates(rated);
+                        worker, declared, guard.wantsWork() ? served : Set.of(), Map.of(), Map.copyOf(needs))
+                .withRates(rated);
     }
 
     private static Set<String> dispatchedQueues(StoreRelay store) {

@@ -21,4 +21,5 @@ public record NodeStatus(
         int running,
         boolean atCeiling,
         List<String> stuck,
-        List<String> stalls, List<String> braked) {}
+        List<String> stalls,
+        List<String> braked) {}

@@ -154,7 +154,9 @@ public final class StoreRelay {
                 node.guard.isSuspended(),
                 load.running(),
                 load.atCeiling(),
-                load.stuck(), stalls, scheduler.read(StorePlanner::brakedQueues));
+                load.stuck(),
+                stalls,
+                scheduler.read(StorePlanner::brakedQueues));
     }
 
     /** The live nodes, with their shares of this store's queues. */

@@ -1,13 +1,12 @@
 package io.cdioutbox.internal.settings;
 
-import io.cdioutbox.internal.handler.Pacing;
-
 import static io.cdioutbox.spi.SettingFormats.count;
 import static io.cdioutbox.spi.SettingFormats.duration;
 import static io.cdioutbox.spi.SettingFormats.flag;
 import static io.cdioutbox.spi.SettingFormats.oneOf;
 import static io.cdioutbox.spi.SettingFormats.size;
 
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.jdbc.dialect.Dialects;
 import io.cdioutbox.spi.Setting;
 import java.nio.file.InvalidPathException;

@@ -23,7 +23,8 @@ class PacingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {" ", "10", "/s", "0/s", "-1/s", "0.5/s", "10/ms", "10/d", "1000001/s", "99999999999999999999/s"})
+    @ValueSource(
+            strings = {" ", "10", "/s", "0/s", "-1/s", "0.5/s", "10/ms", "10/d", "1000001/s", "99999999999999999999/s"})
     void anythingElseIsRefusedWithTheRemedy(String rate) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Pacing.intervalOf(rate))

@@ -84,8 +84,10 @@ abstract class StoreContract {
 
         assertThat(store.replaceReservation(QUEUE, null, first)).isTrue();
         assertThat(store.replaceReservation(QUEUE, null, second)).isFalse();
-        assertThat(store.replaceReservation(QUEUE, new Reservation("a", 11), second)).isFalse();
-        assertThat(store.replaceReservation(QUEUE, new Reservation("b", 10), second)).isFalse();
+        assertThat(store.replaceReservation(QUEUE, new Reservation("a", 11), second))
+                .isFalse();
+        assertThat(store.replaceReservation(QUEUE, new Reservation("b", 10), second))
+                .isFalse();
         assertThat(store.reservation(QUEUE)).contains(first);
         assertThat(store.replaceReservation(QUEUE, first, second)).isTrue();
 

@@ -81,7 +81,7 @@ final class Guarantees {
 
     private final List<Event> events = new ArrayList<>();
     private final Set<String> runningLanes = new HashSet<>();
-private final Map<String, Long> lastPacedCalls = new HashMap<>();
+    private final Map<String, Long> lastPacedCalls = new HashMap<>();
 
     /** For each name, the turn of its latest write or cancel. No earlier event may be written. */
     private final Map<String, Integer> settledTurns = new HashMap<>();

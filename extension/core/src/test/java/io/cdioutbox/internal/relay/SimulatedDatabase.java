@@ -43,7 +43,9 @@ final class SimulatedDatabase implements RowStore {
         REORDERED_LANES,
         ROWS_KNOWN_BY_ID_ALONE,
         NO_RECEIPT,
-        NO_GENERATIONS, NO_RESERVATION }
+        NO_GENERATIONS,
+        NO_RESERVATION
+    }
 
     record Stored(long lane, Row row) {}
 
@@ -66,7 +68,7 @@ final class SimulatedDatabase implements RowStore {
     final TreeMap<Long, Stored> rows = new TreeMap<>();
     final Map<String, Long> holds = new HashMap<>();
     final Map<String, Reservation> reservations = new HashMap<>();
-final StoreId id;
+    final StoreId id;
     final Names names = new Names(new SimulatedNames(this));
     Transaction current;
     long downUntil;
@@ -237,7 +239,8 @@ final StoreId id;
     @Override
     public List<Row> readOldest(String queue, Shards shards, long now, int limit) {
         return runnableHeads(queue, shards, now)
-                .sorted(Comparator.comparingLong(row -> Math.max(row.dueAt(), row.envelope().firedAt())))
+                .sorted(Comparator.comparingLong(
+                        row -> Math.max(row.dueAt(), row.envelope().firedAt())))
                 .limit(limit)
                 .toList();
     }
@@ -267,7 +270,7 @@ final StoreId id;
     @Override
     public boolean replaceReservation(String queue, Reservation expected, Reservation next) {
         boolean unchanged = Objects.equals(reservations.get(queue), expected);
-if (unchanged && sabotage != Sabotage.NO_RESERVATION) {
+        if (unchanged && sabotage != Sabotage.NO_RESERVATION) {
             reservations.put(queue, next);
         }
         return unchanged;

@@ -163,7 +163,8 @@ final class SimulatedNode implements RelayListener, WakeSignal {
                 concurrency,
                 5,
                 retry,
-                world.handlerTimeout, world.pacing.apply(queue),
+                world.handlerTimeout,
+                world.pacing.apply(queue),
                 inNoStore));
     }
 
@@ -209,8 +210,8 @@ final class SimulatedNode implements RelayListener, WakeSignal {
     }
 
     private void handle(SimulatedDatabase database, Handler handler, List<Row> rows) {
-requireAlive();
-world.guarantees.paced(handler, world.nanos());
+        requireAlive();
+        world.guarantees.paced(handler, world.nanos());
         Runnable ended = world.guarantees.called(this, database.id, rows, world.millis());
         try {
             duringCall.accept(rows.get(0));

@@ -73,8 +73,8 @@ final class Simulation {
 
     Duration lease = Duration.ofSeconds(2);
     Duration handlerTimeout;
-/** That of each queue of a new node. */
-Function<String, Pacing> pacing = queue -> new Pacing(Duration.ZERO, true);
+    /** That of each queue of a new node. */
+    Function<String, Pacing> pacing = queue -> new Pacing(Duration.ZERO, true);
     /** That of each new node, or 0 to leave it to the dice. */
     int concurrency;
 

@@ -80,7 +80,8 @@ class SimulationTest {
     void ratesHoldBesideTheOtherGuarantees() {
         assertGuaranteesKept(seed -> withRates(new Simulation(seed, 4, NONE)), Math.max(1, SCHEDULES / 40));
         assertGuaranteesKept(seed -> withRates(withStores(seed, NONE)), Math.max(1, SCHEDULES / 500));
-        assertGuaranteesKept(seed -> withRates(new Simulation(seed, 4, NONE).withNames()), Math.max(1, SCHEDULES / 100));
+        assertGuaranteesKept(
+                seed -> withRates(new Simulation(seed, 4, NONE).withNames()), Math.max(1, SCHEDULES / 100));
     }
 
     @Test

@@ -208,7 +208,18 @@ class StoredFormatTest {
         };
         var retry = new RetryPolicy(1, 1, Duration.ZERO, Duration.ZERO);
         var handler = new Handler(
-                "h", Set.of("h"), "q", Ordering.FIFO, true, false, 1, 1, retry, Duration.ZERO, Pacing.NONE, (rows, caller) -> {});
+                "h",
+                Set.of("h"),
+                "q",
+                Ordering.FIFO,
+                true,
+                false,
+                1,
+                1,
+                retry,
+                Duration.ZERO,
+                Pacing.NONE,
+                (rows, caller) -> {});
 
         Forwarder.inPlaceOf(
                         handler,

@@ -1,9 +1,5 @@
 package io.cdioutbox.internal.cdi.discovery;
 
-import io.cdioutbox.internal.handler.Pacing;
-
-import java.time.Duration;
-
 import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.Batch;
@@ -11,6 +7,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;
@@ -25,6 +22,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -223,7 +221,9 @@ public final class DurableObserver {
     /** The time between two calls that its {@code rate} asks for. Empty if it gives no rate, or a bad one. */
     public Optional<Duration> interval() {
         try {
-            return durable().rate().isEmpty() ? Optional.empty() : Optional.of(Pacing.intervalOf(durable().rate()));
+            return durable().rate().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Pacing.intervalOf(durable().rate()));
         } catch (IllegalArgumentException reportedByTheChecks) {
             return Optional.empty();
         }

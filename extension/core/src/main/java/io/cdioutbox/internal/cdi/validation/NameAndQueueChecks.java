@@ -63,7 +63,8 @@ final class NameAndQueueChecks {
                 .filter(member -> member.durable().concurrency() > 0)
                 .toList();
         requireSame(queue, "concurrency", limited, member -> member.durable().concurrency());
-        List<DurableObserver> rated = members.stream().filter(member -> member.interval().isPresent()).toList();
+        List<DurableObserver> rated =
+                members.stream().filter(member -> member.interval().isPresent()).toList();
         // 60/m and 1/s are the same rate.
         if (rated.stream().map(DurableObserver::interval).distinct().count() > 1) {
             requireSame(queue, "rate", rated, member -> member.durable().rate());

@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.cdi.validation;
 
-import io.cdioutbox.internal.handler.Pacing;
-
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
 import io.cdioutbox.internal.cdi.discovery.DurableMethods;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.payload.key.EventMember;
 import jakarta.enterprise.event.Reception;
@@ -46,7 +45,7 @@ final class ObserverChecks {
         checks.checkNumber("concurrency", checks.durable.concurrency());
         checks.checkNumber("batchSize", checks.durable.batchSize());
         checks.checkRate();
-checks.checkKeyAndId();
+        checks.checkKeyAndId();
         return checks.problems;
     }
 

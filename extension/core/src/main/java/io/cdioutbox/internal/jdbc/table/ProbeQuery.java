@@ -57,7 +57,8 @@ public final class ProbeQuery {
             return List.of();
         }
         List<Long> ids = chosen.stream().map(Candidate::id).toList();
-        Clause wanted = Clause.in("lane", chosen.stream().map(Candidate::lane).distinct().toList())
+        Clause wanted = Clause.in(
+                        "lane", chosen.stream().map(Candidate::lane).distinct().toList())
                 .and(Clause.in("id", ids));
         Sql read = Sql.indexed(DeliveryTable.SELECT + FROM + wanted.text());
         return jdbc.query(read, DeliveryTable::readRow, queue, wanted.values()).stream()

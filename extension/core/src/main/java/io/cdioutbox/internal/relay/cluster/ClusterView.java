@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.relay.cluster;
 
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.store.Shards;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +68,8 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
             return candidates.contains(node) ? Shards.ALL : Shards.NONE;
         }
         if (hasRate(node, queue)) {
-            // One node spaces all calls, so it needs no other's turns. The plain name gives it the queue in every store.
+            // One node spaces all calls, so it needs no other's turns. The plain name gives it the queue in every
+            // store.
             String name = QueueKeys.parse(queue).queue();
             String owner = Collections.max(candidates, Comparator.comparingLong(other -> score(other, name, 0)));
             return owner.equals(node) ? Shards.ALL : Shards.NONE;
@@ -118,13 +118,18 @@ public record ClusterView(Map<String, NodeAdvertisement> nodes) {
         List<String> workers = nodes.entrySet().stream()
                 .filter(node ->
                         node.getValue().worker() && node.getValue().served().contains(queue))
-                .map(Map.Entry::getKey).sorted().toList();
-        List<String> rated = workers.stream().filter(node -> hasRate(node, queue)).toList();
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        List<String> rated =
+                workers.stream().filter(node -> hasRate(node, queue)).toList();
         return rated.isEmpty() ? workers : rated;
     }
 
     private boolean hasRate(String node, String queue) {
-        return requireNonNull(nodes.get(node)).rated().contains(QueueKeys.parse(queue).queue());
+        return requireNonNull(nodes.get(node))
+                .rated()
+                .contains(QueueKeys.parse(queue).queue());
     }
 
     /** Must be the same on every JVM and in every release, or nodes would disagree about their shares. */

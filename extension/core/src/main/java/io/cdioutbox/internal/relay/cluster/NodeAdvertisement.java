@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.cluster;
 
-import java.util.TreeSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.Ordering;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,7 +37,9 @@ public record NodeAdvertisement(
         Set<DeclaredHandler> handlers,
         Set<String> served,
         Map<String, Shards> claims,
-        Map<String, Need> needs, Set<String> rated, int schema) {
+        Map<String, Need> needs,
+        Set<String> rated,
+        int schema) {
 
     /** A queue with no rows, and a name that no application can use. The owner of its shard 0 runs exclusive tasks. */
     public static final String EXCLUSIVE_TASKS = "";
@@ -50,8 +51,6 @@ public record NodeAdvertisement(
     private static final String RATE = "\u001frate ";
 
     private static final String TURN_OF_RATE = Long.toString(Long.MAX_VALUE / 2);
-
-    
 
     /** A handler's names, and where its rows are stored. */
     public record DeclaredHandler(Set<String> names, String queue, Ordering ordering) {}
@@ -129,7 +128,7 @@ public record NodeAdvertisement(
         var served = new HashSet<String>();
         var claims = new HashMap<String, Shards>();
         var needs = new HashMap<String, Need>();
-var rated = new HashSet<String>();
+        var rated = new HashSet<String>();
         for (String line : text.split("\n", -1)) {
             List<String> words = Arrays.stream(line.split(" ", -1))
                     .map(word -> URLDecoder.decode(word, UTF_8))

@@ -1,9 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.RetryLater;
-
-import java.util.List;
-
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +7,7 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Failure;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.RetryLater;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.failure.LogThrottle;
@@ -24,6 +21,7 @@ import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.StoreNames;
 import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.store.Transactions;
+import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 

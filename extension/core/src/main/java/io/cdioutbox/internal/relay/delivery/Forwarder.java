@@ -1,7 +1,5 @@
 package io.cdioutbox.internal.relay.delivery;
 
-import io.cdioutbox.internal.handler.Pacing;
-
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +8,7 @@ import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Envelope;
@@ -84,7 +83,8 @@ public final class Forwarder implements HandlerInvoker {
                 handler.concurrency(),
                 BATCH_SIZE,
                 new RetryPolicy(RetryPolicy.ENDLESS, RetryPolicy.ENDLESS, retry.initialDelay(), retry.maxDelay()),
-                Transactions.TIMEOUT.multipliedBy(2), Pacing.NONE,
+                Transactions.TIMEOUT.multipliedBy(2),
+                Pacing.NONE,
                 new Forwarder(handler, target, time));
     }
 

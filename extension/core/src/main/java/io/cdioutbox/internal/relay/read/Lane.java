@@ -1,8 +1,7 @@
 package io.cdioutbox.internal.relay.read;
 
-import java.time.Duration;
-
 import io.cdioutbox.internal.store.Row;
+import java.time.Duration;
 import java.util.ArrayDeque;
 
 /** The rows in memory that must run one after another: a prefix of an ordered lane, or one unordered row. */

@@ -31,7 +31,7 @@ public final class QueueReader {
     private final Set<String> missingHandlers = new HashSet<>();
     private long promoteAt = Long.MAX_VALUE;
     private long nextSearchAt;
-private boolean promoting;
+    private boolean promoting;
     private boolean reading;
     private Shards readFor = Shards.NONE;
     private boolean pageIsStale;
@@ -52,7 +52,7 @@ private boolean promoting;
         this.time = time;
         this.uncounted = uncounted;
         this.yielding = yielding;
-nextSearchAt = time.nanos();
+        nextSearchAt = time.nanos();
     }
 
     public void hint(Hint hint, Shards owned) {

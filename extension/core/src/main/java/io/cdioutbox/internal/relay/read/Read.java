@@ -1,10 +1,9 @@
 package io.cdioutbox.internal.relay.read;
 
-import java.util.LinkedHashMap;
-
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 

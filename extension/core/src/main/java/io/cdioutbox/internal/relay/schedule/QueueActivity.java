@@ -13,4 +13,10 @@ import java.util.Set;
  * @param waitsForTurn whether its rows wait for the queue's rate or brake
  * @param cannotReserve whether the queue has a rate, and the statements that reserve its turns fail
  */
-public record QueueActivity(Shards owned, long outcomes, Set<Long> longCalls, boolean nodeIsFull, boolean waitsForTurn, boolean cannotReserve) {}
+public record QueueActivity(
+        Shards owned,
+        long outcomes,
+        Set<Long> longCalls,
+        boolean nodeIsFull,
+        boolean waitsForTurn,
+        boolean cannotReserve) {}

@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
@@ -32,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What this node knows of one queue, and what it may do there next. Guarded by the scheduler's lock. */
 final class QueueState {
-    
 
     /**
      * After a crash, the start of each attempt is recorded for one full scan, which reaches the head of every lane, and
@@ -52,7 +50,7 @@ final class QueueState {
     final SharedAcknowledgements acknowledgements;
     final QueueReader reader;
     final RowBuffer buffer;
-final QueuePacing pacing;
+    final QueuePacing pacing;
 
     int running;
     int unreported;
@@ -104,7 +102,7 @@ final QueuePacing pacing;
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
         buffer = new RowBuffer(plan);
         reader = new QueueReader(plan, buffer, handlers, time, store.services.uncounted(), yielding);
-pacing = new QueuePacing(this, rates);
+        pacing = new QueuePacing(this, rates);
     }
 
     Shards owned() {
@@ -277,7 +275,7 @@ pacing = new QueuePacing(this, rates);
         List<Row> rows = buffer.take(lane, limit, characters, fits);
         var job = new Job(name, handler, rows, startsToRecord > 0 || runsAlone(head), cancelled, now);
         // The other lanes of a batch that has a rate may have waited longer than the first.
-job.isStale = lane.isStale(now) || (rows.size() > 1 && handler.pacing().hasRate());
+        job.isStale = lane.isStale(now) || (rows.size() > 1 && handler.pacing().hasRate());
         pacing.jobBegins(job, now);
         if (plan.hasEnded(recordStartsUntilScan)) {
             startsToRecord = Math.max(0, startsToRecord - rows.size());

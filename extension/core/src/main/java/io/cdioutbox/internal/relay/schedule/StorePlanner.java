@@ -77,8 +77,8 @@ public final class StorePlanner {
         time = services.time();
         uncounted = services.uncounted();
         hintedAt = time.nanos();
-node.rates.storeAdded(services);
-}
+        node.rates.storeAdded(services);
+    }
 
     public void hint(Collection<Hint> hints) {
         hintedAt = time.nanos();
@@ -139,12 +139,17 @@ node.rates.storeAdded(services);
     }
 
     boolean isDispatching(String queue) {
-        return !dispatches.isEmpty() && services.withFormerQueues(dispatchedQueues()).contains(queue);
+        return !dispatches.isEmpty()
+                && services.withFormerQueues(dispatchedQueues()).contains(queue);
     }
 
     /** The queues that the brake slows on this node. */
     public List<String> brakedQueues() {
-        return queues.values().stream().filter(queue -> queue.pacing.brake.isEngaged()).map(queue -> queue.name).sorted().toList();
+        return queues.values().stream()
+                .filter(queue -> queue.pacing.brake.isEngaged())
+                .map(queue -> queue.name)
+                .sorted()
+                .toList();
     }
 
     public boolean anyQueueWaitsForPoll() {
@@ -155,7 +160,9 @@ node.rates.storeAdded(services);
         return reports == 0
                 && names.stream()
                         .map(queues::get)
-                        .noneMatch(queue -> queue != null && ((node.active.contains(queue) && !queue.pacing.isBetweenTurns()) || queue.waitsForPoll()));
+                        .noneMatch(queue -> queue != null
+                                && ((node.active.contains(queue) && !queue.pacing.isBetweenTurns())
+                                        || queue.waitsForPoll()));
     }
 
     public boolean isClosed() {
@@ -172,8 +179,15 @@ node.rates.storeAdded(services);
         QueueState queue = queues.get(name);
         boolean full = node.limiter.isAtCeiling() || node.limiter.roomForPayloads(this, node.stores.size()) <= 0;
         Shards owned = node.owned(QueueKeys.inLease(services.id(), name));
-        return queue == null ? new QueueActivity(owned, 0, longCalls, full, false, false)
- : new QueueActivity(owned, queue.outcomes, longCalls, full, queue.pacing.waitsForTurn(time.nanos()), queue.pacing.cannotReserve());
+        return queue == null
+                ? new QueueActivity(owned, 0, longCalls, full, false, false)
+                : new QueueActivity(
+                        owned,
+                        queue.outcomes,
+                        longCalls,
+                        full,
+                        queue.pacing.waitsForTurn(time.nanos()),
+                        queue.pacing.cannotReserve());
     }
 
     List<Job> runningJobs() {

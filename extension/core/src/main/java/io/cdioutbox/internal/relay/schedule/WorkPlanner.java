@@ -31,7 +31,7 @@ public final class WorkPlanner {
     }
 
     final ConcurrencyLimiter limiter;
-final RateLimiters rates;
+    final RateLimiters rates;
     final StatementLimit reads = new StatementLimit(READS_AT_ONCE);
     final Set<StorePlanner> stores = new LinkedHashSet<>();
     /** The queues that may have something to do. The one that started a job longest ago comes first. */
@@ -48,7 +48,7 @@ final RateLimiters rates;
         this.time = time;
         this.guard = guard;
         this.limiter = limiter;
-rates = new RateLimiters(node);
+        rates = new RateLimiters(node);
     }
 
     /** Drops the rows that wait in memory, and has the running jobs start no further call. */
@@ -111,7 +111,10 @@ rates = new RateLimiters(node);
 
     /** Whether slow calls have taken the last slot, while a queue has events ready and no call at all. */
     boolean isStarvingAQueue() {
-        return limiter.isAtCeiling() && active.stream().anyMatch(queue -> queue.running == 0 && queue.hasReadyRows() && !queue.pacing.waitsForTurn(time.nanos()));
+        return limiter.isAtCeiling()
+                && active.stream()
+                        .anyMatch(queue ->
+                                queue.running == 0 && queue.hasReadyRows() && !queue.pacing.waitsForTurn(time.nanos()));
     }
 
     /** Starts again as a node that owns nothing until its next heartbeat. None of its tasks may be under way. */
@@ -120,13 +123,13 @@ rates = new RateLimiters(node);
         active.clear();
         owned.clear();
         limiter.clear();
-rates.reset();
+        rates.reset();
         reads.clear();
     }
 
     /** Adds every task that may start now. Jobs come first, since a worker that asks runs the first task itself. */
     void addDue(List<Task> tasks) {
-rates.addReleases(tasks, guard.wantsWork());
+        rates.addReleases(tasks, guard.wantsWork());
         if (active.isEmpty()) {
             return;
         }
@@ -147,13 +150,13 @@ rates.addReleases(tasks, guard.wantsWork());
             long nowMillis = store.nowMillis();
             if (mayStart && queue.isOpen(nowMillis)) {
                 queue.releaseYielding(now, nowMillis);
-queue.pacing.addTasks(tasks, now);
+                queue.pacing.addTasks(tasks, now);
                 store.addReads(tasks, queue, footprint > MEMORY_FOR_ROWS, now);
             }
             store.addAcknowledgement(tasks, queue, now);
             boolean idle = !queue.findWork(now, nowMillis);
             store.addReport(tasks, queue, idle || queue.pacing.isBetweenTurns(), now);
-queue.pacing.brake.addLogging(tasks);
+            queue.pacing.brake.addLogging(tasks);
             if (idle) {
                 it.remove();
                 migrating = store.services.migrations().any() ? with(migrating, store) : migrating;
@@ -209,7 +212,7 @@ queue.pacing.brake.addLogging(tasks);
                     && (next == null || queue.running < next.running)
                     && queue.isOpen(queue.store.nowMillis())
                     && queue.pacing.allowsJob(now)
-&& !cannotStart.contains(queue)
+                    && !cannotStart.contains(queue)
                     && limiter.hasRoomFor(queue, competing, stores.size(), now)) {
                 next = queue;
             }

@@ -27,7 +27,10 @@ class RelayLockTest {
     private static final DescribedPredicate<JavaClass> GUARDED = belongToAnyOf(
                     WorkPlanner.class,
                     StorePlanner.class,
-                    QueueState.class, QueuePacing.class, Brake.class, RateLimiters.class,
+                    QueueState.class,
+                    QueuePacing.class,
+                    Brake.class,
+                    RateLimiters.class,
                     ConcurrencyLimiter.class,
                     SharedAcknowledgements.class,
                     Task.class,
