@@ -41,8 +41,7 @@ final class TextSearch {
             new Replacement("\\u000", "\2"),
             new Replacement("\\u001", "\3"));
 
-    private static final IntPredicate NON_ASCII = c -> c > 0x7F;
-    private static final IntPredicate HTML = c -> "<>&='\u2028\u2029".indexOf(c) >= 0;
+    private static final String HTML = "<>&='\u2028\u2029";
 
     private TextSearch() {}
 
@@ -110,7 +109,7 @@ final class TextSearch {
         if (!ownSerializer) {
             return Stream.of(escape(text, c -> false, HexFormat.of()));
         }
-        return Stream.<IntPredicate>of(c -> false, HTML, NON_ASCII)
+        return Stream.<IntPredicate>of(c -> false, c -> HTML.indexOf(c) >= 0, c -> c > 0x7F)
                 .flatMap(also -> Stream.of(HexFormat.of(), HexFormat.of().withUpperCase())
                         .map(hex -> escape(text, also, hex)));
     }
