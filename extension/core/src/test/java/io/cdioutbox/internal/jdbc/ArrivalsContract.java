@@ -41,18 +41,17 @@ abstract class ArrivalsContract {
     void twoNodesThatSendTheSameRowsAtOnceStoreThemOnce() {
         int rounds = 10;
         List<Arrival> sent = sent(10 * rounds);
-        var start = new CyclicBarrier(2);
 
-        try (Node peer = node.peer(2)) {
-            Node.atOnce(2, sender -> {
-                for (int round = 0; round < rounds; round++) {
+        try (Node peer = node.peer(1)) {
+            List<Arrivals> senders = List.of(arrivals, peer.database.arrivals());
+            for (int round = 0; round < rounds; round++) {
+                var start = new CyclicBarrier(2);
+                List<Arrival> rows = sent.subList(10 * round, 10 * round + 10);
+                Node.atOnce(2, sender -> {
                     await(start);
-                    peer.database
-                            .arrivals()
-                            .receive(sent.subList(10 * round, 10 * round + (sender == 0 ? 6 : 10)), () -> {});
-                }
-                return true;
-            });
+                    return senders.get(sender).receive(sender == 0 ? rows.subList(0, 6) : rows, () -> {});
+                });
+            }
         }
 
         assertHasArrived(sent);

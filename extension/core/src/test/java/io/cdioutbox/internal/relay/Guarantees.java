@@ -6,6 +6,7 @@ import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -240,8 +241,10 @@ final class Guarantees {
                 failure.exception().endsWith("EventChanged") && events.stream().anyMatch(event -> event.changesItself);
         // A transaction may keep a name locked for longer than the free retries last.
         boolean nameWasLocked = failure.trace().contains("The name is locked");
+        // The connection may happen to break in one call after another, while all other statements succeed.
+        boolean hadFreeRetries = failure.exception().equals(StoreException.class.getName()) && of(row).calls > 2;
         require(
-                counts || crashed || changedItself || nameWasLocked,
+                counts || crashed || changedItself || nameWasLocked || hadFreeRetries,
                 of(row),
                 "spent an attempt on " + failure.exception());
     }
