@@ -83,6 +83,56 @@ class BrakeTest {
     }
 
     @Test
+    void probesThatAreFarApartStillAlternate() {
+        start(true);
+        List<Guarantees.Event> old = commit("keyed", 400, 400);
+        pass(2);
+        called.clear();
+
+        for (int probe = 0; probe < 20; probe++) {
+            world.commit(node, "keyed", "new " + probe);
+            world.pass(2000);
+        }
+
+        assertThat(called).hasSize(20).filteredOn(old::contains).hasSizeBetween(9, 11);
+    }
+
+    @Test
+    void aRowThatWasSetAsideBehindTheProbesJoinsNoBatchWhenItLetsGo() {
+        start(true);
+        List<Guarantees.Event> setAside = commit("keyed batch", 600, 600);
+        pass(5);
+        List.copyOf(world.database.rows.keySet()).forEach(world.database::setAside);
+        List<Guarantees.Event> good = world.commit(node, "keyed batch", "good 1", "good 2");
+        fails = setAside::contains;
+        // Rows that were read in the last second may still be called.
+        world.pass(1001);
+        List<Integer> calls = setAside.stream().map(event -> event.calls).toList();
+
+        pass(3);
+
+        assertThat(good).allMatch(event -> event.acknowledged);
+        assertThat(setAside).extracting(event -> event.calls).isEqualTo(calls);
+    }
+
+    @Test
+    void itLetsGoWhenNoEventMayRun() {
+        start(true);
+        commit("keyed", 300, 300);
+        pass(2);
+        assertThat(node.store.status().braked()).isNotEmpty();
+
+        for (SimulatedDatabase.Stored stored : List.copyOf(world.database.rows.values())) {
+            world.database.holdEvent(stored.row(), world.millis() + 3_600_000);
+        }
+        node.store.rowsChanged();
+        pass(5);
+
+        assertThat(world.database.rows).hasSize(300);
+        assertThat(node.store.status().braked()).isEmpty();
+    }
+
+    @Test
     void aFewEventsThatKeepFailingDoNotEngageIt() {
         start(true);
         commit("keyed", 30, 30);

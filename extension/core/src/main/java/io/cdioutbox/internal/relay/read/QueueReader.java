@@ -31,6 +31,7 @@ public final class QueueReader {
     private final Set<String> missingHandlers = new HashSet<>();
     private long promoteAt = Long.MAX_VALUE;
     private long nextSearchAt;
+    private boolean oldestFirst;
     private boolean promoting;
     private boolean reading;
     private Shards readFor = Shards.NONE;
@@ -156,7 +157,12 @@ public final class QueueReader {
     /** Begins a read whose rows go before all others in memory, unless it is too early for that. */
     @Nullable
     public Read beginSearch(Shards owned, long now, long nowMillis) {
-        return begin(reading || now - nextSearchAt < 0 ? null : new Read.Probes(owned, nowMillis), owned);
+        if (reading || now - nextSearchAt < 0) {
+            return null;
+        }
+        // Where calls are slow, only the first row of each search is probed.
+        oldestFirst = !oldestFirst;
+        return begin(new Read.Probes(owned, nowMillis, oldestFirst), owned);
     }
 
     private @Nullable Read begin(@Nullable Read read, Shards owned) {

@@ -40,7 +40,7 @@ public sealed interface Read {
     }
 
     /** The next probes of a braked queue: the newest and the oldest rows that may run, in turn, each from its own lane. */
-    record Probes(Shards shards, long nowMillis) implements Read {
+    record Probes(Shards shards, long nowMillis, boolean oldestFirst) implements Read {
         private static final int OF_EACH = 32;
 
         /** Zero, since the page ends within each of its lanes. */
@@ -53,9 +53,10 @@ public sealed interface Read {
         public List<Row> fetch(RowStore store, String queue) {
             List<Row> oldest = store.readOldest(queue, shards, nowMillis, OF_EACH);
             List<Row> newest = store.readNewest(queue, shards, nowMillis, OF_EACH);
+            List<List<Row>> ends = oldestFirst ? List.of(oldest, newest) : List.of(newest, oldest);
             var byLane = new LinkedHashMap<Long, Row>();
             for (int i = 0; i < OF_EACH; i++) {
-                for (List<Row> rows : List.of(newest, oldest)) {
+                for (List<Row> rows : ends) {
                     if (i < rows.size()) {
                         byLane.putIfAbsent(rows.get(i).laneKey(), rows.get(i));
                     }

@@ -149,6 +149,16 @@ public final class RowBuffer {
         return row;
     }
 
+    /** Whether any of these rows, which have been taken, was read so long ago that it may have changed. */
+    public boolean anyIsStale(List<Row> rows, long now) {
+        for (Row row : rows) {
+            if (requireNonNull(lanes.get(row.laneKey())).isStale(now)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Lets a busy lane go on, now that what was taken from it has been deleted. */
     public void advance(long laneKey) {
         Lane lane = requireNonNull(lanes.get(laneKey));

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Slows one queue of one store to a few probes a second while all of its calls on this node fail. The first call that
- * succeeds releases it. Guarded by the scheduler's lock.
+ * Slows one queue of one store to a few probes a second while all of its calls on this node fail. It lets go at the
+ * first call that succeeds, or when nothing is left to probe. Guarded by the scheduler's lock.
  */
 final class Brake {
     private static final System.Logger LOG = System.getLogger(Brake.class.getName());
@@ -25,6 +25,7 @@ final class Brake {
     private static final int FAILED_EVENTS = 200;
     private static final long BETWEEN_PROBES = MILLISECONDS.toNanos(200);
     private static final long BETWEEN_SEARCHES = SECONDS.toNanos(1);
+    private static final long LONGEST_IDLE = SECONDS.toNanos(3);
 
     private final String queue;
     private final StoreServices store;
@@ -37,6 +38,7 @@ final class Brake {
     private Level levelOfRelease = INFO;
     private long nextProbeAt;
     private long nextSearchAt;
+    private long lastJobEndedAt;
     private boolean probedSinceSearch;
 
     Brake(String queue, StoreServices store) {
@@ -57,6 +59,16 @@ final class Brake {
             if (failed.size() >= FAILED_EVENTS) {
                 engage();
             }
+        }
+        if (engaged) {
+            lastJobEndedAt = store.time().nanos();
+        }
+    }
+
+    /** With nothing to probe, it could not notice that the receiver has returned. */
+    void queueIsIdle(long now) {
+        if (engaged && now - lastJobEndedAt >= LONGEST_IDLE) {
+            release("no event may run now");
         }
     }
 

@@ -274,8 +274,8 @@ final class QueueState {
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
         List<Row> rows = buffer.take(lane, limit, characters, fits);
         var job = new Job(name, handler, rows, startsToRecord > 0 || runsAlone(head), cancelled, now);
-        // The other lanes of a batch that has a rate may have waited longer than the first.
-        job.isStale = lane.isStale(now) || (rows.size() > 1 && handler.pacing().hasRate());
+        // The other lanes of a batch may have waited longer than the first.
+        job.isStale = rows.size() == 1 ? lane.isStale(now) : buffer.anyIsStale(rows, now);
         pacing.jobBegins(job, now);
         if (plan.hasEnded(recordStartsUntilScan)) {
             startsToRecord = Math.max(0, startsToRecord - rows.size());

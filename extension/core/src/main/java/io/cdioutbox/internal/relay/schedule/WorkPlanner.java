@@ -156,11 +156,12 @@ public final class WorkPlanner {
             store.addAcknowledgement(tasks, queue, now);
             boolean idle = !queue.findWork(now, nowMillis);
             store.addReport(tasks, queue, idle || queue.pacing.isBetweenTurns(), now);
-            queue.pacing.brake.addLogging(tasks);
             if (idle) {
+                queue.pacing.brake.queueIsIdle(now);
                 it.remove();
                 migrating = store.services.migrations().any() ? with(migrating, store) : migrating;
             }
+            queue.pacing.brake.addLogging(tasks);
         }
         retryDeferred(migrating, tasks);
     }
