@@ -114,6 +114,18 @@ class PacingTest extends OnPostgres {
     }
 
     @Test
+    void aDispatchThatCannotReserveItsTurnsSaysSo() {
+        start(manual(Shipping.class).bean(Carrier.class, carrier));
+        fire(1);
+        database.execute("ALTER TABLE outbox_rate RENAME TO elsewhere");
+
+        assertThatThrownBy(this::dispatch).hasMessageContaining("The dispatch was cut short");
+
+        database.execute("ALTER TABLE elsewhere RENAME TO outbox_rate");
+        await().ignoreException(IllegalStateException.class).until(() -> dispatch() == 1);
+    }
+
+    @Test
     void aRateFollowsTheApplicationsClockAndCountsRetries() {
         start(manual(Shipping.class)
                 .bean(Carrier.class, carrier)
@@ -217,13 +229,6 @@ class PacingTest extends OnPostgres {
     /** A busy machine may delay a call on its way into the handler, but no call can come earlier than this. */
     private void assertSpacedSince(long begun, Duration interval) {
         List<Long> times = callTimes.stream().sorted().toList();
-        System.out.println("RATE " + interval + " "
-                + (times.size() - 51) * 1e9 / (times.get(times.size() - 1) - times.get(50)) + " median gap "
-                + IntStream.range(1, times.size())
-                        .mapToLong(i -> times.get(i) - times.get(i - 1))
-                        .sorted()
-                        .skip(times.size() / 2)
-                        .findFirst());
         for (int i = 0; i < times.size(); i++) {
             assertThat(times.get(i) - begun).isGreaterThanOrEqualTo(i * interval.toNanos());
         }

@@ -55,6 +55,7 @@ record DispatchRunner(
                 || planner.isClosed()
                 || tally.hasTargetFailed()
                 || (store.outage().isOngoing() && planner.anyQueueWaitsForPoll())
+                || planner.cannotReserve(queues)
                 || heartbeat.isFailing();
         while (!scheduler.await(
                 planner -> planner.isIdle(queues) || tally.isOvertaken() || cannotGoOn.test(planner), BETWEEN_CHECKS)) {

@@ -112,7 +112,16 @@ final class QueuePacing {
     }
 
     boolean cannotReserve() {
-        return rate != null && rate.isFailing();
+        return rate != null && rate.reservation.isFailing();
+    }
+
+    /** Whether rows are ready, and nothing happens until a failed reservation is tried again. */
+    boolean waitsForDefaultStore() {
+        return rate != null
+                && rate.reservation.isFailing()
+                && !rate.reservation.isStoring()
+                && queue.hasReadyRows()
+                && rate.isWorthWaitingFor();
     }
 
     /** Whether nothing is under way, and the next turn is so far away that others should not wait for it. */

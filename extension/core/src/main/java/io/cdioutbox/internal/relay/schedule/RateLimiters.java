@@ -42,7 +42,7 @@ final class RateLimiters {
     }
 
     boolean anyIsStoring() {
-        return byQueue.values().stream().anyMatch(RateLimiter::isStoring);
+        return byQueue.values().stream().anyMatch(limiter -> limiter.reservation.isStoring());
     }
 
     void reset() {

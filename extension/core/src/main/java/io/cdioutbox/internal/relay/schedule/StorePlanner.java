@@ -156,6 +156,11 @@ public final class StorePlanner {
         return queues.values().stream().anyMatch(QueueState::waitsForPoll);
     }
 
+    /** Whether one of these queues has a rate, and waits because its turns could not be reserved. */
+    public boolean cannotReserve(Collection<String> names) {
+        return names.stream().map(queues::get).anyMatch(queue -> queue != null && queue.pacing.waitsForDefaultStore());
+    }
+
     public boolean isIdle(Collection<String> names) {
         return reports == 0
                 && names.stream()
