@@ -225,6 +225,25 @@ class RateTest {
         assertThat(callers).hasSize(1);
     }
 
+    @Test
+    void aDatabaseThatIsSlowToReserveDoesNotStopTheQueue() {
+        SimulatedNode node = join("10/s");
+        long giveUpAt = world.nanos() + Duration.ofMinutes(1).toNanos();
+        node.beforeStatement = name -> {
+            if (name.equals("replaceReservation")) {
+                pass(2, 250);
+            }
+            if (name.equals("reservation") && world.nanos() > giveUpAt) {
+                throw new IllegalStateException("Ends a loop of reservations that are never used");
+            }
+        };
+        world.commit(node, "unordered", times(3, "k"));
+
+        pass(10, 250);
+
+        assertThat(callers).hasSize(3);
+    }
+
     private SimulatedNode join(String rate) {
         world.pacing = queue -> new Pacing(Pacing.intervalOf(rate), true);
         SimulatedNode node = world.add(name -> new SimulatedNode(world, name, 0, false));

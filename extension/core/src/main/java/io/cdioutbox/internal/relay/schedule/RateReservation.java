@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * call it. Instants are those of the {@link RateClock}.
  */
 final class RateReservation {
-    /** How long a reservation lasts. After a crash, the next node loses this much at most. */
+    /** How long a reservation lasts. After a crash, the next node loses what is left of it. */
     private static final long RESERVED = SECONDS.toNanos(1);
+    /** A reservation is longer by what the last took to store, up to this. Otherwise it might end before it is stored. */
+    private static final long LONGEST_WRITE = SECONDS.toNanos(30);
     /** How long before its turn a node reserves. */
     private static final long AHEAD = MILLISECONDS.toNanos(250);
     /** A node that waits for another reserves earlier, so that they alternate. */
@@ -44,6 +46,7 @@ final class RateReservation {
     /** When another node's reservation, which this node could not yet follow, allows a call. */
     private long freeAt = LONG_AGO;
 
+    private long writeTook;
     private boolean storing;
     private boolean failing;
     /** When the last try to reserve ended, on the monotonic clock. */
@@ -146,13 +149,15 @@ final class RateReservation {
             if (turn - now > AHEAD_OF_OTHER) {
                 return;
             }
-            until = turn + RESERVED;
+            until = turn + RESERVED + writeTook;
         }
         var next = new Reservation(node, clock.toMillis(until));
+        long writtenAt = time.nanos();
         if (store.store().replaceReservation(queue, stored, next)) {
             synchronized (this) {
                 held = next;
                 heldUntil = until;
+                writeTook = Math.min(time.nanos() - writtenAt, LONGEST_WRITE);
             }
         }
     }
