@@ -13,11 +13,8 @@ import org.junit.jupiter.api.Test;
 
 /** The rate is so slow that no handover takes an interval, and the test moves the clock to each turn. */
 class RateTest {
-    private static final Map<String, String> SETTINGS = Map.of(
-            "outbox.lease-duration",
-            Cluster.LEASE.toString(),
-            "outbox.queue." + Notes.QUEUE + ".rate",
-            "1/h");
+    private static final Map<String, String> SETTINGS =
+            Map.of("outbox.lease-duration", Cluster.LEASE.toString(), "outbox.queue." + Notes.QUEUE + ".rate", "1/h");
 
     private volatile Duration skipped = Duration.ZERO;
 
@@ -41,8 +38,8 @@ class RateTest {
     }
 
     private OutboxNode join(Cluster cluster, String name) {
-        return cluster.start(
-                name, Notes.application().bean(OutboxClock.class, () -> Instant.now().plus(skipped)));
+        return cluster.start(name, Notes.application().bean(OutboxClock.class, () -> Instant.now()
+                .plus(skipped)));
     }
 
     /** A dispatch returns once the node has made every call that it may. */
