@@ -43,6 +43,7 @@ public interface Outbox extends HistorySource {
      * @param type the class of the event itself, and not a supertype
      * @return whether there was a copy to remove
      * @throws IllegalArgumentException if the type is abstract, or the name is null or has no stable text
+     * @throws IllegalStateException if the caller's transaction has ended, as in a plain {@code AFTER_SUCCESS} observer
      */
     boolean cancel(Class<?> type, Object name);
 

@@ -1,5 +1,6 @@
 package io.cdioutbox.weld;
 
+import static jakarta.enterprise.event.TransactionPhase.AFTER_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,6 +36,25 @@ class NamedEventsTest extends OnPostgres {
         @Durable(name = "audit")
         void on(@Observes Batch<Reindex> batch, Journal journal) {
             batch.events().forEach(event -> journal.handle("audit " + event.text()));
+        }
+    }
+
+    @ApplicationScoped
+    static class Upload {
+        @Durable(transactional = false)
+        void on(@Observes Reindex event, Script script) {
+            script.act(event.text().strip());
+        }
+    }
+
+    @ApplicationScoped
+    static class CancelsTooLate {
+        void on(@Observes(during = AFTER_SUCCESS) Invoice event, Outbox outbox, Script script) {
+            try {
+                script.see(outbox.cancel(Reindex.class, 7));
+            } catch (IllegalStateException e) {
+                script.see(e);
+            }
         }
     }
 
@@ -177,6 +197,35 @@ class NamedEventsTest extends OnPostgres {
         await().until(() -> outbox.dispatch() != null && waiting().isEmpty());
 
         assertThat(written()).containsExactly("1", "2", "3", "4");
+    }
+
+    @Test
+    void aLargeEventThatIsReplacedDuringACallWithNoTransactionEntersTheHistory() {
+        var gate = script.block("large");
+        start(working(Upload.class).setting("outbox.history.enabled", "true"));
+        replace("large" + " ".repeat(5000));
+        gate.awaitReached();
+
+        fire("later", firing -> firing.replacing(7).delay(Duration.ofDays(1)));
+        gate.open();
+
+        await().untilAsserted(() -> assertThat(outbox.history(Filter.all()).list())
+                .singleElement()
+                .matches(delivered -> delivered.event().payload().length() > 5000));
+    }
+
+    @Test
+    void aCancelAfterItsTransactionHasEndedIsRefused() {
+        start(manual(Index.class, CancelsTooLate.class));
+        replace("waits");
+
+        node.fire(new Invoice("a"));
+
+        assertThat(script.seen(Throwable.class))
+                .singleElement()
+                .asString()
+                .contains("cancel", "has ended", "REQUIRES_NEW");
+        assertThat(waiting()).hasSize(1);
     }
 
     @Test

@@ -186,7 +186,7 @@ public final class Publisher {
                     + type.getName() + " is only a supertype. Call it for each class of event.");
         }
         List<String> hashes = NameTable.hashes(codec.names(type), EventMember.nameText(name));
-        return writer.change(store, pending -> {
+        return writer.cancel(store, pending -> {
             kit.ifPresent(watching -> watching.cancelling(store.id(), hashes.get(0)));
             return pending.cancel(hashes, spared);
         });

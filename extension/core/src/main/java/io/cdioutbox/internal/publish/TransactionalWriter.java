@@ -44,11 +44,20 @@ public final class TransactionalWriter {
         return orRollBack(registry, () -> storing.test(pendingRows(registry, store.get())));
     }
 
-    /** Returns the result of {@code change}. In a transaction that can only roll back, it skips that and returns false. */
-    boolean change(StoreRuntime store, Predicate<PendingRows> change) {
+    /**
+     * Returns the result of {@code cancelling}. In a transaction that can only roll back, it skips that and returns false.
+     */
+    boolean cancel(StoreRuntime store, Predicate<PendingRows> cancelling) {
         TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-        return registry.getTransactionStatus() == Status.STATUS_ACTIVE
-                && orRollBack(registry, () -> change.test(pendingRows(registry, store)));
+        int status = registry.getTransactionStatus();
+        if (status == Status.STATUS_MARKED_ROLLBACK) {
+            return false;
+        }
+        if (status != Status.STATUS_ACTIVE) {
+            throw new IllegalStateException("cancel is part of the caller's JTA transaction, but that has ended or timed"
+                    + " out. To cancel after it, use a method that is @Transactional(REQUIRES_NEW).");
+        }
+        return orRollBack(registry, () -> cancelling.test(pendingRows(registry, store)));
     }
 
     /** Joins the calling thread's transaction now, so that a later {@code fire} asks for no connection. */

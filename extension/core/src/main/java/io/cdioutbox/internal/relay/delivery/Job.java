@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.store.Row;
+import io.cdioutbox.internal.store.name.NameMark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -85,8 +86,9 @@ public final class Job {
         return cancelled.get();
     }
 
+    /** A named row does not: its name may be locked for long, and if it is replaced, only the worker has its body. */
     public boolean sharesAcknowledgement() {
-        return handler.sharesAcknowledgements() && !recordsStart;
+        return handler.sharesAcknowledgements() && !recordsStart && !NameMark.isOn(rows.get(0).envelope());
     }
 
     public boolean retriesCrash() {
