@@ -154,8 +154,11 @@ final class JdbcStore implements RowStore {
     }
 
     @Override
-    public boolean acknowledge(List<Row> rows) {
-        return names.acknowledge(rows, this::deleteDelivered, this::recordReplaced);
+    public boolean acknowledge(List<Row> rows, Runnable ifReplaced) {
+        return names.acknowledge(rows, this::deleteDelivered, replaced -> {
+            recordReplaced(replaced);
+            ifReplaced.run();
+        });
     }
 
     /** The row is gone, so the history gets what the worker has of it. */

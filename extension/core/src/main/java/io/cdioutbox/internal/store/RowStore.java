@@ -53,8 +53,14 @@ public interface RowStore {
     /**
      * Deletes those rows of one queue that are unchanged, and returns whether all were. A row that was replaced counts
      * as unchanged, once, until a later one of its name is acknowledged or cancelled.
+     *
+     * @param ifReplaced runs for each such row while its name is locked, and may throw
      */
-    boolean acknowledge(List<Row> rows);
+    boolean acknowledge(List<Row> rows, Runnable ifReplaced);
+
+    default boolean acknowledge(List<Row> rows) {
+        return acknowledge(rows, () -> {});
+    }
 
     /** Sets or clears {@link Row#startedBy()} in rows of one queue, keeping their revisions. */
     boolean markStarted(List<Row> rows, @Nullable String node);

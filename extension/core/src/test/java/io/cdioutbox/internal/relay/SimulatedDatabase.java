@@ -303,9 +303,11 @@ final class SimulatedDatabase implements RowStore {
     }
 
     @Override
-    public boolean acknowledge(List<Row> acknowledged) {
-        boolean all = names.acknowledge(
-                acknowledged, this::delete, row -> current.changes.add(() -> guarantees.acknowledged(row)));
+    public boolean acknowledge(List<Row> acknowledged, Runnable ifReplaced) {
+        boolean all = names.acknowledge(acknowledged, this::delete, row -> {
+            current.changes.add(() -> guarantees.acknowledged(row));
+            ifReplaced.run();
+        });
         return all
                 || (sabotage == Sabotage.NO_GENERATIONS
                         && acknowledged.stream().allMatch(row -> guarantees.of(row).withdrawn));

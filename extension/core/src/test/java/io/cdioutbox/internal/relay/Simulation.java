@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -345,13 +346,9 @@ final class Simulation {
         database.current = producer.transaction();
         try {
             if (random.nextInt(4) == 0) {
-                database.names.cancel(List.of(name), Set.of());
-                producer.transaction().changes.add(() -> guarantees.named(name, null));
+                cancel(producer, name);
             } else {
-                fire(producer, handler, "key " + random.nextInt(3), new NewRow.Name(List.of(name), handler.names()));
-                producer.transaction()
-                        .changes
-                        .add(() -> guarantees.named(name, producer.events().get(0)));
+                replace(producer, handler, "key " + random.nextInt(3), name);
             }
             producers.add(producer);
         } catch (StoreException locked) {
@@ -362,6 +359,46 @@ final class Simulation {
         if (producers.contains(producer) && random.nextBoolean()) {
             end(producer, true);
         }
+    }
+
+    private void cancel(Producer producer, String name) {
+        database.names.cancel(List.of(name), Set.of());
+        producer.transaction().changes.add(() -> guarantees.named(name, null));
+    }
+
+    private void replace(Producer producer, Handler handler, String key, String name) {
+        fire(producer, handler, key, new NewRow.Name(List.of(name), handler.names()));
+        producer.transaction()
+                .changes
+                .add(() -> guarantees.named(name, producer.events().get(0)));
+    }
+
+    /** For a scripted schedule: commits an event whose name is its key. */
+    Guarantees.Event commitReplacing(SimulatedNode node, String handler, String key) {
+        return commitAside(node, producer -> replace(producer, handlerOf(node, handler), key, key))
+                .get(0);
+    }
+
+    void commitCancel(SimulatedNode node, String key) {
+        commitAside(node, producer -> cancel(producer, key));
+    }
+
+    private List<Guarantees.Event> commitAside(SimulatedNode node, Consumer<Producer> work) {
+        Runnable resume = suspendTransaction();
+        var producer = new Producer(node, database);
+        database.current = producer.transaction();
+        work.accept(producer);
+        database.current = null;
+        end(producer, true);
+        resume.run();
+        return producer.events();
+    }
+
+    private static Handler handlerOf(SimulatedNode node, String name) {
+        return node.handlers.stream()
+                .filter(own -> own.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     private void fire(SimulatedNode node) {
@@ -394,11 +431,7 @@ final class Simulation {
 
     List<Guarantees.Event> commit(SimulatedNode node, StoreId store, String handler, String... keys) {
         var producer = new Producer(node, databases.get(store));
-        Handler named = node.handlers.stream()
-                .filter(own -> own.name().equals(handler))
-                .findFirst()
-                .orElseThrow();
-        Stream.of(keys).forEach(key -> fire(producer, named, key));
+        Stream.of(keys).forEach(key -> fire(producer, handlerOf(node, handler), key));
         end(producer, true);
         return producer.events();
     }

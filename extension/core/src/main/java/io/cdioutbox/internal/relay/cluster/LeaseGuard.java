@@ -19,7 +19,7 @@ public final class LeaseGuard {
     }
 
     /** It uses the monotonic clock, so that a node which was frozen sees at once that its lease has expired. */
-    boolean holdsLease() {
+    public boolean holdsLease() {
         return time.nanos() - leaseEndsAt < 0;
     }
 

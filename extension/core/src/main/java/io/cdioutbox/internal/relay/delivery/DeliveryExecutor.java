@@ -149,7 +149,10 @@ public final class DeliveryExecutor {
 
     /** Records the start if the job asks for that. The same statement shows whether stale rows are unchanged. */
     private boolean mayStart(Job job, List<Row> rows) {
-        return !(job.recordsStart || job.isStale) || store.markStarted(rows, job.recordsStart ? node : null);
+        if (job.recordsStart) {
+            return store.markStarted(rows, node);
+        }
+        return !job.isStale || store.markStarted(NamedRows.unchecked(rows), null);
     }
 
     private Outcome call(Job job, List<Row> rows) {
@@ -177,16 +180,23 @@ public final class DeliveryExecutor {
                         new IllegalStateException("The handler returned, but its transaction was marked for rollback"));
             }
         };
-        transactions.inNew(job.handler.timeout(), work, () -> acknowledge(rows, requireNonNull(intact.get())));
+        transactions.inNew(job.handler.timeout(), work, () -> acknowledge(job, rows, requireNonNull(intact.get())));
     }
 
-    private void acknowledge(List<Row> rows, BooleanSupplier intact) {
+    private void acknowledge(Job job, List<Row> rows, BooleanSupplier intact) {
         if (!intact.getAsBoolean()) {
             throw new Transactions.CommitFailed(new IllegalStateException("The database undid the handler's first"
                     + " writes. That follows a deadlock whose exception was caught: let it leave the handler."));
         }
-        if (!store.acknowledge(rows)) {
+        if (!store.acknowledge(rows, () -> requireLane(job))) {
             throw new EventChanged();
+        }
+    }
+
+    /** A replaced row no longer blocks its lane in the store, so another node may have gone on with the next one. */
+    private void requireLane(Job job) {
+        if (!guard.holdsLease() || job.isCancelled()) {
+            throw new LaneLost();
         }
     }
 
@@ -256,6 +266,9 @@ public final class DeliveryExecutor {
                     ? Optional.empty()
                     : Optional.of(holds.holdEvent(job, rows.get(0), retryLater.get()));
         }
+        if (thrown instanceof LaneLost) {
+            return Optional.of(new Outcome.Changed());
+        }
         // If the row is unchanged after the rollback, the handler itself changed it, and would do so on every retry.
         if (thrown instanceof EventChanged) {
             return store.markStarted(rows, null) ? Optional.empty() : Optional.of(new Outcome.Changed());
@@ -284,6 +297,15 @@ public final class DeliveryExecutor {
                 thrown,
                 thrown instanceof StoreException || thrown instanceof EventChanged ? COMMIT_FAILED : HANDLER_FAILED,
                 false);
+    }
+
+    /** Rolls back an attempt whose row was replaced, if this node may no longer own its lane. */
+    private static final class LaneLost extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        LaneLost() {
+            super("The event was replaced, and another node may have taken over its lane", null, false, false);
+        }
     }
 
     /** Rolls back an attempt whose row has changed. It is recorded only if the handler itself had changed the row. */

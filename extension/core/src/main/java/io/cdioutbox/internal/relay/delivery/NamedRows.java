@@ -4,6 +4,7 @@ import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.name.NameMark;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,7 +20,12 @@ final class NamedRows {
         this.store = store;
     }
 
-    /** Returns the row with its body, if it may start. */
+    /** The rows with no name. The others have passed {@link #runnable}, which may have let a replaced one through. */
+    static List<Row> unchecked(List<Row> rows) {
+        return rows.stream().filter(row -> !NameMark.isOn(row.envelope())).toList();
+    }
+
+    /** Returns the row with its body, if it may start. A replaced row with a large payload has lost its body. */
     Optional<Row> runnable(Row row) {
         String copy = NameMark.of(row.envelope()).orElseThrow().hash()
                 + row.envelope().handler();
