@@ -54,8 +54,9 @@ public final class TransactionalWriter {
             return false;
         }
         if (status != Status.STATUS_ACTIVE) {
-            throw new IllegalStateException("cancel is part of the caller's JTA transaction, but that has ended or timed"
-                    + " out. To cancel after it, use a method that is @Transactional(REQUIRES_NEW).");
+            throw new IllegalStateException(
+                    "cancel is part of the caller's JTA transaction, but that has ended or timed"
+                            + " out. To cancel after it, use a method that is @Transactional(REQUIRES_NEW).");
         }
         return orRollBack(registry, () -> cancelling.test(pendingRows(registry, store)));
     }

@@ -37,7 +37,9 @@ class ReplacingTest {
         replaceBeforeEachStart(join(), handler, "a");
 
         assertThat(fired.subList(0, 3)).noneMatch(event -> event.calls > 0);
-        assertThat(fired).filteredOn(event -> event.withdrawn && event.acknowledged).hasSizeGreaterThan(2);
+        assertThat(fired)
+                .filteredOn(event -> event.withdrawn && event.acknowledged)
+                .hasSizeGreaterThan(2);
         assertThat(fired.get(fired.size() - 1).acknowledged).isTrue();
     }
 
@@ -99,7 +101,8 @@ class ReplacingTest {
 
     /** A worker reads a named row's body just before the call, to see whether the row is still there. */
     private void replaceBeforeEachStart(SimulatedNode node, String handler, String... names) {
-        Runnable replaceAll = () -> List.of(names).forEach(name -> fired.add(world.commitReplacing(node, handler, name)));
+        Runnable replaceAll =
+                () -> List.of(names).forEach(name -> fired.add(world.commitReplacing(node, handler, name)));
         node.beforeStatement = statement -> {
             if (statement.equals("body") && fired.size() < REPLACEMENTS * names.length * names.length) {
                 replaceAll.run();

@@ -88,7 +88,9 @@ public final class Job {
 
     /** A named row does not: its name may be locked for long, and if it is replaced, only the worker has its body. */
     public boolean sharesAcknowledgement() {
-        return handler.sharesAcknowledgements() && !recordsStart && !NameMark.isOn(rows.get(0).envelope());
+        return handler.sharesAcknowledgements()
+                && !recordsStart
+                && !NameMark.isOn(rows.get(0).envelope());
     }
 
     public boolean retriesCrash() {
