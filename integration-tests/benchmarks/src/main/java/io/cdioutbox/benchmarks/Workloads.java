@@ -6,6 +6,7 @@ import static io.cdioutbox.benchmarks.Product.NAMASTACK;
 import static io.cdioutbox.benchmarks.outbox.Deployment.plain;
 import static io.cdioutbox.benchmarks.outbox.Overheads.HANDLERS;
 
+import io.cdioutbox.benchmarks.outbox.PastEvents;
 import io.cdioutbox.benchmarks.Workload.Measure;
 import io.cdioutbox.benchmarks.outbox.Aggregates;
 import io.cdioutbox.benchmarks.outbox.CdiOutbox;
@@ -51,6 +52,8 @@ final class Workloads {
         group("features", this::features);
         group("stores", this::stores);
         group("names", this::names);
+        group("erasing", this::erasing);
+        group("pacing", this::pacing);
         group("domain", this::domain);
         group("overheads", this::overheads);
     }
@@ -254,6 +257,20 @@ final class Workloads {
                 .against(fire);
         own("drain-named", "drain-write of events that have names", WRITE, NamedEvents::drain)
                 .against(named("drain-write"));
+    }
+
+    private void erasing() {
+        own("erase-1k", "erase ten events beside 1,000 others", CALL, (trial, on) -> PastEvents.erase(trial, on, 1000))
+                .once();
+        own("erase-million", "the same beside a million", CALL, (trial, on) -> PastEvents.erase(trial, on, trial.size().backlog()))
+                .once();
+        own("replay-100k", "replayTo of a history of 100,000", CALL.keys(1000), PastEvents::replay)
+                .once();
+    }
+
+    private void pacing() {
+        own("drain-rate", "drain at rate = 1000/s", CALL, Deployment.of(Handlers.CallingAtRate.class), Measures::drain)
+                .events(3000);
     }
 
     private void domain() {

@@ -56,6 +56,14 @@ public abstract class Handlers {
     }
 
     @ApplicationScoped
+    public static class CallingAtRate extends Handlers {
+        @Durable(transactional = false, rate = "1000/s")
+        void on(@Observes Order order) {
+            trial.handle(order);
+        }
+    }
+
+    @ApplicationScoped
     public static class Writing extends Handlers {
         @Durable
         void on(@Observes Order order) {

@@ -76,6 +76,21 @@ final class StoredRows {
                 FROM outbox_delivery""".formatted(causes));
     }
 
+    /** Turns the waiting events into the history of a former handler, ten for each millisecond. */
+    static void moveToHistory(Trial trial) throws SQLException {
+        trial.execute("""
+                INSERT INTO outbox_history (home_lane, fired_at, delivered_at, attempts, type_version, body_size,
+                    delivery_id, queue, handler, event_type, event_key, payload)
+                SELECT home_lane, start + id / 10, start + id / 10, 1, type_version, body_size,
+                    delivery_id, 'former', 'former', event_type, event_key, payload
+                FROM outbox_delivery, (SELECT min(fired_at) - max(id) AS start FROM outbox_delivery) earliest ORDER BY id;
+                TRUNCATE outbox_delivery""");
+    }
+
+    static void undoReplay(Trial trial) throws SQLException {
+        trial.execute("TRUNCATE outbox_delivery; TRUNCATE outbox_event_id");
+    }
+
     /** Brings the table of names up to this many rows. The added ones only take up room. */
     static void multiplyNames(Trial trial, int count) throws SQLException {
         trial.execute("""
