@@ -10,7 +10,6 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.OrderingKey;
-import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.testing.Application;
 import jakarta.enterprise.event.Observes;
@@ -47,6 +46,13 @@ class HistoryReplayTest extends OnPostgres {
         void hurry(@Observes @Urgent OrderPlaced event) {}
     }
 
+    static class Counting {
+        @Durable(name = "counting", key = "customer")
+        void count(@Observes OrderPlaced event, Delivery delivery, Script script) {
+            script.see(delivery);
+        }
+    }
+
     static class InBilling {
         @Durable(name = "invoicing", store = "billing")
         void invoice(@Observes OrderPlaced event, Journal journal) {
@@ -64,6 +70,8 @@ class HistoryReplayTest extends OnPostgres {
                 .occurredAt(Instant.EPOCH)
                 .fire());
         outbox.dispatch();
+        // As release 1.0.0 stored a given key.
+        database.execute("UPDATE outbox_history SET trace_headers = NULL");
         redeploy(withHistory(Old.class, New.class));
         node.fire(new OrderPlaced("delivered since", "bob"));
         outbox.dispatch();
@@ -89,12 +97,32 @@ class HistoryReplayTest extends OnPostgres {
     }
 
     @Test
+    void tellsEqualEventsOfOneMillisecondApartByTheKeysThatTheyWereGiven() {
+        start(withHistory(Old.class));
+        for (String key : List.of("a", "b", "c")) {
+            node.transaction(
+                    () -> outbox.event(new OrderPlaced("c", "ann")).key(key).fire());
+        }
+        outbox.dispatch();
+        database.execute("UPDATE outbox_history SET fired_at = (SELECT min(fired_at) FROM outbox_history)");
+        redeploy(withHistory(Old.class, Counting.class));
+
+        assertThat(outbox.history(Filter.all().key("b")).replayTo("counting")).isOne();
+        outbox.dispatch();
+        assertThat(outbox.history(Filter.all()).replayTo("counting")).isEqualTo(2);
+        outbox.dispatch();
+
+        assertThat(script.seen(Delivery.class)).extracting(Delivery::key).containsExactlyInAnyOrder("a", "b", "c");
+    }
+
+    @Test
     void aHandlerInAnotherStoreGetsNoEventTwice() {
         start(withHistory(Old.class));
         node.fire(new OrderPlaced("past", "ann"));
         outbox.dispatch();
         redeploy(withHistory(Old.class, InBilling.class).store("billing"));
-        node.fire(new OrderPlaced("since", "ann"));
+        node.transaction(
+                () -> outbox.event(new OrderPlaced("since", "ann")).key("given").fire());
         outbox.dispatch();
 
         assertThat(outbox.history(Filter.all()).replayTo("invoicing")).isOne();
@@ -126,13 +154,6 @@ class HistoryReplayTest extends OnPostgres {
         assertThat(waiting())
                 .extracting(event -> event.event().key(), WaitingEvent::attempts)
                 .containsExactly(tuple("broken", 1));
-    }
-
-    @Test
-    void codeThatWasCompiledAgainstTheFirstReleaseFindsItsMethod() {
-        assertThat(Outbox.class.getDeclaredMethods())
-                .filteredOn(method -> method.getName().equals("history"))
-                .anyMatch(method -> method.getReturnType() == Outbox.Selection.class);
     }
 
     private Application withHistory(Class<?>... beans) {

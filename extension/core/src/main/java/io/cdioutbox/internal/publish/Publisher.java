@@ -16,6 +16,7 @@ import io.cdioutbox.internal.runtime.Stores;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.EventWriter.Claim;
+import io.cdioutbox.internal.store.GivenKey;
 import io.cdioutbox.internal.store.NewRow;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.spi.EventContext;
@@ -310,7 +311,7 @@ public final class Publisher {
                 content.firedAt(),
                 options.occurredAt(),
                 content.context(),
-                content.trace());
+                GivenKey.mark(content.trace(), options.keyText().isPresent()));
         var body = new Body(key.map(Route.Key::text).orElse(null), payload.text());
         return new NewRow(envelope, body, options.delayedUntil(content.firedAt()), name);
     }

@@ -5,6 +5,7 @@ import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.GivenKey;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.NewRow;
 import java.util.HashMap;
@@ -41,7 +42,9 @@ public final class ReplayedRows {
         try {
             Object event =
                     codec.read(new Payload(delivered.type(), delivered.version(), body.payload()), route.eventType);
-            key = keyOf(event, delivered.handler(), body.key());
+            key = GivenKey.isOn(delivered)
+                    ? Optional.of(new Route.Key(body.key()))
+                    : keyOf(event, delivered.handler(), body.key());
             lane = route.laneOf(event, key);
         } catch (UnreadableEvent e) {
             // The row fails when it is delivered, where an operator sees it. It must not end the replay.
@@ -58,11 +61,11 @@ public final class ReplayedRows {
                 delivered.firedAt(),
                 delivered.occurredAt(),
                 delivered.context(),
-                marked(delivered.trace()));
+                GivenKey.mark(marked(delivered.trace()), GivenKey.isOn(delivered)));
         return new NewRow(envelope, new Body(key.map(Route.Key::text).orElse(null), body.payload()), 0);
     }
 
-    /** A stored key that the first handler would not have chosen was given to {@code Firing.key}, and holds for all. */
+    /** Release 1.0.0 marked no key as given. A stored key that the first handler would not have chosen must have been. */
     private Optional<Route.Key> keyOf(Object event, String firstHandler, @Nullable String storedKey) {
         Optional<Route.Key> own = route.keyOf(event);
         if (storedKey == null) {

@@ -16,6 +16,7 @@ import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.RowStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +77,19 @@ abstract class HistoryReplayContract {
                 .isOne();
 
         assertThat(waiting()).containsExactlyInAnyOrder(large, "missed");
+    }
+
+    /** The handler's backlog is read in pages of 10,000, of which the first ends within a millisecond. */
+    @Test
+    void skipsWhatWaitsAnywhereInALongBacklog() {
+        IntFunction<Long> firedAt = n -> NOW + n / 3;
+        deliver(Stream.of(0, 9_998, 9_999, 10_001, 10_020, 10_050)
+                .flatMap(n -> copies("event " + n, firedAt.apply(n), "old").stream())
+                .toList());
+        node.fire(
+                many(10_030, n -> copies("event " + n, firedAt.apply(n), "new").get(0)));
+
+        assertThat(history.replayTo("new")).isOne();
     }
 
     @Test

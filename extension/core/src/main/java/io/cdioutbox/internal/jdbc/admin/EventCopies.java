@@ -10,6 +10,7 @@ import io.cdioutbox.internal.jdbc.table.EventColumns;
 import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.GivenKey;
 import io.cdioutbox.internal.store.Lanes;
 import java.util.Base64;
 import java.util.Collection;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Recognizes the copies of one event. No column links the rows that an event has for its handlers. So two rows are taken
- * for one event if they were fired in the same millisecond, with the same type, context and payload.
+ * for one event if they were fired in the same millisecond, with the same type, context, payload and given key.
  */
 public final class EventCopies {
     static final String ORDER = " ORDER BY fired_at, {ID_ORDER} {LIMIT}";
@@ -42,18 +43,21 @@ public final class EventCopies {
                         envelope.type(),
                         envelope.version(),
                         envelope.occurredAt(),
-                        envelope.context())
+                        envelope.context(),
+                        GivenKey.isOn(envelope) ? body.key() : "")
                 .map(String::valueOf)
                 .collect(joining(" "));
         return Base64.getEncoder().encodeToString(EventIdTable.hash(all, body.payload()));
     }
 
     /**
-     * Passes on each waiting event and dead letter that was fired for a handler. Each
-     * page reads both tables at once, in an order that a row keeps. So a row is missed only if it has been delivered.
+     * Passes on about a page of the waiting events and dead letters that were fired for a handler, from a time on. Returns
+     * the time up to which it has passed on all. Each page reads both tables at once, in an order that a row keeps. So a
+     * row is missed only if it has been delivered.
      */
-    void undelivered(List<String> handler, Consumer<Copy> found) {
+    long undelivered(List<String> handler, long firedSince, Consumer<Copy> found) {
         Clause wanted = Clause.in("handler", handler)
+                .and(Clause.of("fired_at >= ?", firedSince))
                 .and(TextSearch.hasHeader(jdbc.dialect(), ReplayTarget.HEADER, "true")
                         .negated());
         String columns = EventColumns.NAMES;
@@ -64,9 +68,13 @@ public final class EventCopies {
             List<EventColumns> page = jdbc.query(sql, EventColumns::read, where.values(), where.values(), PAGE);
             page.forEach(event -> report(event, undeliveredBody(event), found));
             if (page.size() < PAGE) {
-                return;
+                return Long.MAX_VALUE;
             }
-            where = wanted.and(after(page.get(PAGE - 1)));
+            EventColumns last = page.get(PAGE - 1);
+            if (last.envelope().firedAt() > firedSince) {
+                return last.envelope().firedAt() - 1;
+            }
+            where = wanted.and(after(last));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.jdbc.admin;
 
+import static java.util.stream.Collectors.toCollection;
+
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import io.cdioutbox.internal.jdbc.sql.ListSplitter;
@@ -20,9 +22,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -47,6 +51,10 @@ final class HistoryReplay {
     /** A time is dropped once the replay has passed it. */
     private final NavigableMap<Long, Millisecond> times = new TreeMap<>();
 
+    // The times of firing up to which the target's own rows have been read.
+    private long undeliveredUntil = Long.MIN_VALUE;
+    private long deliveredUntil = Long.MIN_VALUE;
+
     HistoryReplay(Jdbc jdbc, ReplayTarget target, BulkCommitter bulk) {
         this.jdbc = jdbc;
         this.target = target;
@@ -58,9 +66,6 @@ final class HistoryReplay {
         // An event that is delivered later may have a row for the target that the next lines do not find.
         Clause present =
                 Clause.of("delivered_at + 0 <= ?", jdbc.numbers(LATEST).get(0)).and(matching);
-        // The target's own rows are read in the direction in which they move, so each is seen at least once.
-        stores().forEach(store -> store.undelivered(target.names(), this::addOwn));
-        long loadedUntil = Long.MIN_VALUE;
         for (Clause where = present; ; ) {
             Sql sql = Sql.indexed(SELECT + where.text() + EventCopies.ORDER);
             List<Entry> page = jdbc.query(sql, Entry::read, where.values(), Clause.MAX_LIST);
@@ -70,7 +75,7 @@ final class HistoryReplay {
             List<Entry> observed = page.stream()
                     .filter(entry -> target.observes(entry.envelope().type()))
                     .toList();
-            loadedUntil = loadOwnHistory(observed, loadedUntil);
+            loadOwn(observed);
             ListSplitter.splitBySize(observed, entry -> entry.event().size()).forEach(this::replay);
             Entry last = page.get(page.size() - 1);
             times.headMap(last.envelope().firedAt()).clear();
@@ -78,22 +83,27 @@ final class HistoryReplay {
         }
     }
 
-    private Stream<EventCopies> stores() {
-        return Stream.concat(Stream.of(copies), target.otherStore().stream());
-    }
-
-    /** Returns the latest time of firing that has been loaded. */
-    private long loadOwnHistory(List<Entry> entries, long loadedUntil) {
-        List<Long> firedAt = entries.stream()
-                .map(entry -> entry.envelope().firedAt())
-                .filter(time -> time > loadedUntil)
-                .distinct()
-                .toList();
-        if (firedAt.isEmpty()) {
-            return loadedUntil;
+    /** Reads the target's own rows in the direction in which they move, so that each is seen at least once. */
+    private void loadOwn(List<Entry> entries) {
+        List<EventCopies> stores =
+                Stream.concat(Stream.of(copies), target.otherStore().stream()).toList();
+        NavigableSet<Long> firedAt =
+                entries.stream().map(entry -> entry.envelope().firedAt()).collect(toCollection(TreeSet::new));
+        for (long time : firedAt) {
+            if (time > undeliveredUntil) {
+                times.headMap(time).keySet().retainAll(firedAt);
+                undeliveredUntil = Long.MAX_VALUE;
+                for (EventCopies store : stores) {
+                    undeliveredUntil =
+                            Math.min(undeliveredUntil, store.undelivered(target.names(), time, this::addOwn));
+                }
+            }
         }
-        stores().forEach(store -> store.delivered(target.names(), firedAt, this::addOwn));
-        return firedAt.get(firedAt.size() - 1);
+        NavigableSet<Long> unread = firedAt.tailSet(deliveredUntil, false);
+        if (!unread.isEmpty()) {
+            stores.forEach(store -> store.delivered(target.names(), unread, this::addOwn));
+            deliveredUntil = unread.last();
+        }
     }
 
     private void addOwn(EventCopies.Copy copy) {

@@ -12,6 +12,7 @@ import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.handler.RetryPolicy;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.GivenKey;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
@@ -152,7 +153,8 @@ public final class Forwarder implements HandlerInvoker {
                 sent.firedAt(),
                 sent.occurredAt(),
                 sent.context(),
-                trace.length() <= Headers.MAX_LENGTH ? trace : Headers.write(count));
+                GivenKey.mark(
+                        trace.length() <= Headers.MAX_LENGTH ? trace : Headers.write(count), GivenKey.isOn(sent)));
         return new Arrivals.Arrival(receiptOf(row), new NewRow(envelope, requireNonNull(row.body()), 0));
     }
 
