@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * a {@link Filter} throws {@link IllegalArgumentException} for a handler or a queue that nothing knows.
  */
 @ProvidedByOutbox
-public interface Outbox extends HistorySource {
+public interface Outbox {
 
     /** Prepares to fire an event with options. Nothing happens until you call {@link Firing#fire()}. */
     Firing event(Object event);
@@ -105,7 +105,6 @@ public interface Outbox extends HistorySource {
      *
      * @throws IllegalArgumentException if the filter has a state, a reason or a cause
      */
-    @Override
     History history(Filter filter);
 
     /**
