@@ -110,7 +110,8 @@ public interface Outbox {
     /**
      * Permanently deletes the events that match from this store's waiting events, dead letters, history and archive
      * table. That includes what the caller's transaction has fired, and events that move between those tables meanwhile.
-     * It fires no {@link DeadLettered}. If a handler is running for one of the events, its transaction rolls back.
+     * It fires no {@link DeadLettered}. If a handler is running for one of the events, its transaction rolls back, unless
+     * that is the caller's.
      *
      * <pre>{@code
      * Erasure erased = outbox.erase(Filter.all().payloadContaining(customerId.toString()));

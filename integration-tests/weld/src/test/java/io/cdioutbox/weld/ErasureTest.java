@@ -51,6 +51,21 @@ class ErasureTest extends OnPostgres {
         void on(@Observes Note note) {}
     }
 
+    record CustomerLeft(String customerId) {}
+
+    static class Forgetting {
+        @Durable
+        void on(@Observes CustomerLeft event, Outbox outbox, Journal journal) {
+            outbox.erase(Filter.all().payloadContaining(event.customerId()));
+            journal.handle("forgotten");
+        }
+    }
+
+    static class Compensating {
+        @Durable(queue = "letters")
+        void on(@Observes DeadLettered letter) {}
+    }
+
     static class Language implements ContextPropagator {
         @Override
         public Map<String, String> capture() {
@@ -134,6 +149,42 @@ class ErasureTest extends OnPostgres {
         assertThat(erased).isEqualTo(new Erasure(2, 0, 1, 0, List.of()));
         assertThat(waiting()).hasSize(1);
         assertThat(script.seen(DeadLettered.class)).isEmpty();
+    }
+
+    @Test
+    void aHandlerThatErasesItsOwnEventCommitsOrRollsBackAsUsual() {
+        start(manual(Orders.class, Forgetting.class)
+                .setting("outbox.history.enabled", "true")
+                .setting("outbox.retry.initial-delay", "1h")
+                .setting("outbox.retry.max-delay", "1h"));
+        node.fire(new OrderPaid("ann@"), new OrderPaid("bob@"));
+        outbox.dispatch();
+        script.fail("forgotten", 1);
+        node.fire(new CustomerLeft("ann@"));
+
+        outbox.dispatch();
+        assertThat(rowsWith("ann@")).hasSize(2);
+        outbox.waiting(Filter.all()).retryNow();
+        outbox.dispatch();
+
+        assertThat(written()).containsExactly("forgotten");
+        assertThat(rowsWith("ann@")).isEmpty();
+        assertThat(rowsWith("bob@")).hasSize(1);
+    }
+
+    @Test
+    void erasingAKeyAlsoErasesTheOutboxsOwnEventsThatQuoteIt() {
+        start(manual(Steps.class, Compensating.class));
+        node.fire(new Step("ann@", "1"), new Step("joann@", "2"));
+        String queue = waiting().get(0).event().queue();
+        outbox.waiting(Filter.all()).setAside();
+
+        assertThat(outbox.erase(Filter.all().key("ann@").queue("letters")).total())
+                .isZero();
+        Erasure erased = outbox.erase(Filter.all().key("ann@").queue(queue).type(Step.class));
+
+        assertThat(erased).isEqualTo(new Erasure(1, 1, 0, 0, List.of()));
+        assertThat(rowsWith("ann@")).hasSize(2).allMatch(row -> row.contains("joann@"));
     }
 
     @Test

@@ -29,7 +29,9 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -181,8 +183,14 @@ final class CdiOutbox implements Outbox {
                 .map(target -> "the " + target);
         List<String> beyondReach =
                 Stream.concat(parts.history().sinks().stream(), otherStores).toList();
-        return parts.secondDataSource()
-                .operating(store, () -> store.database().erase(criteria, beyondReach, () -> rowsChanged(store)));
+        Set<String> running = CurrentDelivery.runningIdsIn(store.id());
+        Consumer<String> deleted = id -> {
+            if (running.contains(id)) {
+                parts.transactions().noteErased(id);
+            }
+        };
+        return parts.secondDataSource().operating(store, () -> store.database()
+                .erase(criteria, beyondReach, deleted, () -> rowsChanged(store)));
     }
 
     private Criteria resolve(Filter filter, StoreRuntime store) {

@@ -48,11 +48,20 @@ final class CurrentDelivery implements Delivery, Serializable {
 
     /** The ids of what the calling thread is handling, alone or as a batch. */
     static Set<String> runningIds() {
-        return Stream.concat(
-                        Stream.ofNullable(CURRENT.get()),
-                        Stream.ofNullable(BATCH.get()).flatMap(List::stream))
+        return running().map(Delivery::id).collect(Collectors.toSet());
+    }
+
+    /** As {@link #runningIds}, in one store. An event that has crossed may still have a row with its id in another. */
+    static Set<String> runningIdsIn(StoreId store) {
+        return running()
+                .filter(delivery -> delivery.store().equals(store))
                 .map(Delivery::id)
                 .collect(Collectors.toSet());
+    }
+
+    private static Stream<Delivery> running() {
+        return Stream.concat(
+                Stream.ofNullable(CURRENT.get()), Stream.ofNullable(BATCH.get()).flatMap(List::stream));
     }
 
     static Delivery get() {

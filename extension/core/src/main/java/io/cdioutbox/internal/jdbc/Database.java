@@ -157,9 +157,9 @@ public final class Database {
         return new HistorySelection(jdbc, criteria, targets, changed);
     }
 
-    /** Deletes what matches from all tables of events. {@code changed} is called as for {@link #waiting}. */
-    public Erasure erase(Criteria criteria, List<String> beyondReach, Runnable changed) {
-        return new Eraser(jdbc, criteria, changed).run(beyondReach);
+    /** Deletes what matches from all tables of events. {@link Eraser} describes the callbacks. */
+    public Erasure erase(Criteria criteria, List<String> beyondReach, Consumer<String> deleted, Runnable changed) {
+        return new Eraser(jdbc, criteria, deleted, changed).run(beyondReach);
     }
 
     public StoredNames storedNames() {

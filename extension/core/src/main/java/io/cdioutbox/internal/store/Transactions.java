@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.store;
 
 import java.time.Duration;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Runs work in a transaction that the store's statements, and the application's, join. */
@@ -33,6 +34,11 @@ public interface Transactions {
 
     /** Whether the calling thread's transaction can only roll back. */
     boolean isDoomed();
+
+    /** The ids of the running deliveries that their own handler has erased, in the calling thread's transaction. */
+    default Set<String> erasedByHandler() {
+        return Set.of();
+    }
 
     /** Runs the work in the calling thread's transaction, or else in a new one. */
     default <T> T inAny(Supplier<T> work) {

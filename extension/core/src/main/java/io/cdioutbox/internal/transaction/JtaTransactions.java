@@ -9,7 +9,9 @@ import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +76,24 @@ public final class JtaTransactions implements Transactions {
     public boolean isDoomed() {
         return status() != Status.STATUS_ACTIVE;
     }
+
+    @Override
+    public Set<String> erasedByHandler() {
+        return platform.transactionRegistry().getResource(Erased.class) instanceof Erased erased
+                ? erased.deliveryIds()
+                : Set.of();
+    }
+
+    /** Adds to {@link #erasedByHandler}, if the calling thread's transaction is a handler's. */
+    public void noteErased(String deliveryId) {
+        if (isHandlersOwn()) {
+            var ids = new HashSet<>(erasedByHandler());
+            ids.add(deliveryId);
+            platform.transactionRegistry().putResource(Erased.class, new Erased(ids));
+        }
+    }
+
+    private record Erased(Set<String> deliveryIds) {}
 
     /** Runs {@code step} just before the calling thread's transaction commits, if it has one. */
     public void beforeCommit(Runnable step) {

@@ -70,6 +70,18 @@ abstract class ErasureContract {
     }
 
     @Test
+    void aKeyAlsoSelectsAnOperatorsActionOnIt() {
+        String action = "io.cdioutbox.dashboard.OperatorAction";
+        node.fire(many(
+                3, n -> row(FIFO, "{\"target\":{\"key\":\"" + (n == 0 ? "jo" : "") + ANN + "\"},\"n\":" + n + "}")));
+        node.sql("UPDATE outbox_delivery SET event_type = '" + action + "' WHERE payload NOT LIKE '%:2}'");
+
+        assertThat(node.erase(Filter.all().key(ANN)).waiting()).isOne();
+
+        assertThat(Rows.payloads(node.ordered())).noneMatch(payload -> payload.endsWith(":1}"));
+    }
+
+    @Test
     void rollsBackWithTheCallersTransaction() {
         fillEveryTable();
 
@@ -85,7 +97,7 @@ abstract class ErasureContract {
         node.fire(many(600, n -> row("q" + n % 2, HANDLER, n % 7, NOW, new Body(null, n % 10 == 0 ? "bob" : ANN))));
         var statements = new ArrayList<String>();
 
-        Erasure erased = erasing(statements::add).erase(Node.criteria(OF_ANN), List.of(), () -> {});
+        Erasure erased = erasing(statements::add).erase(Node.criteria(OF_ANN), List.of(), id -> {}, () -> {});
 
         assertThat(erased).isEqualTo(new Erasure(540, 0, 540, 0, List.of()));
         assertThat(statements)
@@ -143,7 +155,7 @@ abstract class ErasureContract {
                 move.prepare().run();
                 untilMove.set(statement);
 
-                assertThat(database.erase(Node.criteria(OF_ANN), List.of(), () -> {})
+                assertThat(database.erase(Node.criteria(OF_ANN), List.of(), id -> {}, () -> {})
                                 .total())
                         .as("move %s before statement %s", moves.indexOf(move), statement)
                         .isOne();

@@ -162,7 +162,7 @@ final class Node implements AutoCloseable {
     }
 
     Erasure erase(Filter filter) {
-        return database.erase(criteria(filter), List.of(), wakeUps::incrementAndGet);
+        return database.erase(criteria(filter), List.of(), id -> {}, wakeUps::incrementAndGet);
     }
 
     static Criteria criteria(Filter filter) {

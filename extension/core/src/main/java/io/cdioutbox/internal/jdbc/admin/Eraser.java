@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
@@ -59,14 +60,19 @@ public final class Eraser {
 
     private final Jdbc jdbc;
     private final Clause matching;
+    private final Consumer<String> deletedWaiting;
     private final Runnable changed;
     private final Map<Table, Long> counts = new HashMap<>();
 
-    /** {@code changed} is called once if rows were deleted, even if the erasure then fails. */
-    public Eraser(Jdbc jdbc, Criteria criteria, Runnable changed) {
+    /**
+     * @param deletedWaiting gets the delivery id of each waiting row that is deleted
+     * @param changed is called once if rows were deleted, even if the erasure then fails
+     */
+    public Eraser(Jdbc jdbc, Criteria criteria, Consumer<String> deletedWaiting, Runnable changed) {
         check(criteria.filter());
         this.jdbc = jdbc;
-        this.matching = FilterSql.of(criteria, jdbc.dialect());
+        this.matching = FilterSql.toErase(criteria, jdbc.dialect());
+        this.deletedWaiting = deletedWaiting;
         this.changed = changed;
     }
 
@@ -222,7 +228,7 @@ public final class Eraser {
 
     /** A snapshot has the old revision of a row that has failed since, which is no reason to give up. */
     private int deleteChunk(List<WaitingRow> rows) {
-        int deleted = DeliveryTable.delete(jdbc, rows).size();
+        int deleted = deleteUnchanged(rows);
         if (deleted == rows.size() || !jdbc.readsFromSnapshot()) {
             return deleted;
         }
@@ -232,7 +238,13 @@ public final class Eraser {
                         "delivery_id", keys.stream().map(RowKey::deliveryId).toList()));
         List<WaitingRow> latest =
                 jdbc.query(DeliveryTable.selectLatest(WAITING, where), Eraser::readWaiting, where.values());
-        return deleted + DeliveryTable.delete(jdbc, latest).size();
+        return deleted + deleteUnchanged(latest);
+    }
+
+    private int deleteUnchanged(List<WaitingRow> rows) {
+        List<WaitingRow> deleted = DeliveryTable.delete(jdbc, rows);
+        deleted.forEach(row -> deletedWaiting.accept(row.key().deliveryId()));
+        return deleted.size();
     }
 
     private int deleteEnded(Table table, String time, List<EndedRow> rows) {

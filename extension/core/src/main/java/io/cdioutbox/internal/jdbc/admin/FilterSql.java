@@ -1,43 +1,77 @@
 package io.cdioutbox.internal.jdbc.admin;
 
+import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Filter;
 import io.cdioutbox.internal.jdbc.dialect.Dialect;
 import io.cdioutbox.internal.jdbc.sql.Clause;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** A {@link Filter} in SQL, for any table of events. */
 final class FilterSql {
+
+    private static final List<String> QUOTING_TYPES =
+            List.of(DeadLettered.class.getName(), "io.cdioutbox.dashboard.OperatorAction");
 
     private FilterSql() {}
 
     /** Translates all conditions but two: the state depends on the current time, and SQL cannot work out the cause. */
     static Clause of(Criteria criteria, Dialect dialect) {
-        Filter filter = criteria.filter();
-        Clause all = Clause.TRUE;
-        for (Map.Entry<Filter.Condition, Object> condition : new TreeMap<>(filter.conditions()).entrySet()) {
-            Object value = condition.getValue();
-            all = all.and(
-                    switch (condition.getKey()) {
-                        case ID -> Clause.of("delivery_id = ?", value);
-                        case QUEUE -> Clause.of("queue = ?", value);
-                        case HANDLER -> Clause.of("handler = ?", value);
-                        case KEY -> Clause.of("{HAS_KEY}", value);
-                        case FIRED_SINCE -> Clause.of("fired_at >= ?", firstMillisFrom((Instant) value));
-                        case FIRED_BEFORE -> Clause.of("fired_at < ?", firstMillisFrom((Instant) value));
-                        case EXCEPTION -> Clause.of("last_exception = ?", value);
-                        case REASON -> Clause.of("reason = ?", ((Enum<?>) value).name());
-                        case TYPE -> Clause.in("event_type", criteria.typeNames());
-                        case HEADERS -> hasAll((Map<?, ?>) value, dialect);
-                        case PAYLOAD_TEXTS -> containsAll((Set<?>) value, criteria, dialect);
-                        case STATE, CAUSE -> Clause.TRUE;
-                    });
+        return all(criteria, (condition, value) -> of(condition, value, criteria, dialect));
+    }
+
+    /** As {@link #of}. With a key, it also selects the outbox's own events that quote the key in their payloads. */
+    static Clause toErase(Criteria criteria, Dialect dialect) {
+        Clause events = of(criteria, dialect);
+        if (!criteria.filter().conditions().containsKey(Filter.Condition.KEY)) {
+            return events;
         }
-        return all;
+        Clause quoted = all(criteria, (condition, value) -> quoted(condition, value, criteria, dialect));
+        return events.or(Clause.in("event_type", QUOTING_TYPES).and(quoted));
+    }
+
+    private static Clause all(Criteria criteria, BiFunction<Filter.Condition, Object, Clause> clause) {
+        return new TreeMap<>(criteria.filter().conditions())
+                .entrySet().stream()
+                        .map(condition -> clause.apply(condition.getKey(), condition.getValue()))
+                        .reduce(Clause.TRUE, Clause::and);
+    }
+
+    private static Clause of(Filter.Condition condition, Object value, Criteria criteria, Dialect dialect) {
+        return switch (condition) {
+            case ID -> Clause.of("delivery_id = ?", value);
+            case QUEUE -> Clause.of("queue = ?", value);
+            case HANDLER -> Clause.of("handler = ?", value);
+            case KEY -> Clause.of("{HAS_KEY}", value);
+            case FIRED_SINCE -> Clause.of("fired_at >= ?", firstMillisFrom((Instant) value));
+            case FIRED_BEFORE -> Clause.of("fired_at < ?", firstMillisFrom((Instant) value));
+            case EXCEPTION -> Clause.of("last_exception = ?", value);
+            case REASON -> Clause.of("reason = ?", ((Enum<?>) value).name());
+            case TYPE -> Clause.in("event_type", criteria.typeNames());
+            case HEADERS -> hasAll((Map<?, ?>) value, dialect);
+            case PAYLOAD_TEXTS -> containsAll((Set<?>) value, criteria, dialect);
+            case STATE, CAUSE -> Clause.TRUE;
+        };
+    }
+
+    /** The condition for an event that describes another, in members that are named as the conditions are. */
+    private static Clause quoted(Filter.Condition condition, Object value, Criteria criteria, Dialect dialect) {
+        Function<Object, Clause> hasMember = text -> TextSearch.payloadContains(
+                dialect,
+                "\"%s\":\"%s\"".formatted(condition.name().toLowerCase(Locale.ROOT), text),
+                criteria.ownSerializer());
+        return switch (condition) {
+            case ID, QUEUE, HANDLER, KEY, EXCEPTION -> hasMember.apply(value);
+            case TYPE -> criteria.typeNames().stream().map(hasMember).reduce(Clause.FALSE, Clause::or);
+            default -> of(condition, value, criteria, dialect);
+        };
     }
 
     /** Throws if the filter has one of the conditions, which do not apply to these {@code entries}. */

@@ -90,6 +90,11 @@ public final class Watchdog implements Transactions {
     }
 
     @Override
+    public Set<String> erasedByHandler() {
+        return transactions.erasedByHandler();
+    }
+
+    @Override
     public boolean isDoomed() {
         return transactions.isDoomed();
     }

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.relay.delivery;
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
@@ -19,7 +20,9 @@ import io.cdioutbox.internal.store.Transactions;
 import io.cdioutbox.internal.store.name.NameMark;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -188,7 +191,17 @@ public final class DeliveryExecutor {
             throw new Transactions.CommitFailed(new IllegalStateException("The database undid the handler's first"
                     + " writes. That follows a deadlock whose exception was caught: let it leave the handler."));
         }
-        if (!store.acknowledge(rows, () -> requireLane(job))) {
+        Runnable ifReplaced = () -> requireLane(job);
+        Set<String> erased = transactions.erasedByHandler();
+        List<Row> left = rows;
+        if (!erased.isEmpty()) {
+            Map<Boolean, List<Row>> byErased = rows.stream()
+                    .collect(partitioningBy(row -> erased.contains(row.envelope().deliveryId())));
+            // The erasure has acknowledged these, unless a rollback to a savepoint has brought them back.
+            store.acknowledge(requireNonNull(byErased.get(true)), ifReplaced);
+            left = requireNonNull(byErased.get(false));
+        }
+        if (!store.acknowledge(left, ifReplaced)) {
             throw new EventChanged();
         }
     }
