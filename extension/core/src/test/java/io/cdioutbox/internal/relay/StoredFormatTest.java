@@ -19,6 +19,7 @@ import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.DatabaseTime;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.GivenKey;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
@@ -38,6 +39,14 @@ import org.junit.jupiter.api.Test;
 
 /** Other releases read these values from the database, so none of them may change. */
 class StoredFormatTest {
+    @Test
+    void theMarkOfAGivenKeyIsNoHeader() {
+        String trace = GivenKey.mark("a=1", true);
+
+        assertThat(trace).isEqualTo("a=1&given-key");
+        assertThat(Headers.read(trace)).containsOnlyKeys("a");
+    }
+
     @Test
     void theMarkOfATenant() {
         assertThat(FoundTables.markOf("acme")).isEqualTo(5178348785209668052L);
