@@ -6,7 +6,6 @@ import static io.cdioutbox.benchmarks.Product.NAMASTACK;
 import static io.cdioutbox.benchmarks.outbox.Deployment.plain;
 import static io.cdioutbox.benchmarks.outbox.Overheads.HANDLERS;
 
-import io.cdioutbox.benchmarks.outbox.PastEvents;
 import io.cdioutbox.benchmarks.Workload.Measure;
 import io.cdioutbox.benchmarks.outbox.Aggregates;
 import io.cdioutbox.benchmarks.outbox.CdiOutbox;
@@ -20,6 +19,7 @@ import io.cdioutbox.benchmarks.outbox.ManyHandlers;
 import io.cdioutbox.benchmarks.outbox.NamedEvents;
 import io.cdioutbox.benchmarks.outbox.Observed;
 import io.cdioutbox.benchmarks.outbox.Overheads;
+import io.cdioutbox.benchmarks.outbox.PastEvents;
 import io.cdioutbox.benchmarks.outbox.Stores;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Load;
@@ -262,7 +262,11 @@ final class Workloads {
     private void erasing() {
         own("erase-1k", "erase ten events beside 1,000 others", CALL, (trial, on) -> PastEvents.erase(trial, on, 1000))
                 .once();
-        own("erase-million", "the same beside a million", CALL, (trial, on) -> PastEvents.erase(trial, on, trial.size().backlog()))
+        own(
+                        "erase-million",
+                        "the same beside a million",
+                        CALL,
+                        (trial, on) -> PastEvents.erase(trial, on, trial.size().backlog()))
                 .once();
         own("replay-100k", "replayTo of a history of 100,000", CALL.keys(1000), PastEvents::replay)
                 .once();

@@ -196,7 +196,8 @@ public final class DeliveryExecutor {
         List<Row> left = rows;
         if (!erased.isEmpty()) {
             Map<Boolean, List<Row>> byErased = rows.stream()
-                    .collect(partitioningBy(row -> erased.contains(row.envelope().deliveryId())));
+                    .collect(
+                            partitioningBy(row -> erased.contains(row.envelope().deliveryId())));
             // The erasure has acknowledged these, unless a rollback to a savepoint has brought them back.
             store.acknowledge(requireNonNull(byErased.get(true)), ifReplaced);
             left = requireNonNull(byErased.get(false));
