@@ -1,5 +1,7 @@
 package io.cdioutbox;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -69,14 +71,17 @@ public final class Filter {
         return with(Condition.TYPE, type);
     }
 
-    /** Selects the events whose {@link StoredEvent#type()} is exactly this name. Its class need not exist any more. */
+    /**
+     * Selects the events whose {@link StoredEvent#type()} is exactly this name. Its class need not exist any more. The
+     * {@link Outbox} refuses a name that no observed class and no stored event has.
+     */
     public Filter type(String storedName) {
         return with(Condition.TYPE, storedName);
     }
 
     /** Selects the events that have this value among their {@link StoredEvent#headers()}. */
     public Filter header(String name, String value) {
-        return with(Condition.HEADERS, Map.of(name, value));
+        return with(Condition.HEADERS, Map.of(given("header name", name), given("value of the header " + name, value)));
     }
 
     /**
@@ -86,7 +91,7 @@ public final class Filter {
      * @throws IllegalArgumentException if the text is empty
      */
     public Filter payloadContaining(String text) {
-        if (text.isEmpty()) {
+        if (given("payload text", text).isEmpty()) {
             throw new IllegalArgumentException("payloadContaining needs a text: every payload contains the empty one.");
         }
         return with(Condition.PAYLOAD_TEXTS, Set.of(text));
@@ -104,7 +109,7 @@ public final class Filter {
 
     /** Selects the events whose last failure was of exactly this class, and not of a subclass. */
     public Filter exception(Class<? extends Throwable> type) {
-        return exception(type.getName());
+        return exception(given("exception", type).getName());
     }
 
     /** Selects the events whose last failure was of the class with this fully qualified name. */
@@ -138,10 +143,16 @@ public final class Filter {
     }
 
     private Filter with(Condition condition, Object value) {
+        given(condition.name().toLowerCase(Locale.ROOT), value);
         var narrower = new EnumMap<Condition, Object>(Condition.class);
         narrower.putAll(conditions);
         narrower.merge(condition, value, (first, second) -> both(condition, first, second));
         return new Filter(Map.copyOf(narrower));
+    }
+
+    private static <T> T given(String what, T value) {
+        return requireNonNull(
+                value, () -> "The filter's " + what + " is null. Give a value, or leave the condition out.");
     }
 
     private static Object both(Condition condition, Object first, Object second) {

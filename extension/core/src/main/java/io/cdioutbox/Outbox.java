@@ -283,13 +283,14 @@ public interface Outbox {
     @ProvidedByOutbox
     interface History extends Selection<DeliveredEvent> {
         /**
-         * Stores these events for another handler, in the order in which they were fired, and returns their number. They
-         * join the ends of that handler's lanes, each with a new {@link Delivery#id()}.
+         * Stores these events for another handler, and returns their number. They join the ends of that handler's lanes,
+         * each with a new {@link Delivery#id()}. Events that shared a lane keep the order in which it delivered them, to
+         * the millisecond. Otherwise they are in the order of their firing.
          *
          * <p>The handler gets each event once, however many entries it has. So this skips the events that an earlier call
          * has stored, and those that were stored for the handler when they were fired. It also skips the types that the
-         * handler does not observe. The change is made in parts, as described for {@link Waiting}. After a failure, call
-         * it again.
+         * handler does not observe, and named events, which may have been cancelled or replaced. The change is made in
+         * parts, as described for {@link Waiting}. After a failure, call it again.
          *
          * @param handler the name or an alias of one of this application's handlers
          * @throws IllegalArgumentException if there is no such handler; if the filter has a type that it does not

@@ -4,6 +4,7 @@ import static io.cdioutbox.Filter.Condition.FIRED_BEFORE;
 import static io.cdioutbox.Filter.Condition.FIRED_SINCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +16,16 @@ import org.junit.jupiter.api.Test;
 class FilterTest {
     private static final Instant EARLY = Instant.ofEpochSecond(1);
     private static final Instant LATE = Instant.ofEpochSecond(2);
+
+    @Test
+    void saysWhichValueIsNull() {
+        assertThatNullPointerException()
+                .isThrownBy(() -> Filter.all().key(null))
+                .withMessageContaining("key is null");
+        assertThatNullPointerException()
+                .isThrownBy(() -> Filter.all().header("a", null))
+                .withMessageContaining("header a is null");
+    }
 
     @Test
     void ofTwoBoundsTheNarrowerHoldsInEitherOrder() {

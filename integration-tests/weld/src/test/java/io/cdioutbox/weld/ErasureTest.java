@@ -123,6 +123,10 @@ class ErasureTest extends OnPostgres {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> outbox.erase(Filter.all().handler("remvoed")))
                 .withMessageEndingWith("The nearest name is \"removed\".");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> outbox.erase(Filter.all().type(OrderPaid.class.getCanonicalName())))
+                .withMessageStartingWith("No observed class and no stored event has the type")
+                .withMessageContaining("The nearest name is");
         Filter orphans = Filter.all().handler("removed").queue("former");
         assertThat(outbox.erase(orphans).waiting()).isOne();
         assertThat(count(orphans)).isZero();

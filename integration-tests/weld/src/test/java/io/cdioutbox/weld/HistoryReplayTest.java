@@ -116,6 +116,23 @@ class HistoryReplayTest extends OnPostgres {
     }
 
     @Test
+    void doesNotBringBackAnEventThatWasReplacedForTheHandler() {
+        start(withHistory(Old.class, New.class));
+        for (String order : List.of("stale", "current")) {
+            node.transaction(() -> outbox.event(new OrderPlaced(order, "ann"))
+                    .replacing("state")
+                    .fire());
+            outbox.dispatch("mail");
+        }
+        outbox.dispatch();
+
+        assertThat(outbox.history(Filter.all()).replayTo("loyalty")).isZero();
+
+        outbox.dispatch();
+        assertThat(script.calls()).containsExactly("current");
+    }
+
+    @Test
     void aHandlerInAnotherStoreGetsNoEventTwice() {
         start(withHistory(Old.class));
         node.fire(new OrderPlaced("past", "ann"));
@@ -142,6 +159,9 @@ class HistoryReplayTest extends OnPostgres {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> outbox.history(Filter.all()).replayTo("loyality"))
                 .withMessageEndingWith("The nearest name is \"loyalty\".");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> outbox.history(Filter.all()).replayTo("points"))
+                .withMessageEndingWith("That is the name of a queue. Give one of its handlers: [loyalty].");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> outbox.history(Filter.all().type(Note.class)).replayTo("loyalty"))
                 .withMessageContaining("but the filter has the type " + Note.class.getName());

@@ -196,7 +196,7 @@ final class Deployment {
                         secondDataSource,
                         health,
                         history,
-                        new Filters(codec),
+                        new Filters(codec, discovery.observers()),
                         replayTargets));
     }
 

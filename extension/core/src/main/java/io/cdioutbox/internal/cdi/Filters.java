@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Filter.Condition;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.jdbc.admin.Criteria;
 import io.cdioutbox.internal.jdbc.admin.StoredNames;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -20,6 +21,7 @@ import java.util.stream.Collectors;
 /** Checks a filter's names, and works out what it means in one store. Any thread may call it. */
 final class Filters {
     private final EventCodec codec;
+    private final List<DurableObserver> observers;
 
     /**
      * The names that were once found outside this node. They stay valid, so that code which has just removed the last
@@ -29,11 +31,12 @@ final class Filters {
 
     private record Name(StoreId store, Condition kind, String text) {}
 
-    Filters(EventCodec codec) {
+    Filters(EventCodec codec, List<DurableObserver> observers) {
+        this.observers = observers;
         this.codec = codec;
     }
 
-    /** @throws IllegalArgumentException if nothing knows the filter's handler or queue */
+    /** @throws IllegalArgumentException if nothing knows the filter's handler, queue or type name */
     Criteria resolve(Filter filter, StoreRuntime store) {
         StoredNames stored = store.awaitDatabase().storedNames();
         if (filter.conditions().get(Condition.HANDLER) instanceof String handler) {
@@ -47,6 +50,9 @@ final class Filters {
                     List.of(store::queues, () -> queuesOfNodes(store), () -> stored.queues(queue)));
         }
         Object type = filter.conditions().get(Condition.TYPE);
+        if (type instanceof String name) {
+            require(new Name(store.id(), Condition.TYPE, name), List.of(() -> observedTypes(name), stored::types));
+        }
         Set<String> typeNames = type instanceof Class<?> eventClass
                 ? namesOf(eventClass, stored)
                 : type instanceof String name ? Set.of(name) : Set.of();
@@ -66,11 +72,24 @@ final class Filters {
                 return;
             }
         }
-        throw new IllegalArgumentException("No running node and no stored event has the %s \"%s\".%s"
+        throw new IllegalArgumentException("No %s and no stored event has the %s \"%s\".%s"
                 .formatted(
+                        name.kind() == Condition.TYPE ? "observed class" : "running node",
                         name.kind().name().toLowerCase(Locale.ROOT),
                         name.text(),
                         Spelling.suggestion(name.text(), known)));
+    }
+
+    /** The names of the observed classes, and the {@code wanted} one if it is that of a subtype. */
+    private Set<String> observedTypes(String wanted) {
+        var names = new HashSet<String>();
+        for (DurableObserver observer : observers) {
+            names.addAll(codec.names(observer.eventClass()));
+            if (codec.isA(wanted, observer.eventClass())) {
+                names.add(wanted);
+            }
+        }
+        return names;
     }
 
     private static Set<String> queuesOfNodes(StoreRuntime store) {

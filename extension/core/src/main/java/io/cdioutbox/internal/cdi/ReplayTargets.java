@@ -53,8 +53,7 @@ final class ReplayTargets {
 
     ReplayTarget find(String name, Filter filter, StoreRuntime store) {
         DurableObserver observer = named(name)
-                .orElseThrow(() -> refusal(
-                        name, "this application has no such handler." + Spelling.suggestion(name, handlers.names())));
+                .orElseThrow(() -> refusal(name, "this application has no such handler." + suggestion(name)));
         Object type = filter.conditions().get(Condition.TYPE);
         if (type != null && !mayObserve(observer.eventClass(), type)) {
             throw refusal(
@@ -75,6 +74,17 @@ final class ReplayTargets {
 
     private Optional<DurableObserver> named(String name) {
         return Optional.ofNullable(handlers.named(name)).map(handler -> observers.get(handler.name()));
+    }
+
+    private String suggestion(String name) {
+        List<String> inQueue = observers.values().stream()
+                .filter(observer -> observer.queue().equals(name))
+                .map(DurableObserver::name)
+                .sorted()
+                .toList();
+        return inQueue.isEmpty()
+                ? Spelling.suggestion(name, handlers.names())
+                : " That is the name of a queue. Give one of its handlers: " + inQueue + ".";
     }
 
     private boolean mayObserve(Class<?> observed, Object type) {

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.settings;
 import static io.cdioutbox.internal.settings.Spelling.distance;
 
 import io.cdioutbox.spi.AddOn;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -53,9 +54,7 @@ final class UnknownKeys {
         if (!ours && !resemblesOurs(letters, source)) {
             return Optional.empty();
         }
-        var nearest = valid.stream()
-                .min(Comparator.comparingInt(candidate -> distance(letters, letters(candidate))))
-                .orElseThrow();
+        var nearest = nearest(letters, valid).orElseThrow();
         // The application names its queues and stores, so a name that differs by a letter may be just another name.
         int typos = letters.matches("outbox(queue|store).*") ? 0 : letters.length() / LETTERS_PER_TYPO;
         boolean nearMiss = distance(letters, letters(nearest)) <= typos;
@@ -67,8 +66,26 @@ final class UnknownKeys {
             return Optional.of("there is no such setting. If it belongs to an add-on, that add-on's jar is missing, or"
                     + " lacks the file META-INF/services/" + AddOn.class.getName() + ".");
         }
-        var spelled = source.kind() == Source.Kind.ENVIRONMENT ? Source.asVariable(nearest) : nearest;
-        return Optional.of(reason(key) + "The nearest valid key is " + spelled + ".");
+        Optional<String> ofQueue = nearMiss ? Optional.empty() : nearest(letters, sameSettingOfQueues(key));
+        var meant = ofQueue.orElse(nearest);
+        var spelled = source.kind() == Source.Kind.ENVIRONMENT ? Source.asVariable(meant) : meant;
+        return Optional.of(reason(key, ofQueue.isPresent()) + "The nearest valid key is " + spelled + ".");
+    }
+
+    private static Optional<String> nearest(String letters, Collection<String> keys) {
+        return keys.stream().min(Comparator.comparingInt(candidate -> distance(letters, letters(candidate))));
+    }
+
+    /** The valid keys that differ from this one only in their queue, which it may lack. */
+    private List<String> sameSettingOfQueues(String key) {
+        String setting = key.replaceFirst("^outbox\\.(queue\\.[^.]*\\.)?", "");
+        List<String> settings = key.startsWith(CoreSettings.QUEUE_PREFIX)
+                ? List.of(setting, key.substring(key.lastIndexOf('.') + 1))
+                : List.of(setting);
+        return queues.stream()
+                .flatMap(queue -> settings.stream().map(name -> CoreSettings.QUEUE_PREFIX + queue + "." + name))
+                .filter(valid::contains)
+                .toList();
     }
 
     /** Avoids the search for a nearest key for the server's many unrelated keys. */
@@ -77,12 +94,12 @@ final class UnknownKeys {
         return distance(start, "outbox") <= (source.shared() ? 0 : 2);
     }
 
-    private String reason(String key) {
+    private String reason(String key, boolean queuesHaveIt) {
         if (key.startsWith(CoreSettings.STORE_PREFIX)) {
             return "a store has the settings datasource, schema, table-prefix and dialect, and needs the first. ";
         }
         if (!key.startsWith(CoreSettings.QUEUE_PREFIX)) {
-            return "there is no such setting. ";
+            return queuesHaveIt ? "only a queue has this setting. " : "there is no such setting. ";
         }
         return queues.stream().anyMatch(queue -> key.startsWith(CoreSettings.QUEUE_PREFIX + queue + "."))
                 ? "a queue has no such setting. "

@@ -6,6 +6,7 @@ import static io.cdioutbox.internal.jdbc.Rows.QUEUE;
 import static io.cdioutbox.internal.jdbc.Rows.many;
 import static io.cdioutbox.internal.jdbc.Rows.row;
 import static io.cdioutbox.internal.store.Lanes.FIFO;
+import static io.cdioutbox.internal.store.Lanes.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
@@ -14,8 +15,10 @@ import io.cdioutbox.Outbox;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.RowStore;
+import io.cdioutbox.internal.store.Shards;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -50,6 +53,48 @@ abstract class HistoryReplayContract {
         assertThat(history.replayTo("new")).isEqualTo(100 - first);
         assertThat(history.replayTo("renamed,new")).isZero();
         assertThat(waiting()).isEqualTo(events);
+    }
+
+    /** The event that overtook is more than a page away, and an unordered handler got the late one first. */
+    @Test
+    void keepsTheOrderInWhichALaneDelivered() {
+        deliverAt(1, "mail", UNORDERED, 0, "late");
+        deliverAt(3, QUEUE, 7, 0, "late");
+        deliverAt(4, QUEUE, 7, 1, "later");
+        deliver(many(300, n -> copies("other", NOW + 2, "old").get(0)));
+        deliverAt(2, QUEUE, 7, 3, "first");
+        deliverAt(5, QUEUE, 7, 3, "last");
+
+        assertThat(history.replayTo("new")).isEqualTo(304);
+
+        assertThat(waiting())
+                .filteredOn(event -> !event.equals("other"))
+                .containsExactly("first", "late", "later", "last");
+    }
+
+    @Test
+    void keepsTheOrderOfFiringBetweenLanesAndPrefersALaneThatKnowsTheOrder() {
+        deliverAt(9, "slow", 7, 0, "placed");
+        deliverAt(1, "fast", 7, 1, "paid");
+        deliverAt(2, "batch", 8, 2, "sent");
+        deliverAt(2, "batch", 8, 3, "packed");
+        deliverAt(4, "single", 8, 3, "packed");
+        deliverAt(5, "single", 8, 2, "sent");
+
+        history.replayTo("new");
+
+        assertThat(waiting()).containsExactly("placed", "paid", "packed", "sent");
+    }
+
+    /** Delivers an event to the handler of a queue, which has the queue's name. */
+    private void deliverAt(long deliveredAt, String queue, long lane, long firedAfter, String payload) {
+        NewRow row = row(queue, queue, lane, NOW + firedAfter, new Body(null, payload));
+        node.fire(row);
+        node.clock.set(NOW + deliveredAt);
+        store.acknowledge(
+                lane == UNORDERED
+                        ? store.readUnordered(queue, 0, Shards.ALL, Set.of(), 1)
+                        : store.readRange(queue, lane, Long.MAX_VALUE, 1));
     }
 
     @Test

@@ -264,6 +264,8 @@ class SettingsTest {
             %prod.outbox.max-attempts=2                   | nearest valid key is outbox.retry.max-attempts.
             outbox.pager.team=payments                    | If it belongs to an add-on
             outbox.redis.urk=redis://localhost            | nearest valid key is outbox.redis.url.
+            outbox.rate=1/s                               | only a queue has this setting. The nearest valid key is outbox.queue.
+            outbox.queue.R.rate=1/s                       | .rate.
             outbox.queue.payment.concurrency=2            | no handler has such a queue
             outbox.queue.payments.poll-interval=2s        | a queue has no such setting
             """)

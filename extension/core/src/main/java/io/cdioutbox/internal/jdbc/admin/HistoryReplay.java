@@ -13,6 +13,7 @@ import io.cdioutbox.internal.jdbc.table.EventIdTable;
 import io.cdioutbox.internal.jdbc.table.EventTables;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
+import io.cdioutbox.internal.store.name.NameMark;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -66,21 +67,41 @@ final class HistoryReplay {
         // An event that is delivered later may have a row for the target that the next lines do not find.
         Clause present =
                 Clause.of("delivered_at + 0 <= ?", jdbc.numbers(LATEST).get(0)).and(matching);
+        var order = new ReplayOrder<Missing>(jdbc, present);
         for (Clause where = present; ; ) {
             Sql sql = Sql.indexed(SELECT + where.text() + EventCopies.ORDER);
             List<Entry> page = jdbc.query(sql, Entry::read, where.values(), Clause.MAX_LIST);
             if (page.isEmpty()) {
+                replay(order.release(Long.MAX_VALUE));
                 return bulk.count();
             }
-            List<Entry> observed = page.stream()
-                    .filter(entry -> target.observes(entry.envelope().type()))
-                    .toList();
-            loadOwn(observed);
-            ListSplitter.splitBySize(observed, entry -> entry.event().size()).forEach(this::replay);
+            loadOwn(page.stream().filter(this::isWanted).toList());
+            page.forEach(entry -> add(entry, order));
             Entry last = page.get(page.size() - 1);
+            replay(order.release(last.envelope().firedAt()));
             times.headMap(last.envelope().firedAt()).clear();
             where = present.and(EventCopies.after(last.event()));
         }
+    }
+
+    /** The target's copy of a named event may have been cancelled or replaced, which leaves no record. */
+    private boolean isWanted(Entry entry) {
+        return target.observes(entry.envelope().type()) && !NameMark.isOn(entry.envelope());
+    }
+
+    private void add(Entry entry, ReplayOrder<Missing> order) {
+        Envelope envelope = entry.envelope();
+        Optional<Body> body = isWanted(entry) ? copies.deliveredBody(entry.event()) : Optional.empty();
+        if (body.isEmpty()) {
+            order.add(envelope.deliveryId(), envelope, entry.deliveredAt(), null);
+            return;
+        }
+        Millisecond time = at(envelope.firedAt());
+        String identity = EventCopies.identity(envelope, body.get());
+        int number = time.count(envelope.handler(), identity);
+        String event = identity + '/' + number;
+        boolean isNew = number > time.own.getOrDefault(identity, Set.of()).size() && time.events.add(event);
+        order.add(event, envelope, entry.deliveredAt(), isNew ? new Missing(entry, event) : null);
     }
 
     /** Reads the target's own rows in the direction in which they move, so that each is seen at least once. */
@@ -117,13 +138,16 @@ final class HistoryReplay {
         return times.computeIfAbsent(firedAt, unused -> new Millisecond());
     }
 
-    private void replay(List<Entry> entries) {
+    private void replay(List<Missing> events) {
+        ListSplitter.splitBySize(events, missing -> missing.entry().event().size())
+                .forEach(this::replayPart);
+    }
+
+    private void replayPart(List<Missing> events) {
         var replays = new ArrayList<Replay>();
-        for (Entry entry : entries) {
-            Envelope envelope = entry.envelope();
-            copies.deliveredBody(entry.event()).ifPresent(body -> at(envelope.firedAt())
-                    .newEvent(envelope.handler(), EventCopies.identity(envelope, body))
-                    .ifPresent(event -> replays.add(new Replay(entry, body, event))));
+        for (Missing event : events) {
+            copies.deliveredBody(event.entry().event())
+                    .ifPresent(body -> replays.add(new Replay(event.entry(), body, event.event())));
         }
         List<Replay> missing = withoutReceipt(replays);
         if (!missing.isEmpty()) {
@@ -178,6 +202,9 @@ final class HistoryReplay {
         }
     }
 
+    /** An event of which the target has no row. It may be held back for long, so a large body is read again later. */
+    private record Missing(Entry entry, String event) {}
+
     /** {@code event} is an identity and a number. */
     private record Replay(Entry entry, Body body, String event) {
         byte[] receipt(String handler) {
@@ -190,15 +217,14 @@ final class HistoryReplay {
         /** The delivery ids of the target's own rows, by identity. */
         final Map<String, Set<String>> own = new HashMap<>();
 
-        private final Map<List<String>, Integer> entriesByHandlerAndIdentity = new HashMap<>();
-        private final Set<String> events = new HashSet<>();
+        /** The identities and numbers of the events that were found missing. */
+        final Set<String> events = new HashSet<>();
 
-        /** Counts an entry. Returns its identity and number, unless the target or an earlier entry has that event. */
-        Optional<String> newEvent(String handler, String identity) {
-            int number = entriesByHandlerAndIdentity.merge(List.of(handler, identity), 1, Integer::sum);
-            String event = identity + '/' + number;
-            boolean isNew = number > own.getOrDefault(identity, Set.of()).size() && events.add(event);
-            return isNew ? Optional.of(event) : Optional.empty();
+        private final Map<List<String>, Integer> entriesByHandlerAndIdentity = new HashMap<>();
+
+        /** Counts an entry, and returns its number. */
+        int count(String handler, String identity) {
+            return entriesByHandlerAndIdentity.merge(List.of(handler, identity), 1, Integer::sum);
         }
     }
 }
