@@ -188,7 +188,13 @@ abstract class ErasureContract {
 
     private static void isolate(Node caller, int level) {
         try (Connection connection = caller.pool.getConnection()) {
-            if (connection.getMetaData().supportsTransactionIsolationLevel(level)) {
+            if (connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
+                // The driver would set the session's level, which PgBouncer passes on to other clients.
+                String name = level == Connection.TRANSACTION_READ_COMMITTED ? "READ COMMITTED" : "REPEATABLE READ";
+                try (var statement = connection.createStatement()) {
+                    statement.execute("SET TRANSACTION ISOLATION LEVEL " + name);
+                }
+            } else if (connection.getMetaData().supportsTransactionIsolationLevel(level)) {
                 connection.setTransactionIsolation(level);
             }
         } catch (SQLException e) {
