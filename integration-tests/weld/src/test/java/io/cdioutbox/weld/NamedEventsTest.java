@@ -3,6 +3,8 @@ package io.cdioutbox.weld;
 import static jakarta.enterprise.event.TransactionPhase.AFTER_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
@@ -13,7 +15,12 @@ import jakarta.enterprise.event.Observes;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -36,14 +43,6 @@ class NamedEventsTest extends OnPostgres {
         @Durable(name = "audit")
         void on(@Observes Batch<Reindex> batch, Journal journal) {
             batch.events().forEach(event -> journal.handle("audit " + event.text()));
-        }
-    }
-
-    @ApplicationScoped
-    static class Upload {
-        @Durable(transactional = false)
-        void on(@Observes Reindex event, Script script) {
-            script.act(event.text().strip());
         }
     }
 
@@ -124,6 +123,40 @@ class NamedEventsTest extends OnPostgres {
     }
 
     @Test
+    void aLockedNameIsExplainedToACancelAndAReplacement() {
+        start(manual(Index.class));
+        Function<Runnable, CompletableFuture<Throwable>> elsewhere = call ->
+                CompletableFuture.supplyAsync(() -> catchThrowable(call::run), task -> new Thread(task).start());
+        node.transaction(() -> {
+            cancel();
+            for (var thrown : List.of(elsewhere.apply(this::cancel), elsewhere.apply(() -> replace("late")))) {
+                assertThat(thrown.join())
+                        .hasStackTraceContaining("Reindex could not be cancelled or replaced by its name: another");
+            }
+        });
+    }
+
+    @Test
+    void aDeadlockOfTwoCancelsIsExplained() {
+        start(manual(Index.class));
+        var bothHoldOne = new Phaser(2);
+        IntFunction<CompletableFuture<Throwable>> startingWith = first -> CompletableFuture.supplyAsync(
+                () -> catchThrowable(() -> node.transaction(() -> {
+                    outbox.cancel(Reindex.class, first);
+                    bothHoldOne.arriveAndAwaitAdvance();
+                    outbox.cancel(Reindex.class, 1 - first);
+                })),
+                task -> new Thread(task).start());
+
+        assertThat(List.of(startingWith.apply(0), startingWith.apply(1)).stream()
+                        .map(CompletableFuture::join)
+                        .filter(Objects::nonNull))
+                .singleElement(THROWABLE)
+                .hasStackTraceContaining(
+                        "Reindex could not be cancelled or replaced by its name: this transaction was in a deadlock");
+    }
+
+    @Test
     void aCancelRollsBackTheHandlerThatRunsOnAnotherNode() {
         var gate = script.block("timeout");
         var worker = start(working(Index.class));
@@ -197,21 +230,6 @@ class NamedEventsTest extends OnPostgres {
         await().until(() -> outbox.dispatch() != null && waiting().isEmpty());
 
         assertThat(written()).containsExactly("1", "2", "3", "4");
-    }
-
-    @Test
-    void aLargeEventThatIsReplacedDuringACallWithNoTransactionEntersTheHistory() {
-        var gate = script.block("large");
-        start(working(Upload.class).setting("outbox.history.enabled", "true"));
-        replace("large" + " ".repeat(5000));
-        gate.awaitReached();
-
-        fire("later", firing -> firing.replacing(7).delay(Duration.ofDays(1)));
-        gate.open();
-
-        await().untilAsserted(() -> assertThat(outbox.history(Filter.all()).list())
-                .singleElement()
-                .matches(delivered -> delivered.event().payload().length() > 5000));
     }
 
     @Test

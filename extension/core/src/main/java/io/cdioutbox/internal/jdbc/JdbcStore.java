@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.jdbc;
 
 import static io.cdioutbox.internal.jdbc.table.DeliveryTable.FIRST_ROWS;
-import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
@@ -155,19 +154,7 @@ final class JdbcStore implements RowStore {
 
     @Override
     public boolean acknowledge(List<Row> rows, Runnable ifReplaced) {
-        return names.acknowledge(rows, this::deleteDelivered, replaced -> {
-            recordReplaced(replaced);
-            ifReplaced.run();
-        });
-    }
-
-    /** The row is gone, so the history gets what the worker has of it. */
-    private void recordReplaced(Row row) {
-        if (keepsHistory.test(row)) {
-            List<?> values = EventColumns.values(
-                    row.envelope(), requireNonNull(row.body()), null, clock.getAsLong(), row.attempts() + 1);
-            jdbc.update(EventTables.HISTORY.insert(1), values);
-        }
+        return names.acknowledge(rows, this::deleteDelivered, replaced -> ifReplaced.run());
     }
 
     private boolean deleteDelivered(List<Row> rows) {

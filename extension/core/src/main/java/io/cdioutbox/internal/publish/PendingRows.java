@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.publish;
 
 import static java.lang.System.Logger.Level.ERROR;
+import static java.util.stream.Collectors.joining;
 
 import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.EventWriter;
@@ -156,7 +157,7 @@ public final class PendingRows implements Synchronization {
             return;
         }
         if (hasName(rows)) {
-            long id = writer.insertReplacing(rows);
+            long id = NameConflicts.explained(() -> namedTypes(rows), () -> writer.insertReplacing(rows));
             firstId = hints.isEmpty() ? id : firstId;
         } else if (hints.isEmpty()) {
             // The first row is inserted alone, since the hints need its id.
@@ -173,6 +174,14 @@ public final class PendingRows implements Synchronization {
                             ? Hint.of(row, firstId)
                             : Hint.anywhere(row.envelope().queue()));
         }
+    }
+
+    private static String namedTypes(List<NewRow> rows) {
+        return rows.stream()
+                .filter(row -> row.name() != null)
+                .map(row -> row.envelope().type())
+                .distinct()
+                .collect(joining(" or "));
     }
 
     private static boolean hasName(List<NewRow> rows) {

@@ -189,7 +189,7 @@ public final class Publisher {
         List<String> hashes = NameTable.hashes(codec.names(type), EventMember.nameText(name));
         return writer.cancel(store, pending -> {
             kit.ifPresent(watching -> watching.cancelling(store.id(), hashes.get(0)));
-            return pending.cancel(hashes, spared);
+            return NameConflicts.explained(type::getName, () -> pending.cancel(hashes, spared));
         });
     }
 

@@ -14,8 +14,10 @@ import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,12 +86,74 @@ abstract class NamesContract {
     @Test
     void aRowThatTheFirstReleaseHasMovedIsStillFound() {
         fire(named(NAME, Rows.delayed(Lanes.FIFO, "moved", NOW + 5)));
-        String copies = node.sql("SELECT copies FROM outbox_name");
-        node.store.promote(QUEUE, NOW + 5, 10);
-        node.sql("UPDATE outbox_name SET copies = '" + copies + "'");
+        asTheFirstRelease(() -> node.store.promote(QUEUE, NOW + 5, 10));
+        assertThat(cancel(node)).isTrue();
 
+        fire(named(Lanes.UNORDERED, "parked"));
+        asTheFirstRelease(this::failOnce);
+        assertThat(cancel(node)).isTrue();
+
+        fire(named(NAME, Rows.delayed(Lanes.UNORDERED, "moved by both releases", NOW + 5)));
+        asTheFirstRelease(() -> node.store.promote(QUEUE, NOW + 5, 10));
+        failOnce();
+        node.store.promote(QUEUE, NOW + 50, 10);
         assertThat(cancel(node)).isTrue();
         assertThat(waiting()).isEmpty();
+    }
+
+    @Test
+    void aDeadLetterOfTheFirstReleaseComesBackWithoutItsName() {
+        Runnable failAndPromote = () -> {
+            failOnce();
+            node.store.promote(QUEUE, NOW + 50, 10);
+        };
+        List<Runnable> afterTheReplay = List.of(
+                () -> {},
+                this::failOnce,
+                failAndPromote,
+                () -> asTheFirstRelease(this::failOnce),
+                () -> asTheFirstRelease(failAndPromote));
+        for (Runnable next : afterTheReplay) {
+            for (boolean replaces : List.of(true, false)) {
+                fire(named(NAME, Rows.delayed(Lanes.UNORDERED, "replayed", NOW + 5)));
+                asTheFirstRelease(() -> node.waiting(Filter.all()).setAside());
+                node.dead(Filter.all()).replay();
+                next.run();
+
+                if (replaces) {
+                    fire(named(Lanes.UNORDERED, "later"));
+                }
+                assertThat(cancel(node)).isEqualTo(replaces);
+
+                node.store.promote(QUEUE, NOW + 50, 10);
+                assertThat(payloads(node.unordered())).containsExactly("replayed");
+                assertThat(node.store.acknowledge(node.unordered())).isTrue();
+                assertThat(waiting()).isEmpty();
+            }
+        }
+    }
+
+    /** That release changes rows as this one does, but leaves their names as they were. */
+    private void asTheFirstRelease(Runnable change) {
+        String copies = node.sql("SELECT copies FROM outbox_name");
+        change.run();
+        node.sql("DELETE FROM outbox_name");
+        JTA.run(() -> {
+            try (var connection = node.pool.getConnection();
+                    var insert = connection.prepareStatement(
+                            "INSERT INTO " + node.prefix + "name (name_hash, copies) VALUES (?, ?)")) {
+                insert.setBytes(1, HexFormat.of().parseHex(hashes(NAME).get(0)));
+                insert.setString(2, copies);
+                insert.executeUpdate();
+            } catch (SQLException e) {
+                throw new AssertionError(e);
+            }
+        });
+    }
+
+    private void failOnce() {
+        assertThat(node.store.postpone(node.unordered().get(0), FAILURE, NOW + 50))
+                .isTrue();
     }
 
     @Test
@@ -137,8 +201,9 @@ abstract class NamesContract {
         assertThat(acknowledge(replaced)).isFalse();
     }
 
+    /** It has no row that an erasure could find. */
     @Test
-    void aReplacedCallThatCommitsEntersTheHistory() {
+    void aReplacedCallThatCommitsLeavesNoHistory() {
         fire(named(Lanes.UNORDERED, "1"));
         List<Row> replaced = node.unordered();
         fire(named(Lanes.UNORDERED, "2"));
@@ -148,8 +213,7 @@ abstract class NamesContract {
         assertThat(node.database.storeWithHistory(row -> true).acknowledge(node.unordered()))
                 .isTrue();
 
-        assertThat(node.sql("SELECT COUNT(*) FROM outbox_history WHERE attempts = 1"))
-                .isEqualTo("2");
+        assertThat(node.sql("SELECT COUNT(*) FROM outbox_history")).isEqualTo("1");
     }
 
     @Test

@@ -125,8 +125,10 @@ public final class DeliveryTable {
 
     /** It is inserted alone, since its name needs the new id. */
     private static void promoteNamed(Jdbc jdbc, RowWithBody<WaitingRow> loaded, LockedNames names) {
-        Envelope envelope = loaded.row().event().envelope();
-        names.moved(envelope, envelope.homeLane(), jdbc.insert(EventTables.DELIVERY.insert(1), promoted(loaded)));
+        WaitingRow row = loaded.row();
+        Envelope envelope = row.event().envelope();
+        long id = jdbc.insert(EventTables.DELIVERY.insert(1), promoted(loaded));
+        names.moved(envelope, row.key().id(), row.dueAt(), envelope.homeLane(), id);
     }
 
     private static <T> T withNames(Jdbc jdbc, Stream<WaitingRow> rows, Function<LockedNames, T> work) {

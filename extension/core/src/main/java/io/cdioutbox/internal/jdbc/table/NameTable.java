@@ -3,6 +3,7 @@ package io.cdioutbox.internal.jdbc.table;
 import io.cdioutbox.internal.jdbc.connection.Jdbc;
 import io.cdioutbox.internal.jdbc.sql.RowKey;
 import io.cdioutbox.internal.jdbc.sql.Sql;
+import io.cdioutbox.internal.jdbc.sql.SqlRunner.RowReader;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.name.NameStore;
@@ -20,7 +21,7 @@ public final class NameTable implements NameStore {
     private static final Sql FORGET = Sql.locking("DELETE {TARGET} FROM outbox_name {BY_KEY} WHERE name_hash = ?");
     private static final Sql DELETE_ROW = Sql.locking(DeliveryTable.DELETE + " WHERE {ROW}");
     private static final Sql SEARCH =
-            Sql.scanning("SELECT lane, id FROM outbox_delivery WHERE queue = ? AND delivery_id = ?");
+            Sql.scanning("SELECT lane, id, due_at FROM outbox_delivery WHERE queue = ? AND delivery_id = ?");
 
     private final Jdbc jdbc;
     private final Sql.Access locking;
@@ -87,7 +88,11 @@ public final class NameTable implements NameStore {
     }
 
     private Optional<RowKey> search(NamedCopy copy) {
-        return jdbc.first(SEARCH, row -> key(copy, row.getLong(1), row.getLong(2)), copy.queue(), copy.deliveryId());
+        record Found(long lane, long id, long dueAt) {}
+        RowReader<Found> reader = row -> new Found(row.getLong(1), row.getLong(2), row.getLong(3));
+        return jdbc.first(SEARCH, reader, copy.queue(), copy.deliveryId())
+                .filter(found -> copy.isRow(found.id(), found.dueAt()))
+                .map(found -> key(copy, found.lane(), found.id()));
     }
 
     private static RowKey key(NamedCopy copy, long lane, long id) {

@@ -48,7 +48,9 @@ public final class LockedNames {
         });
     }
 
-    public void moved(Envelope row, long lane, long id) {
+    /** The row that had {@code oldId} and {@code oldDueAt} now has this lane and id. */
+    public void moved(Envelope row, long oldId, long oldDueAt, long lane, long id) {
+        copiesOf(row).removeIf(copy -> copy.deliveryId().equals(row.deliveryId()) && !copy.isRow(oldId, oldDueAt));
         copiesOf(row).replaceAll(copy -> copy.deliveryId().equals(row.deliveryId()) ? copy.movedTo(lane, id) : copy);
     }
 

@@ -4,6 +4,7 @@ import static java.lang.Long.parseLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.cdioutbox.internal.store.Lanes;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.List;
@@ -19,6 +20,15 @@ public record NamedCopy(
     /** Whether this copy has replaced the one with that mark, and no later one has committed since. */
     boolean letsFinish(NameMark earlier) {
         return settled < earlier.generation() && earlier.generation() < generation;
+    }
+
+    /**
+     * Whether a row with this copy's delivery id is still this copy. A node of release 1.0.0 knows no names, so it may
+     * have given the row a new id unnoticed: by promoting it, which keeps its due time, or by making a dead letter that
+     * was then replayed, which does not. A row that cannot be told from a replayed one has no name, or it could be lost.
+     */
+    public boolean isRow(long rowId, long dueAt) {
+        return rowId == id || (dueAt > 0 && Lanes.parkedUntil(dueAt) == lane);
     }
 
     NamedCopy movedTo(long newLane, long newId) {

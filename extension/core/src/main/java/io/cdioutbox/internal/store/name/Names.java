@@ -68,7 +68,7 @@ public final class Names {
 
     /** Runs a change that puts a row into a lane, and returns whether it did. */
     public boolean move(Row row, long lane, BooleanSupplier change) {
-        return change(row, change, names -> names.moved(row.envelope(), lane, row.id()));
+        return change(row, change, names -> names.moved(row.envelope(), row.id(), row.dueAt(), lane, row.id()));
     }
 
     /** Runs a change that takes a row from the waiting events, and returns whether it did. */
