@@ -84,4 +84,13 @@ public @interface Durable {
 
     /** The most events in one {@link Batch}, or deleted as one group. By default {@code outbox.batch-size}. */
     int batchSize() default 0;
+
+    /**
+     * The most waiting events that may share one transaction, up to 1,000. The handler is still called once for each
+     * event, in a request context of its own, but the group commits once. That is several times faster.
+     *
+     * <p>If one call fails, the whole group rolls back and its events run again one by one. So what the handler does
+     * outside the database may be repeated because of another event. By default each event has its own transaction.
+     */
+    int eventsPerTransaction() default 0;
 }

@@ -25,7 +25,7 @@ class LayersTest {
             List.of("aggregate", "inline", "history", "health", "telemetry"),
             List.of("publish"),
             List.of("runtime"),
-            List.of("context", "observer", "transaction"),
+            List.of("context", "observer", "transaction", "jpa"),
             List.of("settings"),
             List.of("platform"),
             List.of("classpath", "payload"),

@@ -3,6 +3,7 @@ package io.cdioutbox.testing;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.SharedCalls;
 import io.cdioutbox.internal.publish.KitFeature;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Row;
@@ -59,6 +60,12 @@ final class Recorder implements KitFeature {
                 }
                 handler.invoker().invoke(rows, caller);
                 rows.forEach(row -> names.delivered(row.envelope().deliveryId()));
+            }
+
+            /** A group has no named event, and no rate. */
+            @Override
+            public boolean share(Consumer<SharedCalls> group) {
+                return handler.invoker().share(group);
             }
 
             @Override

@@ -37,6 +37,11 @@ public class AggregateExtension implements Extension, Feature {
         return this;
     }
 
+    /** Fires the events that the transaction's flushes have found so far, and returns whether there were any. */
+    public boolean fireRaised() {
+        return tracker().fireRaised();
+    }
+
     AggregateTracker tracker() {
         AggregateTracker current = tracker;
         if (current == null) {

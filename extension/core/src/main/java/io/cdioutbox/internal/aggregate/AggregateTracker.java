@@ -97,6 +97,12 @@ final class AggregateTracker {
         }
     }
 
+    /** Fires the events that the transaction's flushes have found so far, and returns whether there were any. */
+    boolean fireRaised() {
+        return platform.transactionRegistry().getResource(this) instanceof TransactionEvents events
+                && events.fireEarly();
+    }
+
     private boolean isInTransaction(ProviderSession session) {
         return session.usesJta() && status() == Status.STATUS_ACTIVE;
     }

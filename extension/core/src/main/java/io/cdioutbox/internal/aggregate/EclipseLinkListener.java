@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.aggregate;
 
 import io.cdioutbox.AggregateListener;
+import io.cdioutbox.internal.jpa.EclipseLinkReflection;
 import jakarta.persistence.spi.PersistenceUnitInfo;
 import jakarta.transaction.Transaction;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -24,17 +24,12 @@ final class EclipseLinkListener {
     private final Class<?> jpaUnitOfWork;
     private final Object sessionListener;
 
-    /** False on early releases of EclipseLink 4, such as Payara's. Those report only that a flush is about to write. */
-    private final boolean reportsFlushes;
-
     private EclipseLinkListener(EclipseLinkReflection eclipseLink, Object session, AggregateListener entityListener) {
         this.eclipseLink = eclipseLink;
         unit = unitOf(eclipseLink, session);
         tracker = JpaAggregateProvider.trackerOf(() -> entityListener);
         jpaUnitOfWork = eclipseLink.type("internal.sessions.RepeatableWriteUnitOfWork");
         sessionListener = eclipseLink.listener("sessions.SessionEventListener", LISTENER_NAME, this::onSessionEvent);
-        reportsFlushes = Arrays.stream(sessionListener.getClass().getMethods())
-                .anyMatch(method -> method.getName().equals("postFlushUnitOfWork"));
     }
 
     /**
@@ -124,7 +119,7 @@ final class EclipseLinkListener {
     }
 
     private void flushedIfUnreported(UnitOfWork work) {
-        if (!reportsFlushes) {
+        if (!eclipseLink.reportsFlushes) {
             flushed(work);
         }
     }
@@ -160,7 +155,7 @@ final class EclipseLinkListener {
 
     private void deleted(Object event) {
         saved(event);
-        if (!reportsFlushes) {
+        if (!eclipseLink.reportsFlushes) {
             unitOfWork(event).ifPresent(work -> tracker.get().deleted(source(event), work));
         }
     }

@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.aggregate;
 
 import io.cdioutbox.AggregateListener;
+import io.cdioutbox.internal.jpa.HibernateUnit;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import java.util.Optional;
@@ -152,18 +153,7 @@ final class HibernateListener
 
     private void written(Object entity, AbstractEvent event) {
         if (EventsField.hasEvents(entity)) {
-            saved(entity, statefulSessionOf(event));
-        }
-    }
-
-    /** By reflection, since Hibernate 7.2 changed the return type, to pass a stateless session in place of null. */
-    private static @Nullable EventSource statefulSessionOf(AbstractEvent event) {
-        try {
-            return AbstractEvent.class.getMethod("getSession").invoke(event) instanceof EventSource session
-                    ? session
-                    : null;
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Aggregates do not work with this Hibernate. Use version 6.2 to 7.4.", e);
+            saved(entity, HibernateUnit.statefulSessionOf(event));
         }
     }
 

@@ -162,6 +162,16 @@ final class TransactionEvents {
         needsFiring = false;
     }
 
+    /** As {@link #fireAll}, but before the commit has begun. Returns whether there was anything to fire. */
+    boolean fireEarly() {
+        if (!hasUnfired() || registry.getRollbackOnly()) {
+            return false;
+        }
+        fireAll();
+        needsFiring = true;
+        return true;
+    }
+
     private void refuseIfTooLate(Object event) {
         if (tooLateForTransactionalObservers
                 && beans.resolveObserverMethods(event).stream()

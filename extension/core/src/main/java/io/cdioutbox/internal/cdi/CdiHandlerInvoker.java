@@ -8,6 +8,7 @@ import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.HandlerInvoker;
+import io.cdioutbox.internal.handler.SharedCalls;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.Payload;
 import io.cdioutbox.internal.payload.UnreadableEvent;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private final Platform platform;
     private final JtaTransactions transactions;
     private final SecondDataSource secondDataSource;
+    private final EventSeparation separation;
 
     private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
 
@@ -48,7 +51,8 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             StoreScope scope,
             Platform platform,
             JtaTransactions transactions,
-            SecondDataSource secondDataSource) {
+            SecondDataSource secondDataSource,
+            EventSeparation separation) {
         this.observer = observer;
         this.name = observer.name();
         this.queue = observer.queue();
@@ -60,23 +64,51 @@ final class CdiHandlerInvoker implements HandlerInvoker {
         this.platform = platform;
         this.transactions = transactions;
         this.secondDataSource = secondDataSource;
+        this.separation = separation;
     }
 
     @Override
     public void invoke(List<Row> rows, Consumer<Runnable> caller) {
-        platform.runInModuleOf(observer.beanClass(), () -> invokeInRequest(rows, caller));
+        platform.runInModuleOf(observer.beanClass(), () -> withEvent(rows, event -> call(event, caller)));
     }
 
-    private void invokeInRequest(List<Row> rows, Consumer<Runnable> caller) {
+    @Override
+    public boolean share(Consumer<SharedCalls> group) {
+        var shared = new AtomicBoolean();
+        platform.runInModuleOf(
+                observer.beanClass(), () -> separation.begin(name).ifPresent(separate -> {
+                    shared.set(true);
+                    group.accept(sharedCalls(separate));
+                }));
+        return shared.get();
+    }
+
+    private SharedCalls sharedCalls(EventSeparation.OfGroup separate) {
+        return new SharedCalls() {
+            @Override
+            public boolean invoke(Row row, Consumer<Runnable> caller) {
+                withEvent(List.of(row), event -> caller.accept(() -> separate.call(() -> notifyObserver(event))));
+                return separate.isClear();
+            }
+
+            @Override
+            public void end(List<Row> rows, Runnable ending) {
+                contexts.inRequest(() -> sharedHeaders(rows), ending);
+            }
+        };
+    }
+
+    /** Passes on the event or the batch, in its request context and with its {@link Delivery}. */
+    private void withEvent(List<Row> rows, Consumer<Object> call) {
         contexts.inRequest(() -> sharedHeaders(rows), () -> {
             if (takesBatches) {
                 List<Delivery> deliveries = rows.stream().map(this::deliveryOf).toList();
                 var batch = new Events(deliveries.stream().map(this::read).toList(), deliveries);
-                CurrentDelivery.duringBatch(deliveries, () -> call(batch, caller));
+                CurrentDelivery.duringBatch(deliveries, () -> call.accept(batch));
             } else {
                 Delivery delivery = deliveryOf(rows.get(0));
                 Object event = read(delivery);
-                CurrentDelivery.during(delivery, () -> call(event, caller));
+                CurrentDelivery.during(delivery, () -> call.accept(event));
             }
         });
     }

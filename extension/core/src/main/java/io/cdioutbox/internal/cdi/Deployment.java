@@ -129,12 +129,21 @@ final class Deployment {
                 .keySet()
                 .forEach(name -> dataSources.put(StoreId.named(name), platform.dataSourceName(name)));
         var secondDataSource = new SecondDataSource(platform, dataSources, tenants.isPresent());
+        var separation =
+                new EventSeparation(platform, transactions, beans.getExtension(AggregateExtension.class)::fireRaised);
         var invokers = new HashMap<String, CdiHandlerInvoker>();
         HandlerRegistry handlers = new HandlerResolver(discovery.observers(), settings)
                 .resolve(observer -> invokers.computeIfAbsent(
                         observer.name(),
                         unused -> new CdiHandlerInvoker(
-                                observer, codec, contexts, scope, platform, transactions, secondDataSource)));
+                                observer,
+                                codec,
+                                contexts,
+                                scope,
+                                platform,
+                                transactions,
+                                secondDataSource,
+                                separation)));
 
         var health = new HealthFeature(history, workers, settings.get(CoreSettings.LEASE_DURATION));
         Optional<Telemetry> telemetry =

@@ -43,6 +43,7 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
         Durable durable = observer.durable();
         String queue = observer.queue();
         Optional<Integer> maxAttempts = chosen(CoreSettings.MAX_ATTEMPTS, queue, durable.maxAttempts());
+        var pacing = new Pacing(interval(queue), get(CoreSettings.BRAKE, queue));
         return new Handler(
                 observer.name(),
                 names,
@@ -53,13 +54,17 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
                 chosen(CoreSettings.CONCURRENCY, queue, concurrency).orElse(settings.get(CoreSettings.CONCURRENCY)),
                 chosen(CoreSettings.BATCH_SIZE, queue, durable.batchSize())
                         .orElse(settings.get(CoreSettings.BATCH_SIZE)),
+                durable.transactional() && !observer.takesBatches() && !pacing.hasRate()
+                        ? chosen(CoreSettings.EVENTS_PER_TRANSACTION, queue, durable.eventsPerTransaction())
+                                .orElse(1)
+                        : 1,
                 new RetryPolicy(
                         maxAttempts.orElse(RetryPolicy.ENDLESS),
                         maxAttempts.orElse(settings.get(CoreSettings.MAX_ATTEMPTS)),
                         get(CoreSettings.INITIAL_DELAY, queue),
                         get(CoreSettings.MAX_DELAY, queue)),
                 get(CoreSettings.HANDLER_TIMEOUT, queue),
-                new Pacing(interval(queue), get(CoreSettings.BRAKE, queue)),
+                pacing,
                 invoker);
     }
 

@@ -10,6 +10,7 @@ import java.util.Set;
  * @param names its name and its aliases
  * @param ordering never {@code AUTO}
  * @param concurrency the queue's
+ * @param eventsPerTransaction 1 unless it takes single events in a transaction, and may share that
  * @param pacing the queue's
  */
 public record Handler(
@@ -21,10 +22,12 @@ public record Handler(
         boolean takesBatches,
         int concurrency,
         int batchSize,
+        int eventsPerTransaction,
         RetryPolicy retry,
         Duration timeout,
         Pacing pacing,
         HandlerInvoker invoker) {
+    public static final int LARGEST_GROUP = 1000;
 
     /** Whether the rows of several calls may be deleted in one statement, after those calls have returned. */
     public boolean sharesAcknowledgements() {
@@ -41,6 +44,7 @@ public record Handler(
                 takesBatches,
                 concurrency,
                 batchSize,
+                eventsPerTransaction,
                 retry,
                 timeout,
                 pacing,

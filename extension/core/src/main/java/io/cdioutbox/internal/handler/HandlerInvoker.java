@@ -17,6 +17,14 @@ public interface HandlerInvoker {
      */
     void invoke(List<Row> rows, Consumer<Runnable> caller);
 
+    /**
+     * Sets up what all calls in one shared transaction need, and runs {@code group}, which begins and ends that
+     * transaction. Returns false instead, if it could not keep the events of a group apart.
+     */
+    default boolean share(Consumer<SharedCalls> group) {
+        return false;
+    }
+
     /** Called after the rows of a batch that ran with no transaction were deleted. Must not throw. */
     default void acknowledged(List<Row> rows) {}
 

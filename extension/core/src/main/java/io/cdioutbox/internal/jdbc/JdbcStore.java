@@ -34,6 +34,7 @@ import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException;
 import io.cdioutbox.internal.store.name.Names;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -145,6 +146,14 @@ final class JdbcStore implements RowStore {
     public BooleanSupplier markTransaction() {
         return jdbc.transactions()
                 .watch(() -> jdbc.dialect().markWithoutRow(jdbc).orElseGet(() -> EventIdTable.mark(jdbc, 0)));
+    }
+
+    @Override
+    public void limitSharedTransaction(Duration longestCall) {
+        jdbc.transactions().watch(() -> {
+            jdbc.dialect().limitSharedTransaction(jdbc, longestCall);
+            return true;
+        });
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.platform;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.net.URL;
@@ -75,6 +76,13 @@ public final class DataSourceChoice {
     /** The JTA data sources of all units. */
     Set<String> ofUnits() {
         return jtaCandidates(units).keySet();
+    }
+
+    Set<String> jtaUnits() {
+        return units.stream()
+                .filter(PersistenceUnit::jta)
+                .map(PersistenceUnit::name)
+                .collect(toSet());
     }
 
     /** The JTA data source of the units with this name, unless they disagree. */

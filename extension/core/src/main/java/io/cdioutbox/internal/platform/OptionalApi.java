@@ -5,7 +5,8 @@ public enum OptionalApi {
     CONCURRENCY("jakarta.enterprise.concurrent.ManagedThreadFactory"),
     CONFIG("org.eclipse.microprofile.config.ConfigProvider"),
     HEALTH("org.eclipse.microprofile.health.HealthCheck"),
-    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry");
+    OPEN_TELEMETRY("io.opentelemetry.api.OpenTelemetry"),
+    PERSISTENCE("jakarta.persistence.EntityManager");
 
     private final String type;
 

@@ -79,6 +79,11 @@ public interface Platform {
         return Set.of();
     }
 
+    /** The names of the application's JTA persistence units. */
+    default Set<String> jtaUnits() {
+        return Set.of();
+    }
+
     /** The data sources in the calling thread's transaction, which must exist. */
     default Enlistment enlistment() {
         return Enlistment.BY_MESSAGE;

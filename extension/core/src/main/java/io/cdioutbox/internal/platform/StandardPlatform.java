@@ -29,6 +29,7 @@ public class StandardPlatform implements Platform {
     private final JndiResource<ThreadFactory> threads;
     private volatile Map<String, NamedDataSource> chosen = Map.of();
     private volatile Set<String> dataSourcesOfUnits = Set.of();
+    private volatile Set<String> jtaUnits = Set.of();
 
     private record NamedDataSource(String name, JndiResource<DataSource> resource) {}
 
@@ -80,6 +81,7 @@ public class StandardPlatform implements Platform {
             Optional<String> configuredName, Map<String, String> namedStores, ClassLoader application) {
         var choice = new DataSourceChoice(application);
         dataSourcesOfUnits = choice.ofUnits();
+        jtaUnits = choice.jtaUnits();
         var found = new LinkedHashMap<String, NamedDataSource>();
         var problems = new ArrayList<String>();
         try {
@@ -110,6 +112,11 @@ public class StandardPlatform implements Platform {
     @Override
     public Set<String> dataSourcesOfUnits() {
         return dataSourcesOfUnits;
+    }
+
+    @Override
+    public Set<String> jtaUnits() {
+        return jtaUnits;
     }
 
     private NamedDataSource dataSourceNamed(String name) throws DataSourceChoice.Refused {

@@ -215,10 +215,8 @@ public final class StoreRuntime {
                     time());
         }
         StoreScope scope = shared.scope();
-        Handler handler = scope.hasSeveralStores()
-                ? declared.with((rows, caller) ->
-                        scope.runFor(id(), () -> declared.invoker().invoke(rows, caller)))
-                : declared;
+        Handler handler =
+                scope.hasSeveralStores() ? declared.with(new StoreInvoker(scope, id(), declared.invoker())) : declared;
         for (Feature feature : shared.features()) {
             handler = handler.with(feature.intercept(handler, id(), time()));
         }

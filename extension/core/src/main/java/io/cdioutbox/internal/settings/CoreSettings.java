@@ -6,6 +6,7 @@ import static io.cdioutbox.spi.SettingFormats.flag;
 import static io.cdioutbox.spi.SettingFormats.oneOf;
 import static io.cdioutbox.spi.SettingFormats.size;
 
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.jdbc.dialect.Dialects;
 import io.cdioutbox.spi.Setting;
@@ -46,6 +47,10 @@ public final class CoreSettings {
     public static final Setting<Boolean> BRAKE = declarePerQueue("brake", "true", flag());
     /** The interval between two calls. Only a queue has this setting. */
     public static final Setting<Duration> RATE = addTo(PER_QUEUE, Setting.of(PREFIX + "rate", Pacing::intervalOf));
+
+    /** Only a queue has this setting, since not every handler may be called again for another event's failure. */
+    public static final Setting<Integer> EVENTS_PER_TRANSACTION =
+            addTo(PER_QUEUE, Setting.of(PREFIX + "events-per-transaction", count(Handler.LARGEST_GROUP)));
 
     public static final Setting<Duration> LEASE_DURATION = declare("lease-duration", "10s", duration("500ms", "1h"));
     public static final Setting<String> LEASES = declare("leases", "table", oneOf("table", "none"));

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.store;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Failure;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,12 @@ public interface RowStore {
      * After a deadlock some databases roll back and go on in a new one, which code that catches the error cannot see.
      */
     BooleanSupplier markTransaction();
+
+    /**
+     * Limits the waits of the calling thread's transaction, which holds the locks of several events. It should give up
+     * soon when it needs another's lock, and end if it is left idle for longer than a call may take.
+     */
+    default void limitSharedTransaction(Duration longestCall) {}
 
     /** Whether a named row that is gone was replaced by one with no delay, and could still be acknowledged. */
     boolean mayRunReplaced(Row row);

@@ -2,6 +2,7 @@ package io.cdioutbox.internal.store;
 
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** Runs work in a transaction that the store's statements, and the application's, join. */
@@ -18,10 +19,17 @@ public interface Transactions {
 
     /**
      * As {@link #inNew(Duration, Supplier)}, but runs {@code last} just before the commit, after anything that the work
-     * has deferred until then, such as a JPA flush. If {@code last} throws, rolls back and throws the same. The default
-     * suits transactions that defer nothing.
+     * has deferred until then, such as a JPA flush. If {@code last} throws, rolls back and throws the same.
      */
     default void inNew(Duration timeout, Runnable work, Runnable last) {
+        inNew(timeout, work, last, Runnable::run);
+    }
+
+    /**
+     * {@code ending} is given the commit or the rollback, and must run it on the calling thread. The default suits
+     * transactions that defer nothing.
+     */
+    default void inNew(Duration timeout, Runnable work, Runnable last, Executor ending) {
         inNew(timeout, () -> {
             work.run();
             last.run();

@@ -7,7 +7,6 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.health.HealthFeature;
 import io.cdioutbox.internal.store.NewRow;
 import io.cdioutbox.internal.store.Row;
-import io.cdioutbox.internal.store.Time;
 import io.cdioutbox.internal.telemetry.StoreAttributes.OfHandler;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.Meter;
@@ -75,10 +74,8 @@ final class Metrics {
     }
 
     /** A call of a handler has ended, with a cause if it did not succeed. */
-    void called(
-            StoreAttributes store, Handler handler, List<Row> rows, long nanos, Time time, @Nullable Throwable cause) {
-        OfHandler ofHandler = store.ofHandler(handler.name());
-        Attributes attributes = ofHandler.forHistograms();
+    void called(StoreAttributes store, Handler handler, List<Row> rows, long nanos, @Nullable Throwable cause) {
+        Attributes attributes = store.ofHandler(handler.name()).forHistograms();
         if (handler.takesBatches()) {
             instruments.batchSize.record(rows.size(), attributes);
         }
@@ -90,8 +87,12 @@ final class Metrics {
             return;
         }
         instruments.duration.record(nanos / 1e9, attributes);
+    }
+
+    void delivered(StoreAttributes store, Handler handler, List<Row> rows, long now) {
+        OfHandler ofHandler = store.ofHandler(handler.name());
+        Attributes attributes = ofHandler.forHistograms();
         instruments.delivered.add(rows.size(), ofHandler.full());
-        long now = time.millis();
         for (Row row : rows) {
             instruments.attempts.record(row.attempts() + 1, attributes);
             instruments.lag.record(Math.max(0, now - waitingSince(row)) / 1e3, attributes);

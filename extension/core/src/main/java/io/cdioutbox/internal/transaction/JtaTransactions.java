@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,35 +26,46 @@ public final class JtaTransactions implements Transactions {
 
     @Override
     public <T> T inNew(Duration timeout, Supplier<T> work) {
+        return inNew(timeout, work, Runnable::run);
+    }
+
+    private <T> T inNew(Duration timeout, Supplier<T> work, Executor ending) {
         UserTransaction transaction = platform.userTransaction();
         begin(transaction, timeout);
-        T result;
         try {
-            result = work.get();
+            T result = work.get();
+            ending.execute(() -> commit(transaction));
+            return result;
         } catch (RuntimeException | Error e) {
-            rollBack(transaction, e);
+            try {
+                ending.execute(() -> rollBack(transaction, e));
+            } catch (RuntimeException | Error hasNoContext) {
+                rollBack(transaction, e);
+            }
             throw e;
         }
+    }
+
+    private static void commit(UserTransaction transaction) {
         try {
             transaction.commit();
-            return result;
         } catch (Exception e) {
-            rollBack(transaction, e);
             throw new CommitFailed(e);
         }
     }
 
     @Override
-    public void inNew(Duration timeout, Runnable work, Runnable last) {
+    public void inNew(Duration timeout, Runnable work, Runnable last, Executor ending) {
         var step = new LastStep(last);
+        Supplier<Boolean> guarded = () -> {
+            TransactionSynchronizationRegistry registry = platform.transactionRegistry();
+            if (new HandlerTransactionGuard(registry).survives(work)) {
+                BeforeCommitSteps.of(registry).endWith(step);
+            }
+            return true;
+        };
         try {
-            inNew(timeout, () -> {
-                TransactionSynchronizationRegistry registry = platform.transactionRegistry();
-                if (new HandlerTransactionGuard(registry).survives(work)) {
-                    BeforeCommitSteps.of(registry).endWith(step);
-                }
-                return true;
-            });
+            inNew(timeout, guarded, ending);
         } catch (CommitFailed e) {
             step.rethrow();
             throw e;
@@ -138,7 +150,7 @@ public final class JtaTransactions implements Transactions {
     }
 
     /** Whether the calling thread's transaction is the one in which the outbox has called a handler. */
-    boolean isHandlersOwn() {
+    public boolean isHandlersOwn() {
         return status() == Status.STATUS_ACTIVE
                 && platform.transactionRegistry().getResource(HandlerTransactionGuard.class) != null;
     }

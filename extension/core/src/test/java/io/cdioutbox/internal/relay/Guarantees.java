@@ -61,6 +61,7 @@ final class Guarantees {
         boolean changesItself;
 
         private final Map<Object, Integer> callsAtOnce = new HashMap<>();
+        private final Set<SimulatedNode> groupedBy = new HashSet<>();
         private long calledAt;
 
         Event(int id, String lane, long notBefore, boolean transactional) {
@@ -89,6 +90,9 @@ final class Guarantees {
 
     private int turns;
 
+    /** The commits that groups have saved. */
+    int shared;
+
     /** The lane is null for an unordered event. */
     Event fired(String lane, long notBefore, boolean transactional, List<Event> earlierInTransaction) {
         var event = new Event(events.size(), lane, notBefore, transactional);
@@ -103,8 +107,8 @@ final class Guarantees {
     }
 
     /** Returns what to run when the call ends. */
-    Runnable called(Object node, StoreId store, List<Row> rows, long now) {
-        var batch = new HashSet<Event>();
+    Runnable called(Object node, StoreId store, List<Row> rows, List<Row> earlierInGroup, long now) {
+        var batch = new HashSet<>(earlierInGroup.stream().map(this::of).toList());
         var lanes = new HashSet<String>();
         for (Row row : rows) {
             Event event = of(row);
@@ -129,6 +133,12 @@ final class Guarantees {
             require(!lanes.add(lane) || runningLanes.add(lane) || !calm, event, "ran beside another of its lane");
         }
         return () -> runningLanes.removeAll(lanes);
+    }
+
+    /** An event that was rolled back with its group must run alone from then on. */
+    void calledInGroup(SimulatedNode node, Row row) {
+        Event event = of(row);
+        require(event.groupedBy.add(node) || node.hadError || event.lost || event.replayed, event, "was in two groups");
     }
 
     /** Splitting a batch repeats calls for a neighbour, so only the calls with one event count against the bound. */

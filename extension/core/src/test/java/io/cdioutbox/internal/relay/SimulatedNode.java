@@ -10,6 +10,7 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.handler.RetryPolicy;
+import io.cdioutbox.internal.handler.SharedCalls;
 import io.cdioutbox.internal.relay.delivery.Forwarder;
 import io.cdioutbox.internal.store.Arrivals;
 import io.cdioutbox.internal.store.Hint;
@@ -52,6 +53,9 @@ final class SimulatedNode implements RelayListener, WakeSignal {
 
     /** If above 0, an {@code Error} strikes after this many looks at the clock or uses of the executor. */
     int stepsToError;
+
+    /** After an {@code Error}, the planner starts again with nothing in memory. */
+    boolean hadError;
 
     /** Gets the name of each method of the store and the leases, before it runs. */
     Consumer<String> beforeStatement = name -> {};
@@ -132,7 +136,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
 
     private Handler asItRunsIn(SimulatedDatabase database, Handler handler) {
         if (!runsInBilling(handler) || database.id.equals(Simulation.BILLING)) {
-            return handler.with((rows, caller) -> caller.accept(() -> handle(database, handler, rows)));
+            return handler.with(new Invoker(database, handler));
         }
         var billing = new Connection(world.databases.get(Simulation.BILLING));
         return Forwarder.inPlaceOf(
@@ -140,6 +144,50 @@ final class SimulatedNode implements RelayListener, WakeSignal {
                 new Forwarder.Target(Simulation.BILLING, () -> billing, hints -> stores.get(Simulation.BILLING)
                         .committed(hints)),
                 new Clock());
+    }
+
+    private final class Invoker implements HandlerInvoker {
+        private final SimulatedDatabase database;
+        private final Handler handler;
+
+        Invoker(SimulatedDatabase database, Handler handler) {
+            this.database = database;
+            this.handler = handler;
+        }
+
+        @Override
+        public void invoke(List<Row> rows, Consumer<Runnable> caller) {
+            caller.accept(() -> handle(database, handler, rows, List.of()));
+        }
+
+        /** Now and then it declines, or lets no other event follow. */
+        @Override
+        public boolean share(Consumer<SharedCalls> group) {
+            if (world.random.nextInt(20) == 0) {
+                return false;
+            }
+            var earlier = new ArrayList<Row>();
+            group.accept(new SharedCalls() {
+                @Override
+                public boolean invoke(Row row, Consumer<Runnable> caller) {
+                    world.guarantees.calledInGroup(SimulatedNode.this, row);
+                    caller.accept(() -> handle(database, handler, List.of(row), earlier));
+                    earlier.add(row);
+                    return world.random.nextInt(20) > 0;
+                }
+
+                @Override
+                public void end(List<Row> rows, Runnable ending) {
+                    ending.run();
+                }
+
+                @Override
+                public void committed(List<Row> rows) {
+                    world.guarantees.shared += rows.size() - 1;
+                }
+            });
+            return true;
+        }
     }
 
     /** The jobs that run in all of its stores. */
@@ -162,6 +210,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
                 batches,
                 concurrency,
                 5,
+                transactional && !batches && !world.pacing.apply(queue).hasRate() ? world.eventsPerTransaction : 1,
                 retry,
                 world.handlerTimeout,
                 world.pacing.apply(queue),
@@ -179,6 +228,7 @@ final class SimulatedNode implements RelayListener, WakeSignal {
 
     private void mayRunOutOfMemory() {
         if (stepsToError > 0 && --stepsToError == 0) {
+            hadError = true;
             throw new OutOfMemoryError("planned");
         }
     }
@@ -209,10 +259,10 @@ final class SimulatedNode implements RelayListener, WakeSignal {
         transactions.forEach(transaction -> transaction.end(false));
     }
 
-    private void handle(SimulatedDatabase database, Handler handler, List<Row> rows) {
+    private void handle(SimulatedDatabase database, Handler handler, List<Row> rows, List<Row> earlierInGroup) {
         requireAlive();
         world.guarantees.paced(handler, world.nanos());
-        Runnable ended = world.guarantees.called(this, database.id, rows, world.millis());
+        Runnable ended = world.guarantees.called(this, database.id, rows, earlierInGroup, world.millis());
         try {
             duringCall.accept(rows.get(0));
             world.meanwhile(this, true);

@@ -76,6 +76,8 @@ final class Simulation {
     Duration handlerTimeout;
     /** That of each queue of a new node. */
     Function<String, Pacing> pacing = queue -> new Pacing(Duration.ZERO, true);
+
+    int eventsPerTransaction = 1;
     /** That of each new node, or 0 to leave it to the dice. */
     int concurrency;
 

@@ -85,6 +85,21 @@ class SimulationTest {
     }
 
     @Test
+    void sharedTransactionsKeepTheGuarantees() {
+        var shared = new LongAdder();
+        long schedules = Math.max(1, SCHEDULES / 10);
+
+        assertGuaranteesKept(
+                seed -> sharing(new Simulation(seed, 1 + (int) (seed % 4), NONE)),
+                schedules,
+                kept -> shared.add(kept.shared));
+        assertGuaranteesKept(seed -> sharing(withStores(seed, NONE)), Math.max(1, SCHEDULES / 200));
+        assertGuaranteesKept(seed -> sharing(new Simulation(seed, 4, NONE).withNames()), Math.max(1, SCHEDULES / 100));
+
+        assertThat(shared.sum()).isGreaterThan(schedules);
+    }
+
+    @Test
     void aDroppedReservationIsCaught() {
         Stream<String> broken = LongStream.range(0, 2000)
                 .boxed()
@@ -117,6 +132,11 @@ class SimulationTest {
     void aRowThatIsTakenForAnotherWithItsIdIsCaught() {
         assertThat(brokenBy(ROWS_KNOWN_BY_ID_ALONE).anyMatch(broken -> broken.contains("never delivered")))
                 .isTrue();
+    }
+
+    private static Simulation sharing(Simulation simulation) {
+        simulation.eventsPerTransaction = 6;
+        return simulation;
     }
 
     private static Simulation withRates(Simulation simulation) {

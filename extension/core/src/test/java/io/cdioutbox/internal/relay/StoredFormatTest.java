@@ -225,6 +225,7 @@ class StoredFormatTest {
                 false,
                 1,
                 1,
+                1,
                 retry,
                 Duration.ZERO,
                 Pacing.NONE,

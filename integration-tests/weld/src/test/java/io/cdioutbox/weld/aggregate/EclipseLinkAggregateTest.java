@@ -3,6 +3,7 @@ package io.cdioutbox.weld.aggregate;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.JpaProvider;
 import java.util.UUID;
+import org.junit.jupiter.api.Nested;
 
 class EclipseLinkAggregateTest extends AggregateContract {
 
@@ -14,5 +15,29 @@ class EclipseLinkAggregateTest extends AggregateContract {
                 .database("jdbc:h2:mem:" + UUID.randomUUID() + ";MODE=LEGACY", "sa", "")
                 .jpaProperty("eclipselink.cache.shared.default", "true")
                 .jpaProperty("jakarta.persistence.sharedCache.mode", "ALL");
+    }
+
+    @Nested
+    class SharingTransactions extends SharingContract {
+        @Override
+        Application on(Application application) {
+            return EclipseLinkAggregateTest.this.on(application);
+        }
+
+        @Override
+        boolean cachesEntities() {
+            return true;
+        }
+    }
+
+    @Nested
+    class SharingTransactionsWithNoCache extends SharingContract {
+        @Override
+        Application on(Application application) {
+            return EclipseLinkAggregateTest.this
+                    .on(application)
+                    .jpaProperty("eclipselink.cache.shared.default", "false")
+                    .jpaProperty("jakarta.persistence.sharedCache.mode", "NONE");
+        }
     }
 }

@@ -10,6 +10,7 @@ import io.cdioutbox.testing.OutboxNode;
 import jakarta.persistence.EntityManager;
 import org.hibernate.SessionFactory;
 import org.hibernate.Version;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -22,6 +23,14 @@ class HibernateAggregateTest extends AggregateContract {
     Application on(Application application) {
         return mapped(application, JpaProvider.HIBERNATE)
                 .jpaProperty("hibernate.transaction.jta.platform", new InterposingPlatform());
+    }
+
+    @Nested
+    class SharingTransactions extends SharingContract {
+        @Override
+        Application on(Application application) {
+            return HibernateAggregateTest.this.on(application);
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
 import io.cdioutbox.internal.cdi.discovery.DurableMethods;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.payload.key.EventMember;
@@ -45,6 +46,7 @@ final class ObserverChecks {
         checks.checkNumber("concurrency", checks.durable.concurrency());
         checks.checkNumber("batchSize", checks.durable.batchSize());
         checks.checkRate();
+        checks.checkSharing();
         checks.checkKeyAndId();
         return checks.problems;
     }
@@ -144,6 +146,19 @@ final class ObserverChecks {
     private void checkNumber(String member, int value) {
         if (value < 0) {
             refuse(member + " = " + value + ". Give 1 or more, or leave it out.");
+        }
+    }
+
+    private void checkSharing() {
+        int events = durable.eventsPerTransaction();
+        String member = "eventsPerTransaction = " + events;
+        if (events < 0 || events > Handler.LARGEST_GROUP) {
+            refuse(member + ". Give a number from 1 to " + Handler.LARGEST_GROUP + ", or leave it out.");
+        } else if (events > 1 && !durable.transactional()) {
+            refuse(member
+                    + ", but with transactional = false there is no transaction to share. Remove one of the two.");
+        } else if (events > 1 && observer.takesBatches()) {
+            refuse(member + ", but a Batch shares its transaction already. Use batchSize instead.");
         }
     }
 

@@ -71,7 +71,7 @@ public final class Watchdog implements Transactions {
     }
 
     @Override
-    public void inNew(Duration timeout, Runnable work, Runnable last) {
+    public void inNew(Duration timeout, Runnable work, Runnable last, Executor ending) {
         watched(watch -> {
             transactions.inNew(
                     timeout,
@@ -79,7 +79,8 @@ public final class Watchdog implements Transactions {
                     () -> watch.runLast(() -> {
                         last.run();
                         return true;
-                    }));
+                    }),
+                    ending);
             return true;
         });
     }

@@ -2,12 +2,14 @@ package io.cdioutbox.internal.relay.delivery;
 
 import static io.cdioutbox.DeadLetter.Reason.COMMIT_FAILED;
 import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
+import static java.lang.System.Logger.Level.INFO;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
 import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.failure.LogThrottle;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
@@ -30,7 +32,10 @@ import java.util.function.BooleanSupplier;
 /** Delivers a job's rows to their handler, and decides the {@link Outcome} of each. Any thread may call it. */
 public final class DeliveryExecutor {
 
+    private static final System.Logger LOG = System.getLogger(DeliveryExecutor.class.getName());
+
     private final String node;
+    private final LogThrottle throttle;
     private final RowStore store;
     private final Transactions transactions;
     private final Time time;
@@ -56,6 +61,7 @@ public final class DeliveryExecutor {
         this.store = store;
         this.transactions = transactions;
         this.time = time;
+        this.throttle = new LogThrottle(time);
         this.guard = guard;
         this.outage = outage;
         this.migrations = migrations;
@@ -68,7 +74,12 @@ public final class DeliveryExecutor {
     /** If the store fails, this throws, and the rows with no outcome count as {@link Outcome.StoreFailed}. */
     public void run(Job job) {
         try {
-            deliver(job, fetchRunnable(job));
+            List<Row> rows = fetchRunnable(job);
+            if (job.group == null) {
+                deliver(job, rows);
+            } else {
+                deliverTogether(job, job.group, rows);
+            }
         } finally {
             if (!guard.isStopping()) {
                 job.forEachUncountedCall((row, cause) -> uncounted.add(job.handler, row, cause));
@@ -100,6 +111,61 @@ public final class DeliveryExecutor {
             return namedRows.runnable(row);
         }
         return row.body() != null ? Optional.of(row) : store.body(row).map(row::with);
+    }
+
+    /** After a failure nothing is counted, since any of the events may have caused it. The scheduler runs each alone. */
+    private void deliverTogether(Job job, Group group, List<Row> rows) {
+        if (rows.isEmpty() || !guard.mayStartWork() || job.isCancelled() || !group.mayBegin(rows.get(0))) {
+            job.settle(rows, new Outcome.Left());
+            return;
+        }
+        long deadline = time.nanos() + Group.TIME_LIMIT.toNanos();
+        var attempt = new GroupAttempt(
+                job,
+                store,
+                transactions,
+                call -> callUndoomed(job, call),
+                intact -> acknowledge(job, group.called, intact),
+                () -> time.nanos() - deadline < 0 && guard.mayStartWork() && !job.isCancelled());
+        boolean shared;
+        try {
+            shared = job.handler.invoker().share(calls -> attempt.run(rows, calls));
+        } catch (Throwable thrown) {
+            groupFailed(job, group, rows, thrown);
+            return;
+        }
+        if (shared) {
+            job.settle(group.called, new Outcome.Delivered());
+        } else {
+            group.called.add(rows.get(0));
+            deliver(job, rows.subList(0, 1));
+        }
+        job.settle(rows.subList(group.called.size(), rows.size()), new Outcome.Left());
+    }
+
+    private void groupFailed(Job job, Group group, List<Row> rows, Throwable thrown) {
+        group.failed = true;
+        if (group.called.isEmpty()) {
+            group.called.add(rows.get(0));
+        }
+        if (thrown instanceof StoreException e) {
+            outage.failedInAttempt(e);
+        }
+        Row last = group.called.get(group.called.size() - 1);
+        Optional<RetryLater> hold = Causes.find(thrown, RetryLater.class).filter(asked -> !asked.holdsOnlyThisEvent());
+        job.settle(
+                rows,
+                hold.map(asked -> holds.holdQueue(job, List.of(last), asked)).orElseGet(Outcome.Left::new));
+        failedAttempts.log.write(
+                LOG,
+                throttle.acquire(INFO, job.handler.name()),
+                last,
+                () -> "A shared transaction of %s failed at or after delivery %s, so its %d events run one by one:%s"
+                        .formatted(
+                                job.handler.name(),
+                                last.envelope().deliveryId(),
+                                group.called.size(),
+                                Causes.forLog(requireNonNull(failure(thrown).getCause()))));
     }
 
     private void deliver(Job job, List<Row> rows) {
@@ -177,13 +243,17 @@ public final class DeliveryExecutor {
         var intact = new AtomicReference<BooleanSupplier>();
         Runnable work = () -> {
             intact.set(store.markTransaction());
-            callInTime(job, call);
-            if (transactions.isDoomed()) {
-                throw new Transactions.CommitFailed(
-                        new IllegalStateException("The handler returned, but its transaction was marked for rollback"));
-            }
+            callUndoomed(job, call);
         };
         transactions.inNew(job.handler.timeout(), work, () -> acknowledge(job, rows, requireNonNull(intact.get())));
+    }
+
+    private void callUndoomed(Job job, Runnable call) {
+        callInTime(job, call);
+        if (transactions.isDoomed()) {
+            throw new Transactions.CommitFailed(
+                    new IllegalStateException("The handler returned, but its transaction was marked for rollback"));
+        }
     }
 
     private void acknowledge(Job job, List<Row> rows, BooleanSupplier intact) {

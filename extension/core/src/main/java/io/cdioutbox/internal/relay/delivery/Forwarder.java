@@ -83,6 +83,7 @@ public final class Forwarder implements HandlerInvoker {
                 true,
                 handler.concurrency(),
                 BATCH_SIZE,
+                1,
                 new RetryPolicy(RetryPolicy.ENDLESS, RetryPolicy.ENDLESS, retry.initialDelay(), retry.maxDelay()),
                 Transactions.TIMEOUT.multipliedBy(2),
                 Pacing.NONE,

@@ -15,7 +15,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that one worker delivers to one handler: a single row, or a batch. While the worker runs it, other threads
+ * The rows that one worker delivers to one handler: a single row, a batch or a {@link Group}. While the worker runs it, other threads
  * may only read what the constructor has set, and call its synchronized methods.
  */
 public final class Job {
@@ -49,6 +49,9 @@ public final class Job {
     /** Set before the job runs, if its rows have been in memory for so long that they may have changed. */
     public boolean isStale;
 
+    /** Set before the job runs, if its rows are to share a transaction. */
+    public @Nullable Group group;
+
     private record Stop(Row row, Outcome outcome) {}
 
     /** For each lane, its first row that was not delivered. */
@@ -57,6 +60,7 @@ public final class Job {
     private final AtomicBoolean cancelled;
     private @Nullable Thread caller;
     private long deadline;
+    private long timeInHandler;
     private boolean timedOut;
     private boolean aborted;
 
@@ -116,7 +120,7 @@ public final class Job {
         settleTheRest();
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
-            if (i == 0 || row.laneKey() != rows.get(i - 1).laneKey()) {
+            if ((i == 0 || row.laneKey() != rows.get(i - 1).laneKey()) && (group == null || group.hasLaneOf(row))) {
                 Stop stop = stops.isEmpty() ? null : stops.get(row.laneKey());
                 action.accept(row, stop == null ? new Outcome.Delivered() : stop.outcome());
             }
@@ -176,8 +180,14 @@ public final class Job {
         caller = null;
         Thread.interrupted();
         boolean late = timedOut || now - deadline > 0;
+        timeInHandler += now - deadline + handler.timeout().toNanos();
         deadline = now;
         return late;
+    }
+
+    /** The nanoseconds that the handler's calls have taken. */
+    public synchronized long timeInHandler() {
+        return timeInHandler;
     }
 
     /**

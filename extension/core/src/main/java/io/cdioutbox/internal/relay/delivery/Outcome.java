@@ -27,6 +27,9 @@ public sealed interface Outcome {
     /** The attempt was cancelled, or failed for a reason that may lie outside the event. It was not counted. */
     record Uncounted() implements Outcome {}
 
+    /** The row's group ended before its call, or rolled that back: it must be read again. Nothing was counted. */
+    record Left() implements Outcome {}
+
     /** An earlier event must go first, and is stored in another queue or lane. */
     record Deferred() implements Outcome {}
 

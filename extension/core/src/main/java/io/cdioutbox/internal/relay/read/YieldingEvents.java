@@ -36,6 +36,11 @@ public final class YieldingEvents {
         }
     }
 
+    /** Has events run alone until they are delivered. */
+    public void runAlone(List<Row> rows) {
+        rows.forEach(row -> batchLimits.put(row.envelope().deliveryId(), 1));
+    }
+
     public boolean any() {
         return !turnAt.isEmpty();
     }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,6 +153,10 @@ public final class ConcurrencyLimiter {
                 .filter(job -> job.getValue().store == store)
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    void forEachRunning(BiConsumer<Job, QueueState> action) {
+        running.forEach(action);
     }
 
     Collection<Job> running() {

@@ -7,6 +7,7 @@ import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
 import io.cdioutbox.internal.relay.delivery.Forwarder;
+import io.cdioutbox.internal.relay.delivery.Group;
 import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.relay.delivery.NodeCrashed;
 import io.cdioutbox.internal.relay.delivery.Outcome;
@@ -23,7 +24,9 @@ import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -63,6 +66,8 @@ final class QueueState {
     private final Time time;
     private final ReadPlan plan;
     private final YieldingEvents yielding = new YieldingEvents();
+    /** For each handler whose events may share transactions, by its name. */
+    private final Map<String, GroupSizer> groupSizers = new HashMap<>(0);
 
     /** Shared with the jobs that have started since the last {@link #cancelWork}. */
     private AtomicBoolean cancelled = new AtomicBoolean();
@@ -94,10 +99,12 @@ final class QueueState {
                 .min()
                 .orElse(1);
         int largestBatch = own.stream()
-                .filter(Handler::takesBatches)
-                .mapToInt(Handler::batchSize)
+                .mapToInt(handler -> handler.takesBatches() ? handler.batchSize() : handler.eventsPerTransaction())
                 .max()
                 .orElse(1);
+        own.stream()
+                .filter(handler -> handler.eventsPerTransaction() > 1)
+                .forEach(handler -> groupSizers.put(handler.name(), new GroupSizer(handler, time.nanos())));
         acknowledgements = new SharedAcknowledgements(Math.max(sharedLimit, concurrency));
         plan = new ReadPlan(Math.max(SMALLEST_PAGE, 2 * Math.max(largestBatch, concurrency)), time.nanos());
         buffer = new RowBuffer(plan);
@@ -260,9 +267,8 @@ final class QueueState {
         if (handler.sharesAcknowledgements() && !acknowledgements.hasRoom()) {
             return null;
         }
-        int limit = handler.takesBatches() && !runsAlone(head) && !pacing.isBraking()
-                ? Math.min(handler.batchSize(), yielding.batchLimit(head))
-                : 1;
+        GroupSizer groups = groupSizers.get(handler.name());
+        int limit = Math.min(rowsForJob(handler, groups, head, now), yielding.batchLimit(head));
         // A crossing runs in no context, so its rows may have different ones.
         boolean crosses = Forwarder.targetOf(handler) != null;
         Predicate<Row> fits = row -> handler.names().contains(row.envelope().handler())
@@ -270,6 +276,7 @@ final class QueueState {
                         || Headers.mayShareBatch(
                                 row.envelope().context(), head.envelope().context()))
                 && !runsAlone(row)
+                && (groups == null || GroupSizer.mayShare(row))
                 && yielding.batchLimit(row) >= limit;
         long characters = Math.max(roomForPayloads, (long) limit * Body.INLINE_SIZE);
         List<Row> rows = buffer.take(lane, limit, characters, fits);
@@ -277,6 +284,10 @@ final class QueueState {
         // The other lanes of a batch may have waited longer than the first.
         job.isStale = rows.size() == 1 ? lane.isStale(now) : buffer.anyIsStale(rows, now);
         pacing.jobBegins(job, now);
+        if (groups != null && rows.size() > 1) {
+            job.group = new Group(rows);
+            groups.groupBegins();
+        }
         if (plan.hasEnded(recordStartsUntilScan)) {
             startsToRecord = Math.max(0, startsToRecord - rows.size());
         }
@@ -284,6 +295,17 @@ final class QueueState {
             acknowledgements.callBegins();
         }
         return job;
+    }
+
+    private int rowsForJob(Handler handler, @Nullable GroupSizer groups, Row head, long now) {
+        if (runsAlone(head) || pacing.isBraking()) {
+            return 1;
+        }
+        if (groups != null && startsToRecord == 0 && GroupSizer.mayShare(head)) {
+            int workers = Math.max(1, Math.min(concurrency - running, buffer.readyLanes()));
+            return groups.limit((buffer.waitingRows() + workers - 1) / workers, now);
+        }
+        return handler.takesBatches() ? handler.batchSize() : 1;
     }
 
     private static boolean runsAlone(Row row) {
@@ -296,6 +318,13 @@ final class QueueState {
         }
         outcomes += job.recordedFailures;
         pacing.jobEnded(job);
+        GroupSizer groups = groupSizers.get(job.handler.name());
+        if (groups != null) {
+            groups.jobEnded(job, time.nanos());
+        }
+        if (job.group != null && job.group.failed) {
+            yielding.runAlone(job.group.called);
+        }
         if (!job.toSplit.isEmpty()) {
             yielding.halveBatches(job.toSplit);
         }

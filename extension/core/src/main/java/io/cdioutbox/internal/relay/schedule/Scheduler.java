@@ -177,6 +177,7 @@ public final class Scheduler {
                     wantPoll.add(store.services.id());
                 }
             }
+            planner.takeBackFromSlowGroups(now);
             planner.limiter.running().stream()
                     .filter(job -> job.interruptIfOverdue(now))
                     .forEach(overdue::add);

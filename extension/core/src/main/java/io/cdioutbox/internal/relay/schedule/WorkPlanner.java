@@ -2,7 +2,9 @@ package io.cdioutbox.internal.relay.schedule;
 
 import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.relay.cluster.QueueKeys;
+import io.cdioutbox.internal.relay.delivery.Group;
 import io.cdioutbox.internal.relay.delivery.Job;
+import io.cdioutbox.internal.relay.delivery.Outcome;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.Time;
 import java.util.ArrayList;
@@ -59,6 +61,16 @@ public final class WorkPlanner {
     /** Interrupts the running handlers. */
     public void abortJobs() {
         limiter.running().forEach(Job::abort);
+    }
+
+    /** Lets other workers have the lanes that wait in a group behind a slow call. */
+    void takeBackFromSlowGroups(long now) {
+        limiter.forEachRunning((job, queue) -> {
+            if (job.group != null && now - job.startedAt > Group.TIME_LIMIT.toNanos()) {
+                job.group.takeBack().forEach(row -> queue.settle(row, new Outcome.Left()));
+                active.add(queue);
+            }
+        });
     }
 
     public boolean hasRunningJobs() {

@@ -1,8 +1,8 @@
-package io.cdioutbox.internal.aggregate;
+package io.cdioutbox.internal.jpa;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -12,17 +12,22 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls EclipseLink by name, because Open Liberty hides its classes from applications. */
-final class EclipseLinkReflection {
+public final class EclipseLinkReflection {
+    /** False on early releases of EclipseLink 4, such as Payara's. Those report only that a flush is about to write. */
+    public final boolean reportsFlushes;
+
     private final ClassLoader provider;
     private final Map<Name, Method> methods = new ConcurrentHashMap<>();
 
     private record Name(Class<?> type, String method) {}
 
-    EclipseLinkReflection(ClassLoader provider) {
+    public EclipseLinkReflection(ClassLoader provider) {
         this.provider = provider;
+        reportsFlushes = Arrays.stream(type("sessions.SessionEventListener").getMethods())
+                .anyMatch(method -> method.getName().equals("postFlushUnitOfWork"));
     }
 
-    Class<?> type(String name) {
+    public Class<?> type(String name) {
         try {
             return Class.forName("org.eclipse.persistence." + name, true, provider);
         } catch (ClassNotFoundException e) {
@@ -32,7 +37,7 @@ final class EclipseLinkReflection {
 
     /** Calls a public method, which is a static one if the target is a class. */
     @Nullable
-    Object call(Object target, String name, Object... arguments) {
+    public Object call(Object target, String name, Object... arguments) {
         Class<?> type = target instanceof Class<?> named ? named : target.getClass();
         Method method = methods.computeIfAbsent(new Name(type, name), key -> find(key, arguments));
         try {
@@ -47,29 +52,16 @@ final class EclipseLinkReflection {
         }
     }
 
-    Object get(Object target, String name) {
+    public Object get(Object target, String name) {
         return Objects.requireNonNull(call(target, name), name);
     }
 
-    boolean is(Object target, String name, Object... arguments) {
+    public boolean is(Object target, String name, Object... arguments) {
         return Boolean.TRUE.equals(call(target, name, arguments));
     }
 
-    /** Implements a listener interface by passing on the name of each method, with the event that it was given. */
-    Object listener(String interfaceName, String description, BiConsumer<String, Object> events) {
-        Class<?> type = type(interfaceName);
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
-            if (method.getReturnType() == void.class) {
-                events.accept(method.getName(), arguments[0]);
-                return null;
-            }
-            return switch (method.getName()) {
-                case "equals" -> self == arguments[0];
-                case "hashCode" -> System.identityHashCode(self);
-                case "toString" -> description;
-                default -> false;
-            };
-        });
+    public Object listener(String interfaceName, String description, BiConsumer<String, Object> events) {
+        return Listeners.of(type(interfaceName), description, events);
     }
 
     private static Method find(Name name, Object[] arguments) {
@@ -82,11 +74,16 @@ final class EclipseLinkReflection {
     private static boolean accepts(Method method, Object[] arguments) {
         Class<?>[] parameters = method.getParameterTypes();
         return parameters.length == arguments.length
-                && IntStream.range(0, parameters.length).allMatch(i -> parameters[i].isInstance(arguments[i]));
+                && IntStream.range(0, parameters.length).allMatch(i -> MethodType.methodType(parameters[i])
+                        .wrap()
+                        .returnType()
+                        .isInstance(arguments[i]));
     }
 
     private static IllegalStateException unsupported(String missing, @Nullable Exception cause) {
         return new IllegalStateException(
-                "Aggregates need " + missing + ", which this EclipseLink lacks. Use EclipseLink 4.", cause);
+                "Aggregates and shared transactions need " + missing
+                        + ", which this EclipseLink lacks. Use EclipseLink 4.",
+                cause);
     }
 }

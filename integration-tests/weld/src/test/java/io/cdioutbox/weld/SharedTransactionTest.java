@@ -1,0 +1,377 @@
+package io.cdioutbox.weld;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cdioutbox.Batch;
+import io.cdioutbox.ContextPropagator;
+import io.cdioutbox.DeadLetter;
+import io.cdioutbox.Delivery;
+import io.cdioutbox.Durable;
+import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.RetryLater;
+import io.cdioutbox.WaitingEvent;
+import io.cdioutbox.testing.OutboxNode;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.context.RequestScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.Transactional;
+import jakarta.transaction.UserTransaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+
+/** Which events share a transaction depends on their speed. So a test acts on whichever event first has a neighbour. */
+class SharedTransactionTest extends OnPostgres {
+    private static final int EVENTS = 400;
+    private static final ThreadLocal<String> CUSTOMER = new ThreadLocal<>();
+
+    record Call(String text, Object transaction, UUID request, String delivery, int attempt, String customer) {}
+
+    /** What to do in the first call that follows another in its transaction, and in later calls of that event. */
+    static class Trouble {
+        final AtomicReference<String> victim = new AtomicReference<>();
+        volatile OutboxNode.Work action;
+    }
+
+    @RequestScoped
+    static class Request {
+        private final UUID id = UUID.randomUUID();
+
+        UUID id() {
+            return id;
+        }
+    }
+
+    @ApplicationScoped
+    static class Sharing {
+        static final String QUEUE = Sharing.class.getName();
+
+        @Inject
+        Journal journal;
+
+        @Inject
+        Script script;
+
+        @Inject
+        Request request;
+
+        @Inject
+        Trouble trouble;
+
+        @Inject
+        TransactionSynchronizationRegistry registry;
+
+        @Durable(eventsPerTransaction = 32)
+        void on(@Observes Step step, Delivery delivery) throws Exception {
+            script.see(new Call(
+                    step.text(),
+                    registry.getTransactionKey(),
+                    request.id(),
+                    delivery.id(),
+                    delivery.attempt(),
+                    CUSTOMER.get()));
+            journal.handle(step.text());
+            if (registry.getResource(Sharing.class) != null) {
+                trouble.victim.compareAndSet(null, step.text());
+            }
+            registry.putResource(Sharing.class, true);
+            if (trouble.action != null && step.text().equals(trouble.victim.get())) {
+                trouble.action.run();
+            }
+        }
+    }
+
+    private final Trouble trouble = new Trouble();
+
+    private void startManual(Class<?>... more) {
+        start(manual(Sharing.class, Request.class).beans(more).bean(Trouble.class, trouble));
+    }
+
+    private List<String> fire(IntFunction<String> keys) {
+        List<Step> steps = IntStream.range(0, EVENTS)
+                .mapToObj(n -> new Step(keys.apply(n), "step " + n))
+                .toList();
+        node.fire(steps.toArray());
+        return steps.stream().map(Step::text).toList();
+    }
+
+    private Map<Object, List<Call>> byTransaction() {
+        return script.seen(Call.class).stream().collect(Collectors.groupingBy(Call::transaction));
+    }
+
+    @Test
+    void waitingEventsShareATransactionAndNothingElse() {
+        startManual();
+        List<String> fired = fire(n -> "one key");
+        outbox.dispatch();
+
+        assertThat(written()).isEqualTo(fired);
+        assertThat(byTransaction().values())
+                .allMatch(calls -> calls.size() <= 32)
+                .anyMatch(calls -> calls.size() > 1);
+        assertThat(script.seen(Call.class)).extracting(Call::request).doesNotHaveDuplicates();
+        assertThat(script.seen(Call.class)).extracting(Call::delivery).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theQueuesSettingTurnsItOnAndOff() {
+        start(manual(Sharing.class, Request.class, Notes.class)
+                .bean(Trouble.class, trouble)
+                .setting("outbox.queue." + Sharing.QUEUE + ".events-per-transaction", "1")
+                .setting("outbox.queue." + Notes.QUEUE + ".events-per-transaction", " 8 "));
+        fire(n -> "key " + n);
+        node.fire(
+                IntStream.range(0, EVENTS).mapToObj(n -> new Note("note " + n)).toArray());
+        outbox.dispatch();
+
+        assertThat(byTransaction()).hasSize(EVENTS);
+        assertThat(query("SELECT count(*) FROM journal WHERE entry LIKE 'note%' GROUP BY xmin::text"))
+                .map(Integer::valueOf)
+                .allMatch(count -> count <= 8)
+                .anyMatch(count -> count > 1);
+    }
+
+    @Test
+    void oneEventDoesNotWaitForOthers() {
+        start(working(Sharing.class, Request.class).bean(Trouble.class, trouble));
+        node.fire(new Step("k", "alone"));
+
+        awaitWritten("alone");
+    }
+
+    private void assertOnlyTheVictimFailed(List<String> fired) {
+        String victim = trouble.victim.get();
+        assertThat(written())
+                .containsExactlyInAnyOrderElementsOf(
+                        fired.stream().filter(text -> !text.equals(victim)).toList());
+        assertThat(fired).allMatch(text -> script.calls(text) <= 2);
+        assertThat(script.seen(Call.class)).allMatch(call -> call.attempt() == 1);
+    }
+
+    private void assertTheVictimUsedOneAttempt(OutboxNode.Work action) {
+        trouble.action = action;
+        List<String> fired = fire(n -> "key " + n);
+        outbox.dispatch();
+
+        assertOnlyTheVictimFailed(fired);
+        assertThat(waiting()).extracting(WaitingEvent::attempts).containsExactly(1);
+    }
+
+    @Test
+    void afterAFailureOnlyTheGuiltyEventUsesAnAttempt() {
+        startManual();
+        try (var log = new CapturedLog()) {
+            assertTheVictimUsedOneAttempt(() -> {
+                throw new Script.Refused("guilty");
+            });
+            assertThat(log.messages()).anyMatch(line -> line.contains("run one by one"));
+        }
+    }
+
+    @Test
+    void aSwallowedSqlErrorIsNotBlamedOnTheNextEvent() {
+        startManual();
+        assertTheVictimUsedOneAttempt(() -> node.bean(Journal.class).swallowSqlError());
+    }
+
+    @Test
+    void aConstraintThatFailsTheCommitIsBlamedOnItsOwnEvent() {
+        startManual();
+        assertTheVictimUsedOneAttempt(() -> write(trouble.victim.get()));
+    }
+
+    @Test
+    void aHandlerThatBeginsAnotherTransactionCommitsNothingOfItsNeighbours() {
+        startManual();
+        assertTheVictimUsedOneAttempt(() -> {
+            UserTransaction transaction = node.bean(UserTransaction.class);
+            transaction.rollback();
+            transaction.begin();
+        });
+    }
+
+    @Test
+    void eachEventHasItsOwnTimeout() {
+        start(manual(Sharing.class, Request.class)
+                .bean(Trouble.class, trouble)
+                .setting("outbox.queue." + Sharing.QUEUE + ".handler-timeout", "2s"));
+        assertTheVictimUsedOneAttempt(script.gate()::pass);
+    }
+
+    @Test
+    void aPermanentFailureMakesOneDeadLetter() {
+        startManual();
+        trouble.action = () -> {
+            throw new PermanentFailure("never");
+        };
+        List<String> fired = fire(n -> "key " + n);
+        outbox.dispatch();
+
+        assertOnlyTheVictimFailed(fired);
+        assertThat(deadLetters()).extracting(DeadLetter::attempts).containsExactly(1);
+    }
+
+    @Test
+    void aFailureKeepsTheOrderOfItsLane() {
+        startManual();
+        trouble.action = () -> {
+            throw new Script.Refused("guilty");
+        };
+        List<String> fired = fire(n -> "one key");
+        outbox.dispatch();
+
+        assertThat(written()).isEqualTo(fired.subList(0, fired.indexOf(trouble.victim.get())));
+    }
+
+    @Test
+    void retryLaterHoldsTheQueueAtOnce() {
+        startManual();
+        trouble.action = () -> {
+            throw new RetryLater(Duration.ofHours(1));
+        };
+        fire(n -> "one key");
+        outbox.dispatch();
+
+        assertThat(script.calls(trouble.victim.get())).isOne();
+        assertThat(outbox.statistics().queue(Sharing.QUEUE).heldUntil()).isNotNull();
+        assertThat(waiting()).allMatch(event -> event.attempts() == 0);
+    }
+
+    @Test
+    void aCallThatHangsHoldsUpOnlyTheEventsBeforeItInItsGroup() {
+        start(working(Sharing.class, Request.class).bean(Trouble.class, trouble));
+        Script.Gate gate = script.gate();
+        trouble.action = gate::pass;
+        List<String> fired = fire(n -> "key " + n);
+        gate.awaitReached();
+
+        await().until(() -> script.calls().containsAll(fired));
+        gate.open();
+        awaitEmpty();
+        assertThat(written()).containsExactlyInAnyOrderElementsOf(fired);
+        assertThat(script.calls()).hasSize(EVENTS);
+    }
+
+    @ApplicationScoped
+    static class Counters {
+        @Inject
+        DataSource dataSource;
+
+        void add(int counter) throws SQLException {
+            try (var connection = dataSource.getConnection();
+                    var statement = connection.createStatement()) {
+                statement.execute("UPDATE counter SET total = total + 1 WHERE id = " + counter);
+            }
+        }
+
+        @Transactional(Transactional.TxType.REQUIRES_NEW)
+        void addSeparately(int counter) throws SQLException {
+            add(counter);
+        }
+    }
+
+    private void createCounters() {
+        database.execute("CREATE TABLE counter AS SELECT id, 0 AS total FROM generate_series(0, 4) AS id");
+    }
+
+    @Test
+    void groupsThatDeadlockUseNoAttemptAndWriteEachEventOnce() {
+        createCounters();
+        startManual(Counters.class);
+        IntStream.range(0, EVENTS)
+                .forEach(n ->
+                        script.on("step " + n, () -> node.bean(Counters.class).add(n % 5)));
+        List<String> fired = fire(n -> "key " + n);
+        outbox.dispatch();
+
+        assertThat(waiting()).isEmpty();
+        assertThat(query("SELECT sum(total) FROM counter")).containsExactly("" + EVENTS);
+        assertThat(fired).allMatch(text -> script.calls(text) <= 2).anyMatch(text -> script.calls(text) == 2);
+    }
+
+    @Test
+    void aNewTransactionThatWaitsForItsOwnGroupIsSetFree() {
+        createCounters();
+        start(manual(Sharing.class, Request.class, Counters.class)
+                .bean(Trouble.class, trouble)
+                .setting("outbox.queue." + Sharing.QUEUE + ".handler-timeout", "2s"));
+        var stuck = new AtomicBoolean();
+        IntStream.range(0, EVENTS)
+                .forEach(n -> script.on("step " + n, () -> {
+                    var registry = node.bean(TransactionSynchronizationRegistry.class);
+                    if (registry.getResource(Sharing.class) != null && !stuck.getAndSet(true)) {
+                        node.bean(Counters.class).addSeparately(0);
+                    } else {
+                        node.bean(Counters.class).add(0);
+                    }
+                }));
+        List<String> fired = fire(n -> "one key");
+        outbox.dispatch();
+
+        assertThat(stuck).isTrue();
+        assertThat(written()).isEqualTo(fired);
+    }
+
+    @ApplicationScoped
+    static class Customers implements ContextPropagator {
+        @Override
+        public Map<String, String> capture() {
+            return Map.of("customer", CUSTOMER.get());
+        }
+
+        @Override
+        public Restored restore(Map<String, String> headers) {
+            CUSTOMER.set(headers.get("customer"));
+            return CUSTOMER::remove;
+        }
+    }
+
+    @Test
+    void aGroupHasOneContext() {
+        startManual(Customers.class);
+        node.transaction(() -> {
+            for (int n = 0; n < EVENTS; n++) {
+                CUSTOMER.set("customer " + n / 5 % 2);
+                node.fire(new Step("one key", CUSTOMER.get() + ", step " + n));
+            }
+            CUSTOMER.remove();
+        });
+        outbox.dispatch();
+
+        assertThat(script.seen(Call.class)).hasSize(EVENTS).allMatch(call -> call.text()
+                .startsWith(call.customer()));
+        assertThat(byTransaction().values())
+                .anyMatch(calls -> calls.size() > 1)
+                .allMatch(calls -> calls.stream().map(Call::customer).distinct().count() == 1);
+    }
+
+    @ApplicationScoped
+    static class Misdeclared {
+        @Durable(eventsPerTransaction = 8, transactional = false)
+        void call(@Observes Step step) {}
+
+        @Durable(eventsPerTransaction = 8)
+        void batch(@Observes Batch<Step> steps) {}
+
+        @Durable(eventsPerTransaction = 1001)
+        void huge(@Observes Step step) {}
+    }
+
+    @Test
+    void aDeclarationThatCannotShareFailsTheDeployment() {
+        assertThatThrownBy(() -> start(manual(Misdeclared.class)))
+                .hasMessageContainingAll("no transaction to share", "Use batchSize", "from 1 to 1000");
+    }
+}

@@ -1,0 +1,225 @@
+package io.cdioutbox.weld.aggregate;
+
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cdioutbox.Delivery;
+import io.cdioutbox.Durable;
+import io.cdioutbox.Filter;
+import io.cdioutbox.testing.Application;
+import io.cdioutbox.testing.OutboxNode;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.LockModeType;
+import jakarta.persistence.SynchronizationType;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a shared transaction does with entities, on every JPA provider. */
+abstract class SharingContract {
+    private static final int EVENTS = 200;
+
+    private OutboxNode node;
+    private EntityManager em;
+    private Sharing sharing;
+
+    public record Job(int number) {}
+
+    @Singleton
+    static class Sharing {
+        final Set<Object> transactions = new HashSet<>();
+        final List<String> fired = new ArrayList<>();
+        final List<String> delivered = new ArrayList<>();
+        IntConsumer body;
+
+        @Inject
+        TransactionSynchronizationRegistry registry;
+
+        @Durable(queue = "jobs", eventsPerTransaction = 32)
+        void on(@Observes Job job) {
+            transactions.add(registry.getTransactionKey());
+            body.accept(job.number());
+        }
+
+        void plain(@Observes Happened event, Delivery delivery) {
+            if (body != null) {
+                fired.add(event.what() + " in " + delivery.payload());
+            }
+        }
+
+        @Durable(queue = "happened")
+        void durable(@Observes Happened event) {
+            delivered.add(event.what());
+        }
+    }
+
+    abstract Application on(Application application);
+
+    /** An event that changes a cached entity ends its group. */
+    boolean cachesEntities() {
+        return false;
+    }
+
+    private void assertSharedUnlessCached() {
+        assertThat(sharing.transactions).hasSizeLessThan(cachesEntities() ? EVENTS + 1 : EVENTS);
+    }
+
+    @BeforeEach
+    void start() {
+        node = OutboxNode.start(on(Application.of(Sharing.class).setting("outbox.worker.enabled", "false")));
+        em = node.bean(EntityManager.class);
+        sharing = node.bean(Sharing.class);
+    }
+
+    @AfterEach
+    void stop() {
+        node.close();
+    }
+
+    private <T> T saved(T entity) {
+        node.transaction(() -> em.persist(entity));
+        node.outbox().dispatch();
+        sharing.delivered.clear();
+        return entity;
+    }
+
+    private void handle(IntConsumer body) {
+        sharing.body = body;
+        node.fire(IntStream.range(0, EVENTS).mapToObj(Job::new).toArray());
+        node.outbox().dispatch("jobs");
+        node.outbox().dispatch();
+        assertThat(node.outbox().waiting(Filter.all()).list()).isEmpty();
+    }
+
+    @Test
+    void noEventSeesAnEntityThatSqlHasChangedSince() {
+        Parcel parcel = saved(new Parcel("made"));
+        var seen = new ArrayList<String>();
+
+        handle(n -> {
+            seen.add(em.find(Parcel.class, parcel.id).label);
+            em.createQuery("UPDATE Parcel p SET p.label = :label")
+                    .setParameter("label", "" + n)
+                    .executeUpdate();
+        });
+
+        assertThat(seen.subList(1, EVENTS))
+                .isEqualTo(IntStream.range(0, EVENTS - 1).mapToObj(n -> "" + n).toList());
+        assertSharedUnlessCached();
+    }
+
+    @Test
+    void eachEventSeesTheChangesOfTheOneBeforeInAnEntityOfItsOwn() {
+        Shelf shelf = saved(new Shelf());
+        var seen = new ArrayList<Shelf>();
+
+        handle(n -> {
+            Shelf found = em.find(Shelf.class, shelf.id);
+            found.note = found.note == null ? "1" : "" + (Integer.parseInt(found.note) + 1);
+            seen.add(found);
+        });
+
+        assertThat(node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
+                .isEqualTo("" + EVENTS);
+        assertThat(seen).hasSize(EVENTS).doesNotHaveDuplicates();
+        assertSharedUnlessCached();
+    }
+
+    @Test
+    void anAggregateFiresInTheContextOfTheEventThatChangedIt() {
+        Parcel parcel = saved(new Parcel("made"));
+
+        handle(n -> {
+            switch (n % 3) {
+                case 0 -> em.persist(new Parcel("" + n));
+                case 1 -> em.find(Parcel.class, parcel.id).relabel("" + n);
+                default -> em.find(Parcel.class, parcel.id).tell("" + n);
+            }
+        });
+
+        assertThat(sharing.fired)
+                .isEqualTo(IntStream.range(0, EVENTS)
+                        .mapToObj(n -> n + " in {\"number\":" + n + "}")
+                        .toList());
+        assertThat(sharing.delivered)
+                .isEqualTo(IntStream.range(0, EVENTS).mapToObj(n -> "" + n).toList());
+        assertSharedUnlessCached();
+    }
+
+    @Test
+    void eventsThatOnlyInsertShareAndFireWhatTheirCallbacksRaise() {
+        handle(n -> {
+            var parcel = new Parcel("" + n);
+            parcel.label = "tells of writes";
+            em.persist(parcel);
+        });
+
+        assertThat(sharing.delivered).hasSize(2 * EVENTS);
+        assertThat(sharing.transactions).hasSizeLessThan(EVENTS);
+    }
+
+    @Test
+    void noEventFindsAnEntityThatAnEarlierOneHasRemoved() {
+        List<Shelf> shelves = Stream.generate(() -> saved(new Shelf())).limit(EVENTS / 4).toList();
+        var found = new ArrayList<Integer>();
+
+        handle(n -> {
+            Shelf shelf = em.find(Shelf.class, shelves.get(n / 4).id);
+            if (shelf != null) {
+                found.add(n % 4);
+                em.remove(shelf);
+            }
+        });
+
+        assertThat(found).hasSize(EVENTS / 4).containsOnly(0);
+    }
+
+    @Test
+    void anEntityManagerThatTheHandlerClosesLosesNoUpdate() {
+        Shelf shelf = saved(new Shelf());
+
+        handle(n -> {
+            try (var own = em.getEntityManagerFactory().createEntityManager()) {
+                own.joinTransaction();
+                Shelf found = own.find(Shelf.class, shelf.id);
+                found.note = found.note == null ? "1" : "" + (Integer.parseInt(found.note) + 1);
+            }
+        });
+
+        assertThat(node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
+                .isEqualTo("" + EVENTS);
+    }
+
+    @Test
+    void anEntityManagerThatIsNotJoinedWritesNothing() {
+        Shelf shelf = saved(new Shelf());
+
+        handle(n -> {
+            var own = em.getEntityManagerFactory().createEntityManager(SynchronizationType.UNSYNCHRONIZED);
+            own.find(Shelf.class, shelf.id).note = "not joined";
+        });
+
+        assertThat(node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
+                .isNull();
+    }
+
+    @Test
+    void aLockThatActsAtTheCommitIsNotDropped() {
+        Parcel parcel = saved(new Parcel("made"));
+
+        handle(n -> em.find(Parcel.class, parcel.id, LockModeType.OPTIMISTIC_FORCE_INCREMENT));
+
+        assertThat(node.inTransaction(() -> em.find(Parcel.class, parcel.id).version))
+                .isEqualTo(parcel.version + EVENTS);
+    }
+}
