@@ -105,6 +105,11 @@
       <version>4.2.268</version>
     </dependency>
     <dependency>
+      <groupId>org.axonframework</groupId>
+      <artifactId>axon-eventsourcing</artifactId>
+      <version>4.13.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.namastack</groupId>
       <artifactId>namastack-outbox-starter-jdbc</artifactId>
       <version>1.6.0</version>

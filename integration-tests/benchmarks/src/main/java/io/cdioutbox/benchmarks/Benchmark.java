@@ -86,9 +86,9 @@ public final class Benchmark {
             begun.add(workload);
         }
         progress(workload + ": " + workload.description);
-        for (int run = 0; run < (workload.once ? 1 : options.runs()); run++) {
-            for (Product product : due) {
-                runOnce(workload, product);
+        for (int run = 0; run < (workload.once ? 1 : options.runs(workload)); run++) {
+            for (int turn = 0; turn < due.size(); turn++) {
+                runOnce(workload, due.get((run + turn) % due.size()));
             }
         }
     }
@@ -96,7 +96,7 @@ public final class Benchmark {
     private void alternate(Workload control, Workload workload) throws Exception {
         progress(workload + ", in turn with " + control + ": " + workload.description);
         begun.addAll(List.of(control, workload));
-        for (int run = 0; run < options.runs() * RUNS_BESIDE_CONTROL; run++) {
+        for (int run = 0; run < options.runs(workload) * RUNS_BESIDE_CONTROL; run++) {
             runOnce(control, Product.CDI_OUTBOX);
             runOnce(workload, Product.CDI_OUTBOX);
         }
@@ -107,7 +107,7 @@ public final class Benchmark {
         if (jvm != null && results.failure(workload, product).isEmpty()) {
             Trials.Outcome outcome = jvm.run(workload);
             results.add(workload, product, outcome);
-            progress(String.format("  %-12s %s", product, describe(outcome)));
+            progress(String.format("  %-19s %s", product, describe(outcome)));
             save();
         }
     }

@@ -21,17 +21,14 @@ import tools.jackson.databind.json.JsonMapper;
 /** The runner's handle on the process that runs one system's {@link Trials}. It starts anew if it has died. */
 final class Jvm {
     private final ProcessBuilder command;
-    private final Duration patience;
+    private final Options options;
     private final Path log;
     private @Nullable Process process;
 
     Jvm(Product product, Options options, TestDatabase database, Path directory) throws IOException {
         log = directory.resolve(product + ".log");
         Files.deleteIfExists(log);
-        patience = Duration.ofSeconds(60)
-                .plus(options.warmUp().multipliedBy(1 + Trials.EXTRA_WARM_UP))
-                .plus(options.time().multipliedBy(20))
-                .plusMillis(options.events() * 5L);
+        this.options = options;
         var words = new ArrayList<String>();
         words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         words.addAll(List.of("-Xms256m", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
@@ -50,6 +47,10 @@ final class Jvm {
             process = command.start();
         }
         Process running = process;
+        Duration patience = Duration.ofMinutes(workload.once ? 5 : 2)
+                .plus(options.warmUp().multipliedBy(1 + Trials.EXTRA_WARM_UP))
+                .plus(options.time(workload).multipliedBy(20))
+                .plusMillis(options.events() * 5L);
         try {
             return CompletableFuture.supplyAsync(() -> ask(running, workload), task -> new Thread(task).start())
                     .get(patience.toSeconds(), TimeUnit.SECONDS);

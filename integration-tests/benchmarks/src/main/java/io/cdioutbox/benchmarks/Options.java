@@ -22,12 +22,20 @@ record Options(
         return new Options(
                 words("only", ","),
                 products.isEmpty() ? List.of(Product.values()) : products,
-                (int) number("runs", 3, 1),
+                (int) number("runs", 0, 1),
                 (int) number("events", 0, 0),
-                Duration.ofMillis((long) (number("seconds", 1.5, 0.01) * 1000)),
+                Duration.ofMillis((long) (number("seconds", 0, 0.01) * 1000)),
                 Duration.ofMillis((long) (number("warmup", 12, 0) * 1000)),
                 (int) number("backlog", 1_000_000, 100),
                 words("jvm", "\\s+"));
+    }
+
+    int runs(Workload workload) {
+        return runs > 0 ? runs : workload.runs;
+    }
+
+    Duration time(Workload workload) {
+        return time.isZero() ? workload.time : time;
     }
 
     static Product product(String name) {

@@ -2,6 +2,7 @@ package io.cdioutbox.benchmarks;
 
 import io.cdioutbox.benchmarks.outbox.CdiOutbox;
 import io.cdioutbox.benchmarks.outbox.Deployment;
+import io.cdioutbox.benchmarks.peers.Axon;
 import io.cdioutbox.benchmarks.peers.Bare;
 import io.cdioutbox.benchmarks.peers.DbScheduler;
 import io.cdioutbox.benchmarks.peers.Gruelbox;
@@ -16,25 +17,38 @@ import java.util.Locale;
 enum Product {
     CDI_OUTBOX,
     DB_SCHEDULER,
+    DB_SCHEDULER_ATOMIC,
     GRUELBOX,
     NAMASTACK,
     MODULITH,
+    AXON,
     BARE;
 
     Contender start(Trial trial) throws Exception {
         return switch (this) {
             case CDI_OUTBOX -> new CdiOutbox(trial, Deployment.plain(trial.load()));
-            case DB_SCHEDULER -> new DbScheduler(trial);
+            case DB_SCHEDULER -> new DbScheduler(trial, false);
+            case DB_SCHEDULER_ATOMIC -> new DbScheduler(trial, true);
             case GRUELBOX -> new Gruelbox(trial);
             case NAMASTACK -> new Namastack(trial);
             case MODULITH -> new Modulith(trial);
+            case AXON -> new Axon(trial);
             case BARE -> new Bare(trial);
         };
     }
 
+    /** Whether a handler's write commits together with the record that its event is done. */
+    boolean writesOnce() {
+        return this != DB_SCHEDULER && this != NAMASTACK && this != MODULITH;
+    }
+
+    /** Whether it can handle several events in one transaction. */
+    boolean groups() {
+        return this == CDI_OUTBOX || this == AXON || this == BARE;
+    }
+
     String guarantee(Load load) {
-        boolean acknowledgesAtomically = this == CDI_OUTBOX || this == GRUELBOX || this == BARE;
-        return (load.writes() && acknowledgesAtomically ? "written once" : "at least once")
+        return (load.writes() && writesOnce() ? "written once" : "at least once")
                 + (load.ordered() ? ", in order" : "")
                 + (this == BARE ? ", no recovery" : "");
     }

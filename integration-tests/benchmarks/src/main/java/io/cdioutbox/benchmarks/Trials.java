@@ -8,6 +8,8 @@ import io.cdioutbox.benchmarks.trial.Trial;
 import io.cdioutbox.databases.TestDatabase;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +28,9 @@ final class Trials {
 
     private static final double MOST_COMPILING = 0.25;
     private static final int FIRST_EVENTS = 1000;
-    private static final int MOST_EVENTS = 150_000;
-    private static final int MOST_BYTES = 100_000_000;
+    private static final int MOST_EVENTS = 500_000;
+    private static final int MOST_BYTES = 120_000_000;
+    private static final Duration SHORT_RUN = Duration.ofSeconds(1);
 
     private final Options options = Options.read();
     private final Workloads workloads = new Workloads();
@@ -64,11 +67,8 @@ final class Trials {
                 warm = true;
                 warmUp(workload);
             }
-            // A first, small trial finds the rate, and runs the code that only this workload needs.
-            if (!workload.once
-                    && !rates.containsKey(workload)
-                    && !options.warmUp().isZero()) {
-                run(workload);
+            if (!workload.once && !options.warmUp().isZero()) {
+                findRate(workload);
             }
             return new Outcome(runCompiled(workload), "");
         } catch (Exception e) {
@@ -78,16 +78,33 @@ final class Trials {
         }
     }
 
+    /**
+     * A small trial runs the code that only this workload needs. Its rate is too rough to size a long run by, so a short
+     * run follows.
+     */
+    private void findRate(Workload workload) throws Exception {
+        if (!rates.containsKey(workload)) {
+            runShort(workload);
+            if (options.time(workload).compareTo(SHORT_RUN.multipliedBy(2)) > 0 && !workload.load.latency()) {
+                runShort(workload);
+            }
+        }
+    }
+
+    private void runShort(Workload workload) throws Exception {
+        run(workload, Collections.min(List.of(SHORT_RUN, options.time(workload))));
+    }
+
     /** Runs the common paths, and the first workload's own, until the JIT has had its time. */
     private void warmUp(Workload first) throws Exception {
         List<Workload> exercises = Stream.concat(
                         Stream.of("live-write", "live", "drain-write").map(workloads::named), Stream.of(first))
-                .filter(workload -> !workload.once)
+                .filter(workload -> !workload.once && workload.products.contains(product))
                 .distinct()
                 .toList();
         long end = System.nanoTime() + options.warmUp().toNanos();
         for (int i = 0; System.nanoTime() - end < 0; i++) {
-            run(exercises.get(i % exercises.size()));
+            runShort(exercises.get(i % exercises.size()));
         }
     }
 
@@ -95,9 +112,9 @@ final class Trials {
     private List<Figure> runCompiled(Workload workload) throws Exception {
         while (true) {
             long start = System.nanoTime();
-            List<Figure> figures = run(workload);
+            List<Figure> figures = run(workload, options.time(workload));
             if (workload.once
-                    || !wasCompiling(figures.get(0))
+                    || !wasCompiling(workload, figures.get(0))
                     || discardedNanos.merge(workload, System.nanoTime() - start, Long::sum)
                             > options.warmUp().toNanos() * EXTRA_WARM_UP) {
                 return figures;
@@ -105,15 +122,15 @@ final class Trials {
         }
     }
 
-    private boolean wasCompiling(Figure figure) {
+    private boolean wasCompiling(Workload workload, Figure figure) {
         return figure.cost() != null
                 && Jit.millis() - figure.cost().compiledBefore()
-                        > options.time().toMillis() * MOST_COMPILING;
+                        > options.time(workload).toMillis() * MOST_COMPILING;
     }
 
-    private List<Figure> run(Workload workload) throws Exception {
-        var size = new Trial.Size(events(workload), options.time(), options.runs(), options.backlog());
-        try (var trial = new Trial(database, workload.load, size)) {
+    private List<Figure> run(Workload workload, Duration time) throws Exception {
+        var size = new Trial.Size(events(workload, time), time, options.runs(workload), options.backlog());
+        try (var trial = new Trial(database, workload.load, size, product.writesOnce())) {
             System.gc();
             workload.procedure.run(trial, product);
             rates.put(workload, trial.figures().get(0).value());
@@ -123,7 +140,7 @@ final class Trials {
     }
 
     /** As many events as take the time of one measurement, at the rate of the last. */
-    private int events(Workload workload) {
+    private int events(Workload workload, Duration time) {
         if (options.events() > 0) {
             return options.events();
         }
@@ -136,6 +153,6 @@ final class Trials {
             return workload.events;
         }
         int fewest = workload.load.perTransaction() > 1 ? FIRST_EVENTS : 100;
-        return (int) Math.max(fewest, Math.min(most, rate * options.time().toMillis() / 1000));
+        return (int) Math.max(fewest, Math.min(most, rate * time.toMillis() / 1000));
     }
 }

@@ -5,6 +5,7 @@ import io.cdioutbox.benchmarks.outbox.Deployment;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Trial;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,6 +23,11 @@ final class Workload {
 
     /** The events of a measurement, or 0 for as many as the system gets through in the time of one. */
     int events;
+
+    int runs = 3;
+
+    /** About how long a run takes. */
+    Duration time = Duration.ofMillis(1500);
 
     /** True if one trial takes all the runs' measurements. */
     boolean once;
@@ -111,6 +117,12 @@ final class Workload {
 
     Workload events(int count) {
         events = count;
+        return this;
+    }
+
+    Workload runs(int count, Duration each) {
+        runs = count;
+        time = each;
         return this;
     }
 

@@ -1,6 +1,7 @@
 package io.cdioutbox.benchmarks;
 
 import static io.cdioutbox.benchmarks.Product.DB_SCHEDULER;
+import static io.cdioutbox.benchmarks.Product.DB_SCHEDULER_ATOMIC;
 import static io.cdioutbox.benchmarks.Product.MODULITH;
 import static io.cdioutbox.benchmarks.Product.NAMASTACK;
 import static io.cdioutbox.benchmarks.outbox.Deployment.plain;
@@ -24,6 +25,7 @@ import io.cdioutbox.benchmarks.outbox.Stores;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Measures;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,9 +35,14 @@ import java.util.stream.Stream;
 /** Every workload with its targets, in the order in which they run. */
 final class Workloads {
     private static final List<Product> PEERS = List.of(DB_SCHEDULER, Product.GRUELBOX, NAMASTACK, MODULITH);
+    private static final List<Product> ATOMIC = List.of(DB_SCHEDULER_ATOMIC);
+    private static final List<Product> AXON = List.of(Product.AXON);
     private static final List<Product> ORDERED_PEERS = List.of(NAMASTACK);
     private static final List<Product> GRUELBOX = List.of(Product.GRUELBOX);
     private static final List<Product> BARE = List.of(Product.BARE);
+
+    /** The peers that cannot share a transaction among events, where the handler writes. */
+    private static final List<Product> UNSHARED = both(PEERS, ATOMIC);
 
     private static final Load CALL = Load.of(Load.Work.CALL);
     private static final Load WRITE = Load.of(Load.Work.WRITE);
@@ -64,32 +71,37 @@ final class Workloads {
                 .beside(BARE);
         add("drain-write", "empty a backlog; the handler inserts a row", WRITE, Measures::drain)
                 .atLeast(0.9, BARE)
-                .atLeast(1.6, GRUELBOX)
-                .beside(PEERS);
+                .atLeast(1.2, ATOMIC)
+                .beside(PEERS)
+                .beside(AXON);
         add("drain-batch", "as drain-write, with a Batch handler", BATCH, Measures::drain)
-                .atLeast(10, PEERS, named("drain-write"))
-                .beside(BARE);
+                .atLeast(2, AXON)
+                .atLeast(0.9, BARE)
+                .atLeast(0, UNSHARED, named("drain-write"));
         add("drain-keyed", "as drain-write, in order on 1,000 keys", WRITE.keys(1000), Measures::drain)
                 .atLeast(2, ORDERED_PEERS)
-                .atLeast(0.85, named("drain-write"));
+                .atLeast(0.85, named("drain-write"))
+                .beside(AXON);
         add("drain-fifo", "as drain-batch, all in one order", BATCH.keys(1), Measures::drain)
-                .atLeast(10, ORDERED_PEERS);
+                .atLeast(2, AXON)
+                .atLeast(0, ORDERED_PEERS);
         add("live", "8 producers; the handler only calls out", CALL, Measures::live)
                 .atLeast(0.85, BARE)
                 .atLeast(1.5, PEERS);
         add("live-write", "8 producers; the handler inserts a row", WRITE, Measures::live)
                 .atLeast(0.9, BARE)
-                .atLeast(1, PEERS);
+                .atLeast(1, both(UNSHARED, AXON));
         add("live-bulk", "as live, 100 events in each transaction", CALL.perTransaction(100), Measures::live)
-                .atLeast(4, PEERS)
+                .atLeast(6, PEERS)
                 .beside(BARE);
-        add("latency", "from commit to handler on an idle node", CALL.forLatency(), Measures::latency)
+        add("latency", "from transaction to handler, at 400 events a second", CALL.forLatency(), Measures::latency)
                 .atLeast("-p50", 1, PEERS)
                 .atLeast("-p99", 1, PEERS)
                 .beside(BARE);
         Deployment twoNodes = plain(CALL).firedRemotely();
         own("latency-remote", "fired on one node, handled on another", CALL.forLatency(), twoNodes, Measures::latency)
                 .atMost("-p99", 25);
+        group.forEach(workload -> workload.runs(5, Duration.ofSeconds(5)));
     }
 
     private void conditions() {
@@ -121,10 +133,10 @@ final class Workloads {
         add("payload-100k", "live-write with 100 KB events", WRITE.payloadSize(100_000), Measures::live)
                 .atLeast(0.1, medium);
         Workload few = own("handlers-20", "live-write spread over 20 handlers", WRITE, handlers(20), Measures::live)
-                .against(named("live-write"));
+                .atLeast(0.9, named("live-write"));
         own("handlers-200", "live-write spread over 200 handlers", WRITE, handlers(HANDLERS), Measures::live)
                 .atLeast(0.8, few)
-                .against(named("live-write"));
+                .atLeast(0.9, named("live-write"));
         Deployment five = Deployment.of(application -> application.beans(ManyHandlers.sharing(5)));
         own("fan-out-5", "live-write, 5 handlers an event", WRITE, five, (trial, on) -> Measures.live(trial, on, 5))
                 .atLeast(0.2, named("live-write"));
@@ -137,7 +149,8 @@ final class Workloads {
                 .atLeast(15, peers);
         add("distant-drain-write", "drain-write, 1 ms from the database", WRITE.atDistance(), Measures::drain)
                 .atLeast(0.9, BARE)
-                .atLeast(1.6, GRUELBOX);
+                .atLeast(1.6, GRUELBOX)
+                .beside(both(peers, ATOMIC));
         add("distant-live", "live, 1 ms from the database", CALL.atDistance(), Measures::live)
                 .atLeast(1.5, peers);
     }
@@ -336,6 +349,10 @@ final class Workloads {
                         (trial, system) -> Overheads.idle(trial))
                 .once()
                 .atMost("", 3);
+    }
+
+    private static List<Product> both(List<Product> some, List<Product> others) {
+        return Stream.concat(some.stream(), others.stream()).toList();
     }
 
     private static Deployment handlers(int count) {

@@ -18,12 +18,18 @@ import javax.sql.DataSource;
 public final class CdiOutbox implements Contender {
     private static final int FIRED_FOR_A_BACKLOG = 2000;
 
+    private final Trial trial;
     private final Deployment deployment;
     private final List<OutboxNode> nodes = new ArrayList<>();
     private final Checkout checkout;
     private final List<String> queues;
+    private final List<String> tables;
+
+    /** The rows up to this id were there before the backlog, and are not meant to be delivered. */
+    private long lastIdBefore;
 
     public CdiOutbox(Trial trial, Deployment deployment) throws Exception {
+        this.trial = trial;
         this.deployment = deployment;
         try {
             if (deployment.remote()) {
@@ -37,6 +43,7 @@ public final class CdiOutbox implements Contender {
             queues = outbox().statistics().queues().stream()
                     .map(Statistics.Queue::name)
                     .toList();
+            tables = StoredRows.eventTables(trial);
             Trial.await("the nodes to share out the queues", () -> isSettled(outbox().statistics()));
             if (deployment.remote()) {
                 // Nodes signal once their heartbeats, a second apart, have shown them each other. No API tells when.
@@ -113,6 +120,11 @@ public final class CdiOutbox implements Contender {
             }
 
             @Override
+            public boolean isDone() throws SQLException {
+                return CdiOutbox.this.isDone();
+            }
+
+            @Override
             public void close() {}
         };
     }
@@ -121,9 +133,9 @@ public final class CdiOutbox implements Contender {
     @Override
     public void fill(Trial trial, int count) throws Exception {
         int fired = Math.min(count, Math.max(FIRED_FOR_A_BACKLOG, trial.load().keys()));
-        long before = StoredRows.lastId(trial);
+        lastIdBefore = StoredRows.lastId(trial);
         Contender.super.fill(trial, fired);
-        StoredRows.multiplyEvents(trial, before, count);
+        StoredRows.multiplyEvents(trial, lastIdBefore, count);
     }
 
     /** Tells each node, as does {@link #resume}: the others would otherwise learn of it at their next poll. */
@@ -135,6 +147,16 @@ public final class CdiOutbox implements Contender {
     @Override
     public void resume() {
         nodes.forEach(node -> queues.forEach(node.outbox()::resume));
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        for (String table : tables) {
+            if (StoredRows.lastId(trial, table) > lastIdBefore) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override

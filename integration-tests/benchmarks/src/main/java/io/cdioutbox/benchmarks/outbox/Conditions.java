@@ -42,6 +42,7 @@ public final class Conditions {
             }
         }
         system.close();
+        trial.checkForRepeats();
         String countStored = crosses ? StoredRows.COUNT_ACROSS_STORES : "SELECT count(*) FROM " + StoredRows.EVENTS;
         String accountedFor = "SELECT count(DISTINCT number) + (%s) FROM shipments";
         check("events written or still stored", backlog, trial.query(Long.class, accountedFor.formatted(countStored)));

@@ -2,6 +2,7 @@ package io.cdioutbox.benchmarks.outbox;
 
 import io.cdioutbox.benchmarks.trial.Trial;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Makes large tables by copying rows that cdi-outbox has stored. It alone here knows the stored format. */
 final class StoredRows {
@@ -35,7 +36,16 @@ final class StoredRows {
     private StoredRows() {}
 
     static long lastId(Trial trial) throws SQLException {
-        return trial.query(Long.class, "SELECT coalesce(max(id), 0) FROM outbox_delivery");
+        return lastId(trial, EVENTS);
+    }
+
+    static long lastId(Trial trial, String table) throws SQLException {
+        return trial.query(Long.class, "SELECT coalesce(max(id), 0) FROM " + table);
+    }
+
+    /** Each store's table of waiting events. */
+    static List<String> eventTables(Trial trial) throws SQLException {
+        return trial.tables().stream().filter(table -> table.endsWith("_delivery")).toList();
     }
 
     /** The events that have crossed to the second store so far. */

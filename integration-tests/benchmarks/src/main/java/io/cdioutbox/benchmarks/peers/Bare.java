@@ -23,8 +23,6 @@ import tools.jackson.databind.json.JsonMapper;
  * one reader in memory. It reads all that have gathered, and waits while the workers deliver them.
  */
 public final class Bare implements Contender {
-    private static final int BATCH_SIZE = 100;
-
     private final Trial trial;
     private final Pool pool;
     private final BlockingQueue<Long> committed = new LinkedBlockingQueue<>();
@@ -132,6 +130,11 @@ public final class Bare implements Contender {
     @Override
     public void resume() {
         reader = threads.submit(this::relay);
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        return trial.isEmpty("bare");
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.cdioutbox.benchmarks.peers;
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
+import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
-import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import io.cdioutbox.benchmarks.trial.Contender;
 import io.cdioutbox.benchmarks.trial.Order;
@@ -13,10 +13,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import tools.jackson.databind.json.JsonMapper;
 
-/** db-scheduler, with a one-time task for each event. */
+/** db-scheduler, with a task for each event. */
 public final class DbScheduler implements Contender {
     // Its documented table, less the index for priorities, which are off.
     private static final String TABLE = """
@@ -29,34 +30,48 @@ public final class DbScheduler implements Contender {
             CREATE INDEX ON scheduled_tasks (execution_time);
             CREATE INDEX ON scheduled_tasks (last_heartbeat)""";
 
+    private final Trial trial;
     private final Pool pool;
-    private final OneTimeTask<Order> task;
+    private final Task<Order> task;
     private final Scheduler scheduler;
     private final SchedulerClient client;
     private final boolean wakesOnCommit;
 
-    public DbScheduler(Trial trial) throws SQLException {
+    /** With {@code atomic}, a task's write and its removal share a transaction. Otherwise each commits by itself. */
+    public DbScheduler(Trial trial, boolean atomic) throws SQLException {
+        this.trial = trial;
         trial.execute(TABLE);
         pool = new Pool(trial);
-        task = Tasks.oneTime("order", Order.class).execute((instance, context) -> {
+        DataSource transactional = new TransactionAwareDataSourceProxy(pool);
+        task = atomic ? atomicTask() : plainTask();
+        // A fetch for each commit gives the least latency, and fetches that gather a few events the most throughput.
+        wakesOnCommit = trial.load().latency();
+        scheduler = Scheduler.create(atomic ? transactional : pool, task)
+                .threads(WORKERS)
+                .pollUsingLockAndFetch(4, 20)
+                .pollingInterval(Duration.ofMillis(wakesOnCommit ? 1000 : 10))
+                .serializer(new Json())
+                .build();
+        client = SchedulerClient.Builder.create(transactional, task)
+                .serializer(new Json())
+                .build();
+        scheduler.start();
+    }
+
+    private Task<Order> plainTask() {
+        return Tasks.oneTime("order", Order.class).execute((instance, context) -> {
             if (trial.load().writes()) {
                 trial.handle(List.of(instance.getData()), pool);
             } else {
                 trial.handle(instance.getData());
             }
         });
-        // A fetch for each commit gives the least latency, and fetches that gather a few events the most throughput.
-        wakesOnCommit = trial.load().latency();
-        scheduler = Scheduler.create(pool, task)
-                .threads(WORKERS)
-                .pollUsingLockAndFetch(4, 20)
-                .pollingInterval(Duration.ofMillis(wakesOnCommit ? 1000 : 10))
-                .serializer(new Json())
-                .build();
-        client = SchedulerClient.Builder.create(new TransactionAwareDataSourceProxy(pool), task)
-                .serializer(new Json())
-                .build();
-        scheduler.start();
+    }
+
+    private Task<Order> atomicTask() {
+        return Tasks.custom("order", Order.class)
+                .execute((instance, context) -> (complete, operations) -> pool.commit(
+                        connection -> trial.handle(List.of(instance.getData()), connection), operations::remove));
     }
 
     @Override
@@ -81,6 +96,11 @@ public final class DbScheduler implements Contender {
     public void resume() {
         scheduler.resume();
         scheduler.triggerCheckForDueExecutions();
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        return trial.isEmpty("scheduled_tasks");
     }
 
     @Override

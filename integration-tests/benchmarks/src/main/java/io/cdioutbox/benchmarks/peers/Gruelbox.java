@@ -14,14 +14,22 @@ import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
-/** gruelbox's transaction-outbox, on its own transaction manager. */
+/** gruelbox's transaction-outbox, as released in February 2022, on its own transaction manager. */
 public final class Gruelbox implements Contender {
+    private static final int FLUSH_THREADS = 4;
+
     // An event is due for a flush two minutes after it was stored, so a backlog is stored in the past.
     private static final Clock PAST = Clock.offset(Clock.systemUTC(), Duration.ofHours(-1));
 
+    private final Trial trial;
     private final Pool pool;
     private final Workers workers = new Workers();
     private final ThreadLocalContextTransactionManager transactions;
@@ -33,6 +41,7 @@ public final class Gruelbox implements Contender {
     }
 
     public Gruelbox(Trial trial) throws SQLException {
+        this.trial = trial;
         pool = new Pool(trial);
         transactions = TransactionManager.fromDataSource(pool);
         Shipping shipping = (number, customer, id, total, note) -> {
@@ -49,7 +58,6 @@ public final class Gruelbox implements Contender {
                 .instantiator(Instantiator.using(type -> shipping))
                 .submitter(Submitter.withExecutor(workers))
                 .clockProvider(() -> workers.paused ? PAST : Clock.systemUTC())
-                .flushBatchSize(500)
                 .serializeMdc(false)
                 .build();
     }
@@ -70,12 +78,29 @@ public final class Gruelbox implements Contender {
     }
 
     @Override
-    public void resume() {
+    public void resume() throws Exception {
         workers.paused = false;
+        ExecutorService threads = Executors.newFixedThreadPool(FLUSH_THREADS);
+        try {
+            for (Future<Boolean> flush : threads.invokeAll(Collections.<Callable<Boolean>>nCopies(FLUSH_THREADS, this::flushAll))) {
+                flush.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    private boolean flushAll() {
         boolean more = true;
         while (more) {
             more = outbox.flush();
         }
+        return true;
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        return trial.isEmpty("TXNO_OUTBOX");
     }
 
     @Override

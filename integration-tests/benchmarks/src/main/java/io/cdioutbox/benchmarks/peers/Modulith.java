@@ -22,11 +22,13 @@ public final class Modulith implements Contender {
             "org.springframework.modulith.events.config.EventExternalizationAutoConfiguration",
             "org.springframework.modulith.events.jdbc.JdbcEventPublicationAutoConfiguration");
 
+    private final Trial trial;
     private final Pool pool;
     private final Workers workers = new Workers();
     private final ConfigurableApplicationContext application;
 
     public Modulith(Trial trial) throws SQLException {
+        this.trial = trial;
         pool = new Pool(trial);
         application = Boot.start(
                 pool,
@@ -58,6 +60,11 @@ public final class Modulith implements Contender {
     public void resume() {
         workers.paused = false;
         application.getBean(IncompleteEventPublications.class).resubmitIncompletePublications(publication -> true);
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        return trial.isEmpty("event_publication");
     }
 
     @Override

@@ -7,19 +7,20 @@ import io.namastack.outbox.Outbox;
 import io.namastack.outbox.OutboxProcessingScheduler;
 import io.namastack.outbox.annotation.OutboxHandler;
 import io.namastack.outbox.partition.PartitionCoordinator;
+import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Namastack Outbox on its JDBC store. */
+/** Namastack Outbox on its JDBC store. It reads once for each key, so events have 1,000 keys even where they need none. */
 public final class Namastack implements Contender {
-    private final boolean ordered;
+    private final Trial trial;
     private final Pool pool;
     private final ConfigurableApplicationContext application;
     private final Outbox outbox;
 
     public Namastack(Trial trial) throws Exception {
-        ordered = trial.load().ordered();
+        this.trial = trial;
         pool = new Pool(trial);
         application = Boot.start(
                 pool,
@@ -29,7 +30,7 @@ public final class Namastack implements Contender {
                 "namastack.outbox.processing.executor-core-pool-size=" + WORKERS,
                 "namastack.outbox.processing.executor-max-pool-size=" + WORKERS,
                 "namastack.outbox.processing.delete-completed-records=true",
-                "namastack.outbox.processing.stop-on-first-failure=" + ordered,
+                "namastack.outbox.processing.stop-on-first-failure=" + trial.load().ordered(),
                 "namastack.outbox.multicaster.enabled=false",
                 "spring.autoconfigure.exclude=" + Modulith.AUTO_CONFIGURATIONS);
         outbox = application.getBean(Outbox.class);
@@ -42,7 +43,7 @@ public final class Namastack implements Contender {
     public void commit(Business business, List<Order> events) {
         pool.commit(business, () -> {
             for (Order order : events) {
-                outbox.schedule(order, String.valueOf(ordered ? order.customer() : order.number()));
+                outbox.schedule(order, String.valueOf(order.customer()));
             }
         });
     }
@@ -55,6 +56,11 @@ public final class Namastack implements Contender {
     @Override
     public void resume() {
         application.getBean(OutboxProcessingScheduler.class).start();
+    }
+
+    @Override
+    public boolean isDone() throws SQLException {
+        return trial.isEmpty("outbox_record");
     }
 
     @Override

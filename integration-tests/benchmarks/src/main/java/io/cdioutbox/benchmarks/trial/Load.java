@@ -9,8 +9,8 @@ import java.util.function.IntUnaryOperator;
  * @param keyOf gives an event's key from its number
  * @param payloadSize the bytes of an event as JSON
  * @param perTransaction the events that a producer fires in one transaction
+ * @param sharing the most events that may share a transaction of a handler that takes one at a time
  * @param latency true if the time of each arrival counts, and not the rate
- * @param distant true if each round trip to the database takes 1 ms longer
  */
 public record Load(
         Work work,
@@ -18,8 +18,9 @@ public record Load(
         IntUnaryOperator keyOf,
         int payloadSize,
         int perTransaction,
+        int sharing,
         boolean latency,
-        boolean distant) {
+        Database database) {
 
     /** What a handler does with an event. */
     public enum Work {
@@ -31,35 +32,42 @@ public record Load(
         WRITE_BATCH
     }
 
+    /** Where the tables are. */
+    public enum Database {
+        POSTGRES,
+        /** The same server, with each round trip 1 ms longer. */
+        DISTANT_POSTGRES
+    }
+
     public static Load of(Work work) {
-        return new Load(work, 0, number -> number % 1000, 240, 1, false, false);
+        return new Load(work, 0, number -> number % 1000, 240, 1, 1, false, Database.POSTGRES);
     }
 
     public Load keys(int count) {
-        return new Load(work, count, number -> number % count, payloadSize, perTransaction, latency, distant);
+        return new Load(work, count, number -> number % count, payloadSize, perTransaction, sharing, latency, database);
     }
 
     /** Keys by Zipf's law: among 1,000, the first has a tenth of the events. */
     public Load skewedKeys(int count) {
         double goldenRatio = 0.6180339887498949;
         IntUnaryOperator zipf = number -> (int) Math.pow(count, (number * goldenRatio) % 1) - 1;
-        return new Load(work, count, zipf, payloadSize, perTransaction, latency, distant);
+        return new Load(work, count, zipf, payloadSize, perTransaction, sharing, latency, database);
     }
 
     public Load payloadSize(int bytes) {
-        return new Load(work, keys, keyOf, bytes, perTransaction, latency, distant);
+        return new Load(work, keys, keyOf, bytes, perTransaction, sharing, latency, database);
     }
 
     public Load perTransaction(int events) {
-        return new Load(work, keys, keyOf, payloadSize, events, latency, distant);
+        return new Load(work, keys, keyOf, payloadSize, events, sharing, latency, database);
     }
 
     public Load forLatency() {
-        return new Load(work, keys, keyOf, payloadSize, perTransaction, true, distant);
+        return new Load(work, keys, keyOf, payloadSize, perTransaction, sharing, true, database);
     }
 
     public Load atDistance() {
-        return new Load(work, keys, keyOf, payloadSize, perTransaction, latency, true);
+        return new Load(work, keys, keyOf, payloadSize, perTransaction, sharing, latency, Database.DISTANT_POSTGRES);
     }
 
     public boolean ordered() {

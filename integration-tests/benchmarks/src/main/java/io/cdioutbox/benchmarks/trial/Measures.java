@@ -1,12 +1,15 @@
 package io.cdioutbox.benchmarks.trial;
 
-import java.util.Arrays;
+import java.time.Duration;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.locks.LockSupport;
 
-/** The ways of timing a system. Each fails unless every event arrives, in order where that is promised. */
+/**
+ * The ways of timing a system. Each fails unless every event arrives and is recorded as done: in order, and written
+ * once, where that is promised.
+ */
 public final class Measures {
+    private static final int LATENCY_RATE = 400;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private Measures() {}
 
@@ -24,9 +27,8 @@ public final class Measures {
         Tally tally = trial.expect(events);
         var stopwatch = new Stopwatch();
         system.resume();
-        tally.await();
-        trial.report(stopwatch.rate(events));
-        finish(trial, tally);
+        trial.report(stopwatch.rate(events, awaitDone(system, tally, stopwatch)));
+        checkWrites(trial, tally);
     }
 
     /** Producers commit a business row and its events, until all are delivered. */
@@ -38,9 +40,8 @@ public final class Measures {
         Tally tally = trial.expect(trial.size().events() * handlersPerEvent);
         var stopwatch = new Stopwatch();
         produce(trial, system);
-        tally.await();
-        trial.report(stopwatch.rate(trial.size().events()));
-        finish(trial, tally);
+        trial.report(stopwatch.rate(trial.size().events(), awaitDone(system, tally, stopwatch)));
+        checkWrites(trial, tally);
     }
 
     /** Times the producers alone. The events are delivered afterwards, to check them. */
@@ -51,35 +52,21 @@ public final class Measures {
         produce(trial, system);
         trial.report(stopwatch.rate(trial.size().events()));
         system.resume();
-        finish(trial, tally);
+        finish(trial, system, tally);
     }
 
-    /**
-     * One producer fires every few milliseconds. The clock starts before the event is fired, which is the last thing
-     * before the commit, because some systems put their insert off until then.
-     */
+    /** Times each event of a light load, from the moment at which its transaction was due to begin. */
     public static void latency(Trial trial, Contender system) throws Exception {
-        int events = (int) Math.max(10, trial.size().time().toMillis() / 3);
-        int unmeasured = events / 5;
-        Tally tally = trial.expect(events);
-        long[] fired = new long[events];
-        var gaps = new Random(1);
-        for (Order order : trial.orders(0, events)) {
-            system.commit(
-                    connection -> {
-                        Shop.place(connection, order);
-                        fired[order.number()] = System.nanoTime();
-                    },
-                    List.of(order));
-            LockSupport.parkNanos(gaps.nextLong(1_500_000, 3_500_000));
-        }
-        finish(trial, tally);
+        int measured = (int) Math.max(10, LATENCY_RATE * trial.size().time().toMillis() / 1000);
         // The first events prepare each connection's statements.
-        long[] nanos = new long[events - unmeasured];
-        Arrays.setAll(nanos, i -> tally.arrival(unmeasured + i) - fired[unmeasured + i]);
-        Arrays.sort(nanos);
-        trial.report(Figure.time("-p50", nanos[nanos.length / 2]));
-        trial.report(Figure.time("-p99", nanos[nanos.length * 99 / 100]));
+        int unmeasured = measured / 10;
+        Tally tally = trial.expect(unmeasured + measured);
+        var schedule = new Schedule(unmeasured + measured, LATENCY_RATE);
+        schedule.produce(trial, system);
+        finish(trial, system, tally);
+        Schedule.Latencies latencies = schedule.latencies(tally, unmeasured, unmeasured + measured);
+        trial.report(Figure.time("-p50", latencies.p50()));
+        trial.report(Figure.time("-p99", latencies.p99()));
     }
 
     /** Times the producers' transactions, whose events are not meant to be delivered. */
@@ -96,11 +83,31 @@ public final class Measures {
         });
     }
 
-    private static void finish(Trial trial, Tally tally) throws Exception {
+    static void finish(Trial trial, Contender system, Tally tally) throws Exception {
+        awaitDone(system, tally, new Stopwatch());
+        checkWrites(trial, tally);
+    }
+
+    /** Gives the time at which the query began that found all done, since that query can be slow among deleted rows. */
+    private static long awaitDone(Contender system, Tally tally, Stopwatch stopwatch) throws Exception {
         tally.await();
+        long asked = stopwatch.nanos();
+        long deadline = asked + PATIENCE.toNanos();
+        while (!system.isDone()) {
+            if (asked > deadline) {
+                throw new IllegalStateException("unacknowledged: all events were handled, but some are not recorded as done");
+            }
+            Thread.sleep(1);
+            asked = stopwatch.nanos();
+        }
+        return asked;
+    }
+
+    private static void checkWrites(Trial trial, Tally tally) throws Exception {
         if (trial.load().writes()) {
             String written = "SELECT count(DISTINCT number) FROM shipments";
             Trial.await("each handler's write to commit", () -> trial.query(Long.class, written) == tally.distinct());
+            trial.checkForRepeats();
         }
     }
 }

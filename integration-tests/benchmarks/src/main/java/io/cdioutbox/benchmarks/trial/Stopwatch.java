@@ -23,7 +23,11 @@ public final class Stopwatch {
 
     /** The rate of the events that were dealt with so far. */
     public Figure rate(long events) {
-        long elapsed = nanos();
+        return rate(events, nanos());
+    }
+
+    /** The rate of events that were dealt with a moment ago, when {@link #nanos} gave {@code elapsed}. */
+    Figure rate(long events, long elapsed) {
         double microsPerEvent = SYSTEM.getAvailableProcessors() * elapsed / 1e3 / events;
         double busy = SYSTEM.getCpuLoad() * microsPerEvent;
         double jvm = (SYSTEM.getProcessCpuTime() - cpuBefore) / 1e3 / events;

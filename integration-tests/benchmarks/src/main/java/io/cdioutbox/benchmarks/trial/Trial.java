@@ -24,10 +24,12 @@ public final class Trial implements AutoCloseable {
             WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid();
             DROP SCHEMA public CASCADE;
             CREATE SCHEMA public""";
+    private static final String TABLES = "SELECT string_agg(tablename, ',') FROM pg_tables WHERE schemaname = 'public'";
     private static final BigDecimal TOTAL = new BigDecimal("149.90");
 
     private final Load load;
     private final Size size;
+    private final boolean writtenOnce;
     private final Connection observer;
     private final @Nullable DelayingProxy proxy;
     private final TestDatabase database;
@@ -45,11 +47,13 @@ public final class Trial implements AutoCloseable {
      */
     public record Size(int events, Duration time, int runs, int backlog) {}
 
-    public Trial(TestDatabase direct, Load load, Size size) throws Exception {
+    /** With {@code writtenOnce}, the system claims never to repeat a write, and is held to that. */
+    public Trial(TestDatabase direct, Load load, Size size, boolean writtenOnce) throws Exception {
+        this.writtenOnce = writtenOnce;
         this.load = load;
         this.size = size;
         observer = direct.connect();
-        proxy = load.distant() ? new DelayingProxy(direct, Duration.ofMillis(1)) : null;
+        proxy = load.database() == Load.Database.DISTANT_POSTGRES ? new DelayingProxy(direct, Duration.ofMillis(1)) : null;
         database = proxy == null ? direct : proxy.database();
         note = new Random(1)
                 .ints(load.payloadSize() - Order.BARE_SIZE, 'a', 'z' + 1)
@@ -132,11 +136,26 @@ public final class Trial implements AutoCloseable {
         }
     }
 
+    public boolean isEmpty(String table) throws SQLException {
+        return !query(Boolean.class, "SELECT EXISTS (SELECT 1 FROM " + table + ")");
+    }
+
+    public List<String> tables() throws SQLException {
+        return List.of(query(String.class, TABLES).split(",", -1));
+    }
+
+    /** Throws if a handler's write was committed twice by a system that claims to write once. */
+    public void checkForRepeats() throws SQLException {
+        long repeats = writtenOnce ? query(Long.class, "SELECT count(*) - count(DISTINCT number) FROM shipments") : 0;
+        if (repeats > 0) {
+            throw new IllegalStateException("repeated: " + repeats + " writes, though each is to be written once");
+        }
+    }
+
     /** Gives the planner the statistics that autovacuum would have gathered while a backlog grew. */
     public void analyze() throws SQLException {
         execute("SET default_statistics_target = 10");
-        execute("ANALYZE "
-                + query(String.class, "SELECT string_agg(tablename, ',') FROM pg_tables WHERE schemaname = 'public'"));
+        execute("ANALYZE " + String.join(",", tables()));
     }
 
     /** Opens as many connections as producers and workers will use, so that no clock runs while they are made. */
