@@ -21,6 +21,7 @@
     <benchmark.runs/>
     <benchmark.events/>
     <benchmark.seconds/>
+    <benchmark.minutes/>
     <benchmark.warmup/>
     <benchmark.backlog/>
     <benchmark.jvm/>
@@ -154,6 +155,7 @@
                     <argument>-Dbenchmark.runs=${benchmark.runs}</argument>
                     <argument>-Dbenchmark.events=${benchmark.events}</argument>
                     <argument>-Dbenchmark.seconds=${benchmark.seconds}</argument>
+                    <argument>-Dbenchmark.minutes=${benchmark.minutes}</argument>
                     <argument>-Dbenchmark.warmup=${benchmark.warmup}</argument>
                     <argument>-Dbenchmark.backlog=${benchmark.backlog}</argument>
                     <argument>-Dbenchmark.jvm=${benchmark.jvm}</argument>

@@ -1,9 +1,6 @@
 package io.cdioutbox.benchmarks;
 
 import io.cdioutbox.benchmarks.trial.Figure;
-import io.cdioutbox.databases.DatabaseServer;
-import io.cdioutbox.databases.Databases;
-import io.cdioutbox.databases.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +22,7 @@ public final class Benchmark {
     private final Results results = new Results();
     private final Report report = new Report(results);
     private final Map<Product, Jvm> jvms = new EnumMap<>(Product.class);
+    private final DatabaseServers databases = new DatabaseServers();
     private final List<Workload> begun = new ArrayList<>();
     private final long start = System.nanoTime();
     private final Path directory;
@@ -43,16 +41,16 @@ public final class Benchmark {
             System.exit(2);
             return;
         }
-        try (DatabaseServer postgres = Databases.durablePostgres()) {
-            benchmark.run(postgres.create());
+        try (benchmark.databases) {
+            benchmark.run();
         }
         System.exit(benchmark.results.anyFailure() ? 1 : 0);
     }
 
-    private void run(TestDatabase database) throws Exception {
+    private void run() throws Exception {
         Path rerun = writeLauncher();
         for (Product product : options.products()) {
-            jvms.put(product, new Jvm(product, options, database, directory));
+            jvms.put(product, new Jvm(product, options, directory));
         }
         for (Workload workload : chosen) {
             if (workload.control != null) {
@@ -86,6 +84,13 @@ public final class Benchmark {
             begun.add(workload);
         }
         progress(workload + ": " + workload.description);
+        if (workload.server != null) {
+            var logs = new ServerLogs(directory.resolve("../../servers/target/run").normalize());
+            for (Product product : due) {
+                results.add(workload, product, new Trials.Outcome(logs.read(workload.server, workload, product), ""));
+            }
+            return;
+        }
         for (int run = 0; run < (workload.once ? 1 : options.runs(workload)); run++) {
             for (int turn = 0; turn < due.size(); turn++) {
                 runOnce(workload, due.get((run + turn) % due.size()));
@@ -105,7 +110,7 @@ public final class Benchmark {
     private void runOnce(Workload workload, Product product) throws Exception {
         Jvm jvm = jvms.get(product);
         if (jvm != null && results.failure(workload, product).isEmpty()) {
-            Trials.Outcome outcome = jvm.run(workload);
+            Trials.Outcome outcome = jvm.run(workload, databases.databaseFor(workload.load));
             results.add(workload, product, outcome);
             progress(String.format("  %-19s %s", product, describe(outcome)));
             save();

@@ -25,7 +25,7 @@ final class Jvm {
     private final Path log;
     private @Nullable Process process;
 
-    Jvm(Product product, Options options, TestDatabase database, Path directory) throws IOException {
+    Jvm(Product product, Options options, Path directory) throws IOException {
         log = directory.resolve(product + ".log");
         Files.deleteIfExists(log);
         this.options = options;
@@ -37,22 +37,23 @@ final class Jvm {
                 .filter(key -> key.startsWith(Options.PREFIX))
                 .forEach(key -> words.add("-D" + key + "=" + System.getProperty(key)));
         words.addAll(List.of("-classpath", System.getProperty("java.class.path"), Trials.class.getName()));
-        words.addAll(List.of(product.toString(), database.url(), database.user(), database.password()));
+        words.add(product.toString());
         command =
                 new ProcessBuilder(words).directory(directory.toFile()).redirectError(Redirect.appendTo(log.toFile()));
     }
 
-    Trials.Outcome run(Workload workload) throws IOException, InterruptedException {
+    Trials.Outcome run(Workload workload, TestDatabase database) throws IOException, InterruptedException {
         if (process == null || !process.isAlive()) {
             process = command.start();
         }
         Process running = process;
+        var request = new Trials.Request(workload.name, database);
         Duration patience = Duration.ofMinutes(workload.once ? 5 : 2)
                 .plus(options.warmUp().multipliedBy(1 + Trials.EXTRA_WARM_UP))
                 .plus(options.time(workload).multipliedBy(20))
                 .plusMillis(options.events() * 5L);
         try {
-            return CompletableFuture.supplyAsync(() -> ask(running, workload), task -> new Thread(task).start())
+            return CompletableFuture.supplyAsync(() -> ask(running, request), task -> new Thread(task).start())
                     .get(patience.toSeconds(), TimeUnit.SECONDS);
         } catch (TimeoutException e) {
             running.destroyForcibly().waitFor();
@@ -65,9 +66,9 @@ final class Jvm {
     }
 
     /** Other lines are the JVM's own, such as the flight recorder's. */
-    private Trials.Outcome ask(Process running, Workload workload) {
+    private Trials.Outcome ask(Process running, Trials.Request request) {
         try {
-            running.outputWriter().append(workload.name).append('\n').flush();
+            running.outputWriter().append(JsonMapper.shared().writeValueAsString(request)).append('\n').flush();
             BufferedReader output = running.inputReader();
             for (String line = output.readLine(); line != null; line = output.readLine()) {
                 if (line.startsWith(Trials.ANSWER)) {

@@ -11,6 +11,7 @@ record Options(
         int runs,
         int events,
         Duration time,
+        Duration steady,
         Duration warmUp,
         int backlog,
         List<String> jvm) {
@@ -25,6 +26,7 @@ record Options(
                 (int) number("runs", 0, 1),
                 (int) number("events", 0, 0),
                 Duration.ofMillis((long) (number("seconds", 0, 0.01) * 1000)),
+                Duration.ofMillis((long) (number("minutes", 10, 0.01) * 60_000)),
                 Duration.ofMillis((long) (number("warmup", 12, 0) * 1000)),
                 (int) number("backlog", 1_000_000, 100),
                 words("jvm", "\\s+"));
@@ -35,6 +37,9 @@ record Options(
     }
 
     Duration time(Workload workload) {
+        if (workload.steady) {
+            return steady;
+        }
         return time.isZero() ? workload.time : time;
     }
 

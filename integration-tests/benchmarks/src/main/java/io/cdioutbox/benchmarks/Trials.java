@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The JVM of one system. For each workload named on its input it runs a trial, and prints an {@link Outcome}. */
+/** The JVM of one system. For each {@link Request} on its input it runs a trial, and prints an {@link Outcome}. */
 final class Trials {
     static final String ANSWER = "outcome ";
 
@@ -35,42 +35,43 @@ final class Trials {
     private final Options options = Options.read();
     private final Workloads workloads = new Workloads();
     private final Product product;
-    private final TestDatabase database;
     private final Map<Workload, Double> rates = new HashMap<>();
     private final Map<Workload, Long> discardedNanos = new HashMap<>();
     private boolean warm;
 
+    record Request(String workload, TestDatabase database) {}
+
     /** The figures of a trial, or why there are none. */
     record Outcome(List<Figure> figures, String failure) {}
 
-    private Trials(Product product, TestDatabase database) {
+    private Trials(Product product) {
         this.product = product;
-        this.database = database;
     }
 
     public static void main(String[] arguments) throws Exception {
         Logger.getLogger("").setLevel(Level.WARNING);
         System.setProperty("logging.level.root", "warn");
-        var trials =
-                new Trials(Options.product(arguments[0]), new TestDatabase(arguments[1], arguments[2], arguments[3]));
+        var trials = new Trials(Options.product(arguments[0]));
         var input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        for (String name = input.readLine(); name != null; name = input.readLine()) {
-            Outcome outcome = trials.attempt(trials.workloads.named(name));
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            Request request = JsonMapper.shared().readValue(line, Request.class);
+            Workload workload = trials.workloads.named(request.workload());
+            Outcome outcome = trials.attempt(workload, request.database());
             System.out.println(ANSWER + JsonMapper.shared().writeValueAsString(outcome));
         }
         System.exit(0);
     }
 
-    private Outcome attempt(Workload workload) {
+    private Outcome attempt(Workload workload, TestDatabase database) {
         try {
             if (!warm) {
                 warm = true;
-                warmUp(workload);
+                warmUp(workload, database);
             }
             if (!workload.once && !options.warmUp().isZero()) {
-                findRate(workload);
+                findRate(workload, database);
             }
-            return new Outcome(runCompiled(workload), "");
+            return new Outcome(runCompiled(workload, database), "");
         } catch (Exception e) {
             Logger.getGlobal().log(Level.SEVERE, workload + " failed", e);
             return new Outcome(
@@ -82,37 +83,38 @@ final class Trials {
      * A small trial runs the code that only this workload needs. Its rate is too rough to size a long run by, so a short
      * run follows.
      */
-    private void findRate(Workload workload) throws Exception {
+    private void findRate(Workload workload, TestDatabase database) throws Exception {
         if (!rates.containsKey(workload)) {
-            runShort(workload);
+            runShort(workload, database);
             if (options.time(workload).compareTo(SHORT_RUN.multipliedBy(2)) > 0 && !workload.load.latency()) {
-                runShort(workload);
+                runShort(workload, database);
             }
         }
     }
 
-    private void runShort(Workload workload) throws Exception {
-        run(workload, Collections.min(List.of(SHORT_RUN, options.time(workload))));
+    private void runShort(Workload workload, TestDatabase database) throws Exception {
+        run(workload, database, Collections.min(List.of(SHORT_RUN, options.time(workload))));
     }
 
     /** Runs the common paths, and the first workload's own, until the JIT has had its time. */
-    private void warmUp(Workload first) throws Exception {
+    private void warmUp(Workload first, TestDatabase database) throws Exception {
         List<Workload> exercises = Stream.concat(
                         Stream.of("live-write", "live", "drain-write").map(workloads::named), Stream.of(first))
                 .filter(workload -> !workload.once && workload.products.contains(product))
+                .filter(workload -> workload.load.onPostgres() == first.load.onPostgres())
                 .distinct()
                 .toList();
         long end = System.nanoTime() + options.warmUp().toNanos();
         for (int i = 0; System.nanoTime() - end < 0; i++) {
-            runShort(exercises.get(i % exercises.size()));
+            runShort(exercises.get(i % exercises.size()), database);
         }
     }
 
     /** A run that shared the cores with the JIT says little of the system, and counts as more warm-up. */
-    private List<Figure> runCompiled(Workload workload) throws Exception {
+    private List<Figure> runCompiled(Workload workload, TestDatabase database) throws Exception {
         while (true) {
             long start = System.nanoTime();
-            List<Figure> figures = run(workload, options.time(workload));
+            List<Figure> figures = run(workload, database, options.time(workload));
             if (workload.once
                     || !wasCompiling(workload, figures.get(0))
                     || discardedNanos.merge(workload, System.nanoTime() - start, Long::sum)
@@ -128,7 +130,7 @@ final class Trials {
                         > options.time(workload).toMillis() * MOST_COMPILING;
     }
 
-    private List<Figure> run(Workload workload, Duration time) throws Exception {
+    private List<Figure> run(Workload workload, TestDatabase database, Duration time) throws Exception {
         var size = new Trial.Size(events(workload, time), time, options.runs(workload), options.backlog());
         try (var trial = new Trial(database, workload.load, size, product.writesOnce())) {
             System.gc();

@@ -36,6 +36,17 @@ final class Workload {
     @Nullable
     Workload control;
 
+    /** The workload that stands for this one, for the systems that cannot handle several events in a transaction. */
+    @Nullable
+    Workload plain;
+
+    /** The application server in whose log the figures are, if they are not measured here. */
+    @Nullable
+    String server;
+
+    /** True if it takes {@code benchmark.minutes}. */
+    boolean steady;
+
     interface Procedure {
         void run(Trial trial, Product product) throws Exception;
     }
@@ -67,6 +78,15 @@ final class Workload {
                 measure.take(trial, system);
             }
         });
+    }
+
+    /** A workload that {@code ThroughputCheck} measures inside an application server. */
+    static Workload inside(String server, String name, Load load) {
+        var workload = new Workload(server + "-" + name, name + " through JPA", load, (trial, product) -> {
+            throw new IllegalStateException(name + " runs only inside " + server);
+        });
+        workload.server = server;
+        return workload;
     }
 
     /** Measures these systems too. */
@@ -108,6 +128,17 @@ final class Workload {
     Workload atLeastControl(double factor, Workload own) {
         control = own;
         return atLeast(factor, own);
+    }
+
+    /** To be this many times as good as the best of these systems at the same load with a transaction for each event. */
+    Workload atLeastUnshared(double factor, List<Product> rivals, Workload unshared) {
+        plain = unshared;
+        return atLeast(factor, rivals, unshared);
+    }
+
+    Workload steady() {
+        steady = true;
+        return once();
     }
 
     Workload atMost(String suffix, double limit) {

@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -46,7 +47,11 @@ final class Workloads {
 
     private static final Load CALL = Load.of(Load.Work.CALL);
     private static final Load WRITE = Load.of(Load.Work.WRITE);
+    private static final Load SHARED = WRITE.sharing(32);
     private static final Load BATCH = Load.of(Load.Work.WRITE_BATCH);
+
+    /** How many times its early value a figure may be at the end of a steady load, and yet count as flat. */
+    private static final double FLAT = 1.5;
 
     private final Map<String, List<Workload>> groups = new LinkedHashMap<>();
     private List<Workload> group = new ArrayList<>();
@@ -63,6 +68,10 @@ final class Workloads {
         group("pacing", this::pacing);
         group("domain", this::domain);
         group("overheads", this::overheads);
+        group("mariadb", () -> onAnotherDatabase(Load.Database.MARIADB));
+        group("mysql", () -> onAnotherDatabase(Load.Database.MYSQL));
+        group("servers", () -> List.of("wildfly", "payara", "liberty").forEach(this::insideServer));
+        group("steady", this::steady);
     }
 
     private void main() {
@@ -74,14 +83,20 @@ final class Workloads {
                 .atLeast(1.2, ATOMIC)
                 .beside(PEERS)
                 .beside(AXON);
+        add("drain-shared", "as drain-write, 32 events to a transaction", SHARED, Measures::drain)
+                .atLeastUnshared(5, UNSHARED, named("drain-write"))
+                .atLeast(2, AXON);
         add("drain-batch", "as drain-write, with a Batch handler", BATCH, Measures::drain)
                 .atLeast(2, AXON)
                 .atLeast(0.9, BARE)
-                .atLeast(0, UNSHARED, named("drain-write"));
+                .atLeastUnshared(0, UNSHARED, named("drain-write"));
         add("drain-keyed", "as drain-write, in order on 1,000 keys", WRITE.keys(1000), Measures::drain)
                 .atLeast(2, ORDERED_PEERS)
                 .atLeast(0.85, named("drain-write"))
                 .beside(AXON);
+        add("drain-shared-keyed", "as drain-keyed, 32 to a transaction", SHARED.keys(1000), Measures::drain)
+                .atLeastUnshared(5, ORDERED_PEERS, named("drain-keyed"))
+                .atLeast(2, AXON);
         add("drain-fifo", "as drain-batch, all in one order", BATCH.keys(1), Measures::drain)
                 .atLeast(2, AXON)
                 .atLeast(0, ORDERED_PEERS);
@@ -91,6 +106,9 @@ final class Workloads {
         add("live-write", "8 producers; the handler inserts a row", WRITE, Measures::live)
                 .atLeast(0.9, BARE)
                 .atLeast(1, both(UNSHARED, AXON));
+        add("live-shared", "as live-write, up to 32 to a transaction", SHARED, Measures::live)
+                .atLeastUnshared(1.5, UNSHARED, named("live-write"))
+                .atLeast(1.5, AXON);
         add("live-bulk", "as live, 100 events in each transaction", CALL.perTransaction(100), Measures::live)
                 .atLeast(6, PEERS)
                 .beside(BARE);
@@ -151,6 +169,9 @@ final class Workloads {
                 .atLeast(0.9, BARE)
                 .atLeast(1.6, GRUELBOX)
                 .beside(both(peers, ATOMIC));
+        add("distant-drain-shared", "drain-shared, 1 ms from the database", SHARED.atDistance(), Measures::drain)
+                .atLeastUnshared(2.5, both(peers, ATOMIC), named("distant-drain-write"))
+                .atLeast(0, AXON);
         add("distant-live", "live, 1 ms from the database", CALL.atDistance(), Measures::live)
                 .atLeast(1.5, peers);
     }
@@ -349,6 +370,33 @@ final class Workloads {
                         (trial, system) -> Overheads.idle(trial))
                 .once()
                 .atMost("", 3);
+    }
+
+    private void onAnotherDatabase(Load.Database database) {
+        String prefix = database.name().toLowerCase(Locale.ROOT) + "-";
+        add(prefix + "drain", "as drain", CALL.on(database), Measures::drain)
+                .atLeast(0.8, BARE)
+                .atLeast(10, List.of(DB_SCHEDULER));
+        add(prefix + "drain-write", "as drain-write", WRITE.on(database), Measures::drain)
+                .atLeast(0.8, BARE);
+        add(prefix + "live-write", "as live-write", WRITE.on(database), Measures::live)
+                .atLeast(0.8, BARE);
+    }
+
+    private void insideServer(String server) {
+        Workload plain = add(Workload.inside(server, "drain-write", WRITE)).atLeast(0.9, BARE);
+        add(Workload.inside(server, "drain-shared", SHARED)).atLeastUnshared(3, BARE, plain);
+        add(Workload.inside(server, "live-write", WRITE)).atLeast(0.9, BARE);
+    }
+
+    private void steady() {
+        Load load = WRITE.forLatency();
+        own("steady-plain", "live-write at 70% of its rate", load, Conditions::steady);
+        own("steady-snapshot", "the same, with a snapshot held for half the time", load, Conditions::steadyBesideSnapshot);
+        group.forEach(workload -> workload.steady()
+                .atMost("-p50-growth", FLAT)
+                .atMost("-p99-growth", FLAT)
+                .atMost("-size-growth", FLAT));
     }
 
     private static List<Product> both(List<Product> some, List<Product> others) {

@@ -129,10 +129,11 @@ public final class CdiOutbox implements Contender {
         };
     }
 
-    /** Fires the first events and copies their rows, since some backlogs take far longer to fire than to drain. */
+    /** On PostgreSQL it fires the first events and copies their rows, since firing can take longer than draining. */
     @Override
     public void fill(Trial trial, int count) throws Exception {
-        int fired = Math.min(count, Math.max(FIRED_FOR_A_BACKLOG, trial.load().keys()));
+        int originals = Math.max(FIRED_FOR_A_BACKLOG, trial.load().keys());
+        int fired = trial.load().onPostgres() ? Math.min(count, originals) : count;
         lastIdBefore = StoredRows.lastId(trial);
         Contender.super.fill(trial, fired);
         StoredRows.multiplyEvents(trial, lastIdBefore, count);

@@ -3,6 +3,7 @@ package io.cdioutbox.benchmarks.outbox;
 import io.cdioutbox.benchmarks.trial.Figure;
 import io.cdioutbox.benchmarks.trial.Measures;
 import io.cdioutbox.benchmarks.trial.Order;
+import io.cdioutbox.benchmarks.trial.Steady;
 import io.cdioutbox.benchmarks.trial.Stopwatch;
 import io.cdioutbox.benchmarks.trial.Tally;
 import io.cdioutbox.benchmarks.trial.Trial;
@@ -86,6 +87,14 @@ public final class Conditions {
                 Measures.live(trial, system);
             }
         }
+    }
+
+    public static void steady(Trial trial, CdiOutbox system) throws Exception {
+        Steady.measure(trial, system, StoredRows.EVENTS, false);
+    }
+
+    public static void steadyBesideSnapshot(Trial trial, CdiOutbox system) throws Exception {
+        Steady.measure(trial, system, StoredRows.EVENTS, true);
     }
 
     /** Fires events with ids while a large number of earlier ids are kept. */

@@ -31,12 +31,14 @@ public record Deployment(
 
     /** The one handler that a user would write for this load. */
     public static Deployment plain(Load load) {
-        return of(
+        Class<?> handler =
                 switch (load.work()) {
                     case CALL -> load.ordered() ? Handlers.CallingByKey.class : Handlers.Calling.class;
                     case WRITE -> load.ordered() ? Handlers.WritingByKey.class : Handlers.Writing.class;
                     case WRITE_BATCH -> load.ordered() ? Handlers.BatchingInOrder.class : Handlers.Batching.class;
-                });
+                };
+        String key = "outbox.queue." + handler.getName() + ".events-per-transaction";
+        return load.sharing() > 1 ? of(handler).setting(key, String.valueOf(load.sharing())) : of(handler);
     }
 
     public Deployment setting(String key, String value) {

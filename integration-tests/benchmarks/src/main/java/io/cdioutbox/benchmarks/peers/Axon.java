@@ -9,6 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.axonframework.common.transaction.Transaction;
 import org.axonframework.eventhandling.EventMessage;
@@ -49,7 +52,7 @@ public final class Axon implements Contender {
     private final Pool pool;
     private final DataSource transactional;
     private final DataSourceTransactionManager transactions;
-    private final ScheduledExecutorService coordinator = Executors.newScheduledThreadPool(1);
+    private final ScheduledExecutorService coordinator = new ShortWaits();
     private final ScheduledExecutorService workers = Executors.newScheduledThreadPool(WORKERS);
     private final EmbeddedEventStore store;
     private final PooledStreamingEventProcessor processor;
@@ -96,6 +99,22 @@ public final class Axon implements Contender {
                 .build();
         processor.start();
         Trial.await("the segments", () -> processor.processingStatus().size() == segments);
+    }
+
+    /**
+     * The coordinator waits 100 ms if a segment's buffer is full, and 500 ms if there is no event. No setting changes
+     * that, and it would limit the rate. So these waits are cut to the interval at which db-scheduler polls.
+     */
+    private static final class ShortWaits extends ScheduledThreadPoolExecutor {
+        ShortWaits() {
+            super(1);
+        }
+
+        @Override
+        public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+            long millis = unit.toMillis(delay);
+            return super.schedule(task, millis <= 500 ? Math.min(millis, 10) : millis, TimeUnit.MILLISECONDS);
+        }
     }
 
     private Transaction begin() {

@@ -9,6 +9,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -24,6 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public final class Bare implements Contender {
     private final Trial trial;
+    private final boolean postgres;
     private final Pool pool;
     private final BlockingQueue<Long> committed = new LinkedBlockingQueue<>();
     private final ExecutorService threads = Executors.newFixedThreadPool(1 + WORKERS);
@@ -33,9 +35,16 @@ public final class Bare implements Contender {
 
     public Bare(Trial trial) throws SQLException {
         this.trial = trial;
-        trial.execute("CREATE TABLE bare (id bigserial PRIMARY KEY, payload text NOT NULL)");
-        // A plan made while the table is nearly empty would go on reading all of it.
-        pool = new Pool(trial, "SET enable_seqscan = off");
+        postgres = trial.load().onPostgres();
+        if (postgres) {
+            trial.execute("CREATE TABLE bare (id bigserial PRIMARY KEY, payload text NOT NULL)");
+            // A plan made while the table is nearly empty would go on reading all of it.
+            pool = new Pool(trial, "SET enable_seqscan = off");
+        } else {
+            trial.execute("CREATE TABLE bare (id bigint AUTO_INCREMENT PRIMARY KEY, payload text NOT NULL)");
+            // Otherwise a delete would lock the gaps in which producers insert.
+            pool = new Pool(trial, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        }
         reader = threads.submit(this::relay);
     }
 
@@ -43,17 +52,23 @@ public final class Bare implements Contender {
     public void commit(Business business, List<Order> events) throws Exception {
         String[] json =
                 events.stream().map(JsonMapper.shared()::writeValueAsString).toArray(String[]::new);
-        String values = json.length == 1 ? "VALUES (?)" : "SELECT unnest(?)";
+        boolean array = postgres && json.length > 1;
+        String values = array ? "SELECT unnest(?)" : "VALUES " + repeat("(?)", json.length);
         var ids = new ArrayList<Long>();
         try (Connection connection = pool.getConnection();
                 PreparedStatement insert =
-                        connection.prepareStatement("INSERT INTO bare (payload) " + values + " RETURNING id")) {
+                        connection.prepareStatement("INSERT INTO bare (payload) " + values, new String[] {"id"})) {
             connection.setAutoCommit(false);
             business.run(connection);
-            insert.setObject(1, json.length == 1 ? json[0] : json);
-            try (ResultSet keys = insert.executeQuery()) {
+            bind(insert, array ? List.<Object>of((Object) json) : List.of(json));
+            insert.executeUpdate();
+            try (ResultSet keys = insert.getGeneratedKeys()) {
                 while (keys.next()) {
                     ids.add(keys.getLong(1));
+                }
+                // MariaDB's driver gives only the first id of an insert. The others follow it.
+                while (ids.size() < json.length) {
+                    ids.add(ids.get(0) + ids.size());
                 }
             }
             connection.commit();
@@ -113,13 +128,22 @@ public final class Bare implements Contender {
         }
     }
 
-    private static PreparedStatement byId(Connection connection, String verb, List<Long> ids) throws SQLException {
-        boolean one = ids.size() == 1;
-        PreparedStatement statement =
-                connection.prepareStatement(verb + " FROM bare WHERE id = " + (one ? "?" : "ANY (?)"));
-        statement.setObject(
-                1, one ? ids.get(0) : ids.stream().mapToLong(id -> id).toArray());
+    private PreparedStatement byId(Connection connection, String verb, List<Long> ids) throws SQLException {
+        boolean array = postgres && ids.size() > 1;
+        String test = array ? "= ANY (?)" : "IN (" + repeat("?", ids.size()) + ")";
+        PreparedStatement statement = connection.prepareStatement(verb + " FROM bare WHERE id " + test);
+        bind(statement, array ? List.of(ids.stream().mapToLong(id -> id).toArray()) : ids);
         return statement;
+    }
+
+    private static String repeat(String text, int count) {
+        return String.join(", ", Collections.nCopies(count, text));
+    }
+
+    private static void bind(PreparedStatement statement, List<?> values) throws SQLException {
+        for (int i = 0; i < values.size(); i++) {
+            statement.setObject(i + 1, values.get(i));
+        }
     }
 
     @Override

@@ -1,12 +1,14 @@
 package io.cdioutbox.benchmarks.peers;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.SchedulerBuilder;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.serializer.Serializer;
 import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import io.cdioutbox.benchmarks.trial.Contender;
+import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Order;
 import io.cdioutbox.benchmarks.trial.Trial;
 import java.sql.SQLException;
@@ -29,6 +31,13 @@ public final class DbScheduler implements Contender {
               PRIMARY KEY (task_name, task_instance));
             CREATE INDEX ON scheduled_tasks (execution_time);
             CREATE INDEX ON scheduled_tasks (last_heartbeat)""";
+    private static final String MYSQL_TABLE = """
+            CREATE TABLE scheduled_tasks (
+              task_name varchar(100) NOT NULL, task_instance varchar(100) NOT NULL, task_data blob,
+              execution_time datetime(6) NOT NULL, picked boolean NOT NULL, picked_by varchar(50),
+              last_success datetime(6), last_failure datetime(6), consecutive_failures int,
+              last_heartbeat datetime(6), version bigint NOT NULL, priority smallint,
+              PRIMARY KEY (task_name, task_instance), INDEX (execution_time), INDEX (last_heartbeat))""";
 
     private final Trial trial;
     private final Pool pool;
@@ -40,18 +49,21 @@ public final class DbScheduler implements Contender {
     /** With {@code atomic}, a task's write and its removal share a transaction. Otherwise each commits by itself. */
     public DbScheduler(Trial trial, boolean atomic) throws SQLException {
         this.trial = trial;
-        trial.execute(TABLE);
-        pool = new Pool(trial);
+        boolean postgres = trial.load().onPostgres();
+        trial.execute(postgres ? TABLE : MYSQL_TABLE);
+        // Otherwise a fetch would lock the gaps in which producers insert.
+        pool = new Pool(trial, postgres ? null : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
         DataSource transactional = new TransactionAwareDataSourceProxy(pool);
         task = atomic ? atomicTask() : plainTask();
         // A fetch for each commit gives the least latency, and fetches that gather a few events the most throughput.
         wakesOnCommit = trial.load().latency();
-        scheduler = Scheduler.create(atomic ? transactional : pool, task)
+        SchedulerBuilder builder = Scheduler.create(atomic ? transactional : pool, task)
                 .threads(WORKERS)
-                .pollUsingLockAndFetch(4, 20)
                 .pollingInterval(Duration.ofMillis(wakesOnCommit ? 1000 : 10))
-                .serializer(new Json())
-                .build();
+                .serializer(new Json());
+        // It cannot lock as it fetches on MariaDB.
+        boolean locksAsItFetches = trial.load().database() != Load.Database.MARIADB;
+        scheduler = (locksAsItFetches ? builder.pollUsingLockAndFetch(4, 20) : builder.pollUsingFetch(4, 20)).build();
         client = SchedulerClient.Builder.create(transactional, task)
                 .serializer(new Json())
                 .build();

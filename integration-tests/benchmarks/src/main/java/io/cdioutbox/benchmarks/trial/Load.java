@@ -36,7 +36,9 @@ public record Load(
     public enum Database {
         POSTGRES,
         /** The same server, with each round trip 1 ms longer. */
-        DISTANT_POSTGRES
+        DISTANT_POSTGRES,
+        MARIADB,
+        MYSQL
     }
 
     public static Load of(Work work) {
@@ -66,8 +68,25 @@ public record Load(
         return new Load(work, keys, keyOf, payloadSize, perTransaction, sharing, true, database);
     }
 
+    public Load sharing(int events) {
+        return new Load(work, keys, keyOf, payloadSize, perTransaction, events, latency, database);
+    }
+
     public Load atDistance() {
-        return new Load(work, keys, keyOf, payloadSize, perTransaction, sharing, latency, Database.DISTANT_POSTGRES);
+        return on(Database.DISTANT_POSTGRES);
+    }
+
+    public Load on(Database other) {
+        return new Load(work, keys, keyOf, payloadSize, perTransaction, sharing, latency, other);
+    }
+
+    public boolean onPostgres() {
+        return database == Database.POSTGRES || database == Database.DISTANT_POSTGRES;
+    }
+
+    /** Whether a transaction is to handle several events. */
+    public boolean grouped() {
+        return work == Work.WRITE_BATCH || sharing > 1;
     }
 
     public boolean ordered() {

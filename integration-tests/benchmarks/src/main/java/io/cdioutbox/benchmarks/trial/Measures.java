@@ -37,11 +37,16 @@ public final class Measures {
     }
 
     public static void live(Trial trial, Contender system, int handlersPerEvent) throws Exception {
+        trial.report(liveRate(trial, system, handlersPerEvent));
+    }
+
+    static Figure liveRate(Trial trial, Contender system, int handlersPerEvent) throws Exception {
         Tally tally = trial.expect(trial.size().events() * handlersPerEvent);
         var stopwatch = new Stopwatch();
         produce(trial, system);
-        trial.report(stopwatch.rate(trial.size().events(), awaitDone(system, tally, stopwatch)));
+        Figure rate = stopwatch.rate(trial.size().events(), awaitDone(system, tally, stopwatch));
         checkWrites(trial, tally);
+        return rate;
     }
 
     /** Times the producers alone. The events are delivered afterwards, to check them. */

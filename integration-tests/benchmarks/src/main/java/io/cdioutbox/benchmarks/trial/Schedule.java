@@ -27,11 +27,15 @@ final class Schedule {
     void produce(Trial trial, Contender system) throws Exception {
         Producers.run(Producers.COUNT, due.length, 1, (number, count) -> {
             List<Order> orders = trial.orders(number, count);
-            while (due[number] - System.nanoTime() > 0) {
-                LockSupport.parkNanos(due[number] - System.nanoTime());
-            }
+            awaitDue(number);
             system.commit(connection -> Shop.place(connection, orders.get(0)), orders);
         });
+    }
+
+    void awaitDue(int number) {
+        while (due[number] - System.nanoTime() > 0) {
+            LockSupport.parkNanos(due[number] - System.nanoTime());
+        }
     }
 
     /** Of the events numbered from {@code first} to just before {@code end}. */

@@ -7,9 +7,10 @@ import java.util.List;
 
 /** The application's own tables: a row for each business transaction, and one for each handler's write. */
 final class Shop {
-    static final String TABLES = """
-            CREATE TABLE orders (id bigserial PRIMARY KEY, number int NOT NULL, customer int NOT NULL);
-            CREATE TABLE shipments (id bigserial PRIMARY KEY, number int NOT NULL, customer int NOT NULL)""";
+    static final List<String> TABLES = List.of("orders", "shipments");
+
+    /** Takes the name, and the type of a generated id. */
+    static final String CREATE = "CREATE TABLE %s (id %s PRIMARY KEY, number int NOT NULL, customer int NOT NULL)";
 
     private Shop() {}
 

@@ -19,15 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One system's turn at one workload, on fresh tables. Handlers call {@code handle}; one thread does all else. */
 public final class Trial implements AutoCloseable {
-    private static final String CLEAR = """
-            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-            WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid();
-            DROP SCHEMA public CASCADE;
-            CREATE SCHEMA public""";
-    private static final String TABLES = "SELECT string_agg(tablename, ',') FROM pg_tables WHERE schemaname = 'public'";
     private static final BigDecimal TOTAL = new BigDecimal("149.90");
 
     private final Load load;
+    private final Sql dialect;
     private final Size size;
     private final boolean writtenOnce;
     private final Connection observer;
@@ -51,6 +46,7 @@ public final class Trial implements AutoCloseable {
     public Trial(TestDatabase direct, Load load, Size size, boolean writtenOnce) throws Exception {
         this.writtenOnce = writtenOnce;
         this.load = load;
+        dialect = load.onPostgres() ? Sql.POSTGRES : Sql.MYSQL;
         this.size = size;
         observer = direct.connect();
         proxy = load.database() == Load.Database.DISTANT_POSTGRES ? new DelayingProxy(direct, Duration.ofMillis(1)) : null;
@@ -60,8 +56,16 @@ public final class Trial implements AutoCloseable {
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
         tally = new Tally(0, load);
-        execute(CLEAR);
-        execute(Shop.TABLES);
+        clear();
+        for (String table : Shop.TABLES) {
+            execute(Shop.CREATE.formatted(table, dialect.generatedId));
+        }
+    }
+
+    private void clear() throws SQLException {
+        for (String statement : dialect.clear(observer.getCatalog())) {
+            execute(statement);
+        }
     }
 
     public Load load() {
@@ -141,7 +145,7 @@ public final class Trial implements AutoCloseable {
     }
 
     public List<String> tables() throws SQLException {
-        return List.of(query(String.class, TABLES).split(",", -1));
+        return List.of(query(String.class, dialect.tables).split(",", -1));
     }
 
     /** Throws if a handler's write was committed twice by a system that claims to write once. */
@@ -154,8 +158,7 @@ public final class Trial implements AutoCloseable {
 
     /** Gives the planner the statistics that autovacuum would have gathered while a backlog grew. */
     public void analyze() throws SQLException {
-        execute("SET default_statistics_target = 10");
-        execute("ANALYZE " + String.join(",", tables()));
+        execute(dialect.analyze + String.join(",", tables()));
     }
 
     /** Opens as many connections as producers and workers will use, so that no clock runs while they are made. */
@@ -193,7 +196,7 @@ public final class Trial implements AutoCloseable {
     public void close() throws SQLException {
         try (observer;
                 proxy) {
-            execute(CLEAR);
+            clear();
         }
     }
 }
