@@ -24,6 +24,9 @@
     <benchmark.minutes/>
     <benchmark.warmup/>
     <benchmark.backlog/>
+    <benchmark.skip/>
+    <benchmark.keep/>
+    <benchmark.publish/>
     <benchmark.jvm/>
   </properties>
 
@@ -158,6 +161,9 @@
                     <argument>-Dbenchmark.minutes=${benchmark.minutes}</argument>
                     <argument>-Dbenchmark.warmup=${benchmark.warmup}</argument>
                     <argument>-Dbenchmark.backlog=${benchmark.backlog}</argument>
+                    <argument>-Dbenchmark.skip=${benchmark.skip}</argument>
+                    <argument>-Dbenchmark.keep=${benchmark.keep}</argument>
+                    <argument>-Dbenchmark.publish=${benchmark.publish}</argument>
                     <argument>-Dbenchmark.jvm=${benchmark.jvm}</argument>
                     <argument>-classpath</argument>
                     <classpath/>

@@ -1,15 +1,17 @@
 package io.cdioutbox.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cdioutbox.benchmarks.Results.Entry;
 import io.cdioutbox.benchmarks.trial.Figure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the chosen workloads, one system at a time, and reports as it goes. Its argument is the output directory. */
@@ -18,17 +20,22 @@ public final class Benchmark {
 
     private final Options options = Options.read();
     private final Workloads workloads = new Workloads();
-    private final List<Workload> chosen = workloads.select(options.only());
+    private final List<Workload> chosen = options.choose(workloads);
     private final Results results = new Results();
     private final Report report = new Report(results);
     private final Map<Product, Jvm> jvms = new EnumMap<>(Product.class);
     private final DatabaseServers databases = new DatabaseServers();
-    private final List<Workload> begun = new ArrayList<>();
     private final long start = System.nanoTime();
     private final Path directory;
 
     private Benchmark(Path directory) {
         this.directory = directory;
+        Path file = directory.resolve("results.json");
+        if ((options.keep() || chosen.isEmpty()) && Files.exists(file)) {
+            for (Results.Result result : JsonMapper.shared().readValue(file, Results.Result[].class)) {
+                workloads.giving(result.workload()).ifPresent(workload -> results.keep(workload, result));
+            }
+        }
     }
 
     /** Exits with 1 if a system failed, and with 2 if an option is wrong. A missed target is not a failure. */
@@ -52,69 +59,84 @@ public final class Benchmark {
         for (Product product : options.products()) {
             jvms.put(product, new Jvm(product, options, directory));
         }
-        for (Workload workload : chosen) {
-            if (workload.control != null) {
-                alternate(workload.control, workload);
+        try {
+            for (Workload family :
+                    chosen.stream().map(Workload::family).distinct().toList()) {
+                measure(chosen.stream().filter(each -> each.family() == family).toList());
             }
-            for (Target.Ratio ratio : workload.ratios()) {
-                if (!ratio.workload().equals(workload)) {
-                    measure(ratio.workload(), ratio.rivals());
-                }
+        } finally {
+            for (Jvm jvm : jvms.values()) {
+                jvm.stop();
             }
-            measure(workload, workload.products);
-            report.verdicts(List.of(workload)).lines().skip(2).forEach(line -> System.out.println("       " + line));
         }
-        for (Jvm jvm : jvms.values()) {
-            jvm.stop();
+        save();
+        if (options.publish()) {
+            new Pages(directory.resolve("../../..").normalize(), workloads, results).update();
         }
         System.out.printf(
-                "%n%s%nresults.json, results.md, results.svg and each system's log are in %s%n", markdown(), directory);
+                "%n%s%nresults.json, results.md, results.svg and each system's log are in %s%n", verdicts(), directory);
         System.out.printf("To run again without Maven: java -Dbenchmark.only=drain @%s%n", rerun);
     }
 
-    /** Interleaves the runs of those of the systems that have yet to be measured at the workload. */
-    private void measure(Workload workload, Collection<Product> products) throws Exception {
-        List<Product> due = products.stream()
-                .filter(product -> jvms.containsKey(product) && !results.tried(workload, product))
+    /** Measures these workloads and whatever they are compared with, in turns, since the machine's speed drifts. */
+    private void measure(List<Workload> family) throws Exception {
+        List<Entry> due = family.stream()
+                .flatMap(Benchmark::entries)
+                .distinct()
+                .filter(entry -> jvms.containsKey(entry.product()) && !results.tried(entry.workload(), entry.product()))
                 .toList();
-        if (due.isEmpty()) {
-            return;
-        }
-        if (!begun.contains(workload)) {
-            begun.add(workload);
-        }
-        progress(workload + ": " + workload.description);
-        if (workload.server != null) {
-            var logs = new ServerLogs(directory.resolve("../../servers/target/run").normalize());
-            for (Product product : due) {
-                results.add(workload, product, new Trials.Outcome(logs.read(workload.server, workload, product), ""));
-            }
-            return;
-        }
-        for (int run = 0; run < (workload.once ? 1 : options.runs(workload)); run++) {
+        family.forEach(workload -> progress(workload + ": " + workload.description));
+        int repeats = family.get(0).control == null ? 1 : RUNS_BESIDE_CONTROL;
+        int rounds = repeats * due.stream().mapToInt(this::trials).max().orElse(0);
+        for (int round = 0; round < rounds; round++) {
+            int first = round * Math.max(1, due.size() / rounds);
             for (int turn = 0; turn < due.size(); turn++) {
-                runOnce(workload, due.get((run + turn) % due.size()));
+                Entry entry = due.get((first + turn) % due.size());
+                if (round < repeats * trials(entry)) {
+                    runOnce(entry.workload(), entry.product());
+                }
             }
         }
+        report.verdicts(family).lines().skip(2).forEach(line -> System.out.println("       " + line));
     }
 
-    private void alternate(Workload control, Workload workload) throws Exception {
-        progress(workload + ", in turn with " + control + ": " + workload.description);
-        begun.addAll(List.of(control, workload));
-        for (int run = 0; run < options.runs(workload) * RUNS_BESIDE_CONTROL; run++) {
-            runOnce(control, Product.CDI_OUTBOX);
-            runOnce(workload, Product.CDI_OUTBOX);
-        }
+    private static Stream<Entry> entries(Workload workload) {
+        return Stream.concat(
+                workload.products.stream().map(product -> new Entry(workload, product)),
+                workload.ratios().stream()
+                        .flatMap(ratio -> ratio.rivals().stream().map(rival -> new Entry(ratio.workload(), rival))));
+    }
+
+    private int trials(Entry entry) {
+        return entry.workload().once || entry.workload().server != null ? 1 : options.runs(entry.workload());
     }
 
     private void runOnce(Workload workload, Product product) throws Exception {
-        Jvm jvm = jvms.get(product);
-        if (jvm != null && results.failure(workload, product).isEmpty()) {
-            Trials.Outcome outcome = jvm.run(workload, databases.databaseFor(workload.load));
-            results.add(workload, product, outcome);
-            progress(String.format("  %-19s %s", product, describe(outcome)));
-            save();
+        if (workload.server != null) {
+            read(workload.server, workload, product);
+        } else if (results.failure(workload, product).isEmpty()) {
+            record(
+                    workload,
+                    product,
+                    requireNonNull(jvms.get(product)).run(workload, databases.databaseFor(workload.load)));
         }
+    }
+
+    private void read(String server, Workload workload, Product product) throws IOException {
+        var logs = new ServerLogs(directory.resolve("../../servers/target/run").normalize());
+        List<Figure> figures = logs.read(server, workload, product);
+        if (figures.isEmpty()) {
+            progress("  No rates in " + logs.of(server) + ". Run ThroughputCheck first, as docs/benchmark.md says");
+        } else {
+            progress("  From a log of " + Files.getLastModifiedTime(logs.of(server)));
+            record(workload, product, new Trials.Outcome(figures, ""));
+        }
+    }
+
+    private void record(Workload workload, Product product, Trials.Outcome outcome) throws IOException {
+        results.add(workload, product, outcome);
+        progress(String.format("  %-20s %-19s %s", workload, product, describe(outcome)));
+        save();
     }
 
     private static String describe(Trials.Outcome outcome) {
@@ -143,17 +165,20 @@ public final class Benchmark {
     }
 
     private void save() throws IOException {
-        List<Results.Result> all = begun.stream()
+        List<Results.Result> all = workloads.allWithControls().stream()
                 .flatMap(workload -> results.of(workload).stream())
                 .toList();
         JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(directory.resolve("results.json"), all);
-        Files.writeString(directory.resolve("results.md"), markdown());
+        Files.writeString(directory.resolve("results.md"), verdicts() + "\n" + report.figures(workloads.all()));
         Files.writeString(directory.resolve("results.svg"), Chart.draw(workloads, results));
     }
 
-    private String markdown() {
-        List<Workload> asked = begun.stream().filter(chosen::contains).toList();
-        return String.join("\n", report.verdicts(asked), report.figures(begun), report.failures(begun));
+    private String verdicts() {
+        return String.join(
+                "\n",
+                report.verdicts(workloads.all()),
+                report.notRun(workloads.groups()),
+                report.failures(workloads.allWithControls()));
     }
 
     /** Writes an argument file for the {@code java} command that starts this class as it was started now. */

@@ -68,7 +68,10 @@ final class Jvm {
     /** Other lines are the JVM's own, such as the flight recorder's. */
     private Trials.Outcome ask(Process running, Trials.Request request) {
         try {
-            running.outputWriter().append(JsonMapper.shared().writeValueAsString(request)).append('\n').flush();
+            running.outputWriter()
+                    .append(JsonMapper.shared().writeValueAsString(request))
+                    .append('\n')
+                    .flush();
             BufferedReader output = running.inputReader();
             for (String line = output.readLine(); line != null; line = output.readLine()) {
                 if (line.startsWith(Trials.ANSWER)) {

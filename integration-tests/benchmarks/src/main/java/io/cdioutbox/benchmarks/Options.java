@@ -1,12 +1,14 @@
 package io.cdioutbox.benchmarks;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** The {@code benchmark.} system properties, which docs/benchmark.md describes. An empty one has its default. */
 record Options(
         List<String> only,
+        List<String> skip,
         List<Product> products,
         int runs,
         int events,
@@ -14,7 +16,9 @@ record Options(
         Duration steady,
         Duration warmUp,
         int backlog,
-        List<String> jvm) {
+        List<String> jvm,
+        boolean keep,
+        boolean publish) {
     static final String PREFIX = "benchmark.";
 
     static Options read() {
@@ -22,6 +26,7 @@ record Options(
                 words("systems", ",").stream().map(Options::product).toList();
         return new Options(
                 words("only", ","),
+                words("skip", ","),
                 products.isEmpty() ? List.of(Product.values()) : products,
                 (int) number("runs", 0, 1),
                 (int) number("events", 0, 0),
@@ -29,7 +34,20 @@ record Options(
                 Duration.ofMillis((long) (number("minutes", 10, 0.01) * 60_000)),
                 Duration.ofMillis((long) (number("warmup", 12, 0) * 1000)),
                 (int) number("backlog", 1_000_000, 100),
-                words("jvm", "\\s+"));
+                words("jvm", "\\s+"),
+                flag("keep"),
+                flag("publish"));
+    }
+
+    /** The group {@code mysql} needs a program that few machines have, so it runs only when it is named. */
+    List<Workload> choose(Workloads workloads) {
+        if (only.equals(List.of("none"))) {
+            return List.of();
+        }
+        var chosen = new ArrayList<>(only.isEmpty() ? workloads.all() : workloads.select(only));
+        chosen.removeAll(workloads.select(only.isEmpty() ? List.of("mysql") : List.of()));
+        chosen.removeAll(workloads.select(skip));
+        return chosen;
     }
 
     int runs(Workload workload) {
@@ -67,6 +85,13 @@ record Options(
             throw new IllegalArgumentException(PREFIX + key + " is " + text + ". Give a number of at least " + least);
         }
         return Double.parseDouble(text);
+    }
+
+    private static boolean flag(String key) {
+        if (!List.of("", "true", "false").contains(text(key))) {
+            throw new IllegalArgumentException(PREFIX + key + " is " + text(key) + ". Give true or false");
+        }
+        return text(key).equals("true");
     }
 
     private static String text(String key) {

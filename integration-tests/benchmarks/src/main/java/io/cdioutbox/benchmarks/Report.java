@@ -4,21 +4,30 @@ import io.cdioutbox.benchmarks.Results.Result;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The results as Markdown tables, padded so that they read well on a terminal too. */
 record Report(Results results) {
-    private static final List<String> HEADINGS =
-            List.of("Workload", "cdi-outbox", "Against", "Ratio", "Target", "Verdict", "Guarantee: ours / theirs");
+    static final String UNLIKE =
+            "Unlike handlers: this system has one event in each transaction, and cdi-outbox has several.";
 
-    /** A row for each target. */
+    private static final String NOT_RUN = "not run";
+    private static final List<String> HEADINGS =
+            List.of("Workload", "cdi-outbox", "Against", "Ratio", "Target", "Verdict", "Notes");
+
+    /** A row for each target of the workloads that ran. */
     String verdicts(List<Workload> workloads) {
         var rows = new ArrayList<>(List.of(HEADINGS));
-        for (Workload workload : workloads) {
+        for (Workload workload : workloads.stream().filter(this::ran).toList()) {
             for (Target target : workload.targets) {
                 rows.add(row(workload, target));
             }
@@ -29,33 +38,56 @@ record Report(Results results) {
         return table(rows);
     }
 
-    /** Every system's figures, for the workloads that have several. */
+    /** A line for each group, with its workloads that have a target and did not run. */
+    String notRun(Map<String, List<Workload>> groups) {
+        var lines = new StringBuilder();
+        groups.forEach((group, workloads) -> {
+            List<String> names = workloads.stream()
+                    .filter(workload -> !workload.targets.isEmpty() && !ran(workload))
+                    .map(workload -> name(workload, ""))
+                    .toList();
+            if (!names.isEmpty()) {
+                lines.append("- %s, in %s: %s\n".formatted(NOT_RUN, group, String.join(", ", names)));
+            }
+        });
+        return lines + "- " + NOT_RUN
+                + ": that `replacing` costs `drain-write` nothing when unused, which takes two builds\n";
+    }
+
+    private boolean ran(Workload workload) {
+        return results.of(workload).stream().anyMatch(result -> result.product() == Product.CDI_OUTBOX)
+                || results.failure(workload, Product.CDI_OUTBOX).isPresent();
+    }
+
+    /** Each figure with its range, and a column for each system that has any. */
     String figures(List<Workload> workloads) {
+        List<Product> products = workloads.stream()
+                .flatMap(workload -> results.of(workload).stream())
+                .map(Result::product)
+                .distinct()
+                .sorted()
+                .toList();
         var rows = new ArrayList<List<String>>();
-        rows.add(Stream.concat(
-                        Stream.of("Workload", "Unit"),
-                        Stream.of(Product.values()).map(Product::toString))
+        rows.add(Stream.concat(Stream.of("Workload", "Unit"), products.stream().map(Product::toString))
                 .toList());
-        for (Workload workload :
-                workloads.stream().filter(each -> each.products.size() > 1).toList()) {
-            List<Result> all = results.of(workload);
-            all.stream()
-                    .map(result -> List.of(result.workload(), result.unit()))
-                    .distinct()
-                    .forEach(figure -> {
-                        var row = new ArrayList<>(List.of("`" + figure.get(0) + "`", figure.get(1)));
-                        for (Product product : Product.values()) {
-                            row.add(all.stream()
-                                    .filter(result -> result.workload().equals(figure.get(0)))
-                                    .filter(result -> result.system().equals(product.toString()))
-                                    .map(result -> number(result.median()))
-                                    .findFirst()
-                                    .orElse(results.failure(workload, product).isPresent() ? "failed" : ""));
-                        }
-                        rows.add(row);
-                    });
+        for (Workload workload : workloads) {
+            results.of(workload).stream()
+                    .collect(Collectors.groupingBy(Result::workload, LinkedHashMap::new, Collectors.toList()))
+                    .forEach((figure, all) -> rows.add(Stream.concat(
+                                    Stream.of("`" + figure + "`", all.get(0).unit()),
+                                    products.stream().map(product -> cell(workload, all, product)))
+                            .toList()));
         }
-        return table(rows);
+        String table = table(rows);
+        return table.contains("†") ? table + "\n† " + UNLIKE + "\n" : table;
+    }
+
+    private String cell(Workload workload, List<Result> all, Product product) {
+        return all.stream()
+                .filter(result -> result.product() == product)
+                .map(result -> range(result) + (workload.isUnlike(product) ? " †" : ""))
+                .findFirst()
+                .orElse(results.failure(workload, product).isPresent() ? "failed" : "");
     }
 
     String failures(List<Workload> workloads) {
@@ -73,8 +105,9 @@ record Report(Results results) {
         Optional<Result> ours = results.of(workload, target.suffix(), Product.CDI_OUTBOX);
         var row = new ArrayList<>(List.of(name(workload, target.suffix()), ours(workload, target.suffix())));
         if (target instanceof Target.Limit limit) {
-            String verdict =
-                    ours.map(result -> verdict(result.median() <= limit.most())).orElse("no figure");
+            String verdict = ours.map(result -> Verdict.atMost(limit.most(), result.min(), result.max())
+                            .toString())
+                    .orElse(whyNone(workload));
             row.addAll(List.of("", "", "at most " + number(limit.most()), verdict, ""));
         } else if (target instanceof Target.Ratio ratio) {
             row.addAll(comparison(workload, ours, ratio));
@@ -88,31 +121,47 @@ record Report(Results results) {
                 .toList();
         String goal = target.factor() == 0 ? "" : number(target.factor()) + "x";
         if (ours.isEmpty() || rivals.isEmpty()) {
-            return List.of("", "", goal, "no figure", "");
+            return List.of(
+                    target.rivals().stream().map(Product::toString).collect(Collectors.joining(", ")),
+                    "",
+                    goal,
+                    whyNone(workload),
+                    "");
         }
-        Result best = rivals.stream()
-                .reduce((one, other) -> one.timesAsGoodAs(other) >= 1 ? one : other)
-                .orElseThrow();
-        Product rival = Options.product(best.system());
-        double ratio = ours.get().timesAsGoodAs(best);
-        boolean met = ratio >= target.factor();
-        String partial = met && rivals.size() < target.rivals().size() ? ", but not every peer ran" : "";
+        Result own = ours.get();
+        Result best = Collections.min(rivals, Comparator.comparing(own::timesAsGoodAs));
+        double low = rivals.stream().mapToDouble(own::leastTimesAsGoodAs).min().orElseThrow();
+        double high = rivals.stream().mapToDouble(own::mostTimesAsGoodAs).min().orElseThrow();
+        Product rival = best.product();
+        var notes = new ArrayList<String>();
+        if (workload.isUnlike(rival)) {
+            notes.add("unlike handlers: theirs has one event in each transaction");
+        }
+        if (rival != Product.CDI_OUTBOX) {
+            notes.add("theirs is " + rival.guarantee(target.workload().load));
+        }
+        if (rivals.size() < target.rivals().size()) {
+            notes.add("not every peer ran");
+        }
         return List.of(
                 (rival == Product.CDI_OUTBOX ? "our" : rival.toString())
                         + (target.workload().equals(workload) ? "" : " " + name(target.workload(), ""))
-                        + ": " + number(best.median()),
-                number(ratio) + "x",
+                        + ": " + range(best),
+                number(own.timesAsGoodAs(best)) + "x" + range(low, high),
                 goal,
-                goal.isEmpty() ? "" : verdict(met) + partial,
-                rival == Product.CDI_OUTBOX
-                        ? ""
-                        : Product.CDI_OUTBOX.guarantee(workload.load) + " / "
-                                + rival.guarantee(target.workload().load));
+                goal.isEmpty()
+                        ? "timed"
+                        : Verdict.atLeast(target.factor(), low, high).toString(),
+                String.join("; ", notes));
+    }
+
+    private String whyNone(Workload workload) {
+        return results.failure(workload, Product.CDI_OUTBOX).isPresent() ? "failed" : NOT_RUN;
     }
 
     private String ours(Workload workload, String suffix) {
         return results.of(workload, suffix, Product.CDI_OUTBOX)
-                .map(result -> number(result.median()) + " " + result.unit())
+                .map(result -> range(result) + " " + result.unit())
                 .orElse(results.failure(workload, Product.CDI_OUTBOX).isPresent() ? "FAILED" : "");
     }
 
@@ -120,8 +169,12 @@ record Report(Results results) {
         return "`" + workload + suffix + "`";
     }
 
-    private static String verdict(boolean met) {
-        return met ? "met" : "MISSED";
+    private static String range(Result result) {
+        return number(result.median()) + range(result.min(), result.max());
+    }
+
+    private static String range(double low, double high) {
+        return number(low).equals(number(high)) ? "" : " (" + number(low) + " to " + number(high) + ")";
     }
 
     /** Whole numbers from 100 up, and three digits below. */

@@ -7,14 +7,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The readings so far. A system that has failed in a workload has no result in it, whatever its other runs gave. */
 final class Results {
     private final Map<Entry, List<Figure>> figures = new HashMap<>();
     private final Map<Entry, String> failures = new HashMap<>();
 
-    private record Entry(Workload workload, Product product) {}
+    private final Map<Entry, List<Result>> earlier = new HashMap<>();
+
+    record Entry(Workload workload, Product product) {}
 
     /** An element of results.json. */
     @JsonPropertyOrder({"workload", "system", "unit", "median", "min", "max"})
@@ -24,10 +25,32 @@ final class Results {
         double timesAsGoodAs(Result other) {
             return unit.equals(Figure.RATE) ? median / other.median : other.median / median;
         }
+
+        /** The same for this one's worst run and the other's best. */
+        double leastTimesAsGoodAs(Result other) {
+            return unit.equals(Figure.RATE) ? min / other.max : other.min / max;
+        }
+
+        double mostTimesAsGoodAs(Result other) {
+            return 1 / other.leastTimesAsGoodAs(this);
+        }
+
+        Product product() {
+            return Options.product(system);
+        }
+    }
+
+    /** Keeps a result of an earlier run, until the system is measured at the workload again. */
+    void keep(Workload workload, Result result) {
+        if (workload.products.contains(result.product())) {
+            earlier.computeIfAbsent(new Entry(workload, result.product()), key -> new ArrayList<>())
+                    .add(result);
+        }
     }
 
     void add(Workload workload, Product product, Trials.Outcome outcome) {
         var entry = new Entry(workload, product);
+        earlier.remove(entry);
         List<Figure> readings = figures.computeIfAbsent(entry, key -> new ArrayList<>());
         readings.addAll(outcome.figures());
         if (!outcome.failure().isEmpty()) {
@@ -49,29 +72,36 @@ final class Results {
     }
 
     Optional<Result> of(Workload workload, String suffix, Product product) {
-        return summary(workload.name + suffix, readings(workload, product), suffix, product);
+        return of(workload, product).stream()
+                .filter(result -> result.workload().equals(workload.name + suffix))
+                .findFirst();
     }
 
-    /** Every system's results at a workload, with the peers' figures that it takes from another. */
+    /** Every system's results at a workload, with those that it takes from the plain one. */
     List<Result> of(Workload workload) {
         var results = new ArrayList<Result>();
         for (Product product : Product.values()) {
-            Workload source = workload.ratios().stream()
-                    .filter(ratio -> !workload.products.contains(product)
-                            && ratio.rivals().contains(product))
-                    .map(Target.Ratio::workload)
-                    .findFirst()
-                    .orElse(workload);
-            List<Figure> readings = readings(source, product);
-            Stream<String> suffixes = readings.stream().map(Figure::suffix).distinct();
-            suffixes.forEach(suffix ->
-                    summary(workload.name + suffix, readings, suffix, product).ifPresent(results::add));
+            results.addAll(of(workload, product));
+            if (workload.plain != null && workload.borrows(product)) {
+                of(workload.plain, "", product)
+                        .map(it -> new Result(workload.name, it.system(), it.unit(), it.median(), it.min(), it.max()))
+                        .ifPresent(results::add);
+            }
         }
         return results;
     }
 
-    private List<Figure> readings(Workload workload, Product product) {
-        return figures.getOrDefault(new Entry(workload, product), List.of());
+    private List<Result> of(Workload workload, Product product) {
+        var entry = new Entry(workload, product);
+        List<Figure> readings = figures.get(entry);
+        if (readings == null) {
+            return earlier.getOrDefault(entry, List.of());
+        }
+        return readings.stream()
+                .map(Figure::suffix)
+                .distinct()
+                .flatMap(suffix -> summary(workload.name + suffix, readings, suffix, product).stream())
+                .toList();
     }
 
     private static Optional<Result> summary(String name, List<Figure> readings, String suffix, Product product) {

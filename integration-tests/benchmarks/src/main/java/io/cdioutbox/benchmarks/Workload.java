@@ -163,6 +163,23 @@ final class Workload {
         return events(10_000);
     }
 
+    /** Whether the system's figure here is the one that it reached at the {@link #plain} workload. */
+    boolean borrows(Product product) {
+        return ratios().stream()
+                .anyMatch(ratio ->
+                        ratio.workload().equals(plain) && ratio.rivals().contains(product));
+    }
+
+    /** Whether cdi-outbox has several events in a transaction here, and this system has one. */
+    boolean isUnlike(Product product) {
+        return load.grouped() && (borrows(product) || !product.groups());
+    }
+
+    /** The workloads that have this in common are compared with the same runs. */
+    Workload family() {
+        return plain == null ? this : plain;
+    }
+
     List<Target.Ratio> ratios() {
         return targets.stream()
                 .filter(Target.Ratio.class::isInstance)

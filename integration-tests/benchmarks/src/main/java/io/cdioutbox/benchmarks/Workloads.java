@@ -27,10 +27,12 @@ import io.cdioutbox.benchmarks.trial.Load;
 import io.cdioutbox.benchmarks.trial.Measures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Every workload with its targets, in the order in which they run. */
@@ -392,7 +394,11 @@ final class Workloads {
     private void steady() {
         Load load = WRITE.forLatency();
         own("steady-plain", "live-write at 70% of its rate", load, Conditions::steady);
-        own("steady-snapshot", "the same, with a snapshot held for half the time", load, Conditions::steadyBesideSnapshot);
+        own(
+                "steady-snapshot",
+                "the same, with a snapshot held for half the time",
+                load,
+                Conditions::steadyBesideSnapshot);
         group.forEach(workload -> workload.steady()
                 .atMost("-p50-growth", FLAT)
                 .atMost("-p99-growth", FLAT)
@@ -412,23 +418,37 @@ final class Workloads {
         return groups.values().stream().flatMap(List::stream).toList();
     }
 
-    /** The workloads with these names or in these groups: all, if there is no name. */
+    List<Workload> allWithControls() {
+        return all().stream()
+                .flatMap(workload -> Stream.concat(Stream.ofNullable(workload.control), Stream.of(workload)))
+                .toList();
+    }
+
+    Map<String, List<Workload>> groups() {
+        return groups;
+    }
+
+    /** The workload that gives a figure, such as {@code latency} for {@code latency-p99}. */
+    Optional<Workload> giving(String figure) {
+        return allWithControls().stream()
+                .filter(workload -> (figure + "-").startsWith(workload.name + "-"))
+                .max(Comparator.comparing(workload -> workload.name.length()));
+    }
+
+    /** The workloads with these names or in these groups. */
     List<Workload> select(List<String> names) {
         List<Workload> chosen = names.stream()
                 .flatMap(name -> (groups.containsKey(name) ? groups.get(name) : List.of(named(name))).stream())
                 .toList();
-        return all().stream()
-                .filter(workload -> names.isEmpty() || chosen.contains(workload))
-                .toList();
+        return all().stream().filter(chosen::contains).toList();
     }
 
     Workload named(String name) {
-        return all().stream()
-                .flatMap(workload -> Stream.concat(Stream.of(workload), Stream.ofNullable(workload.control)))
+        return allWithControls().stream()
                 .filter(workload -> workload.name.equals(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
-                        "benchmark.only: there is no " + name + ". The groups and their workloads are " + groups));
+                        "There is no workload " + name + ". The groups and their workloads are " + groups));
     }
 
     private void group(String name, Runnable members) {

@@ -83,7 +83,9 @@ public class ThroughputCheck extends InServer {
     public static Archive<?> application() {
         return new Application("throughput")
                 .setting("queue." + Sharing.class.getName() + ".events-per-transaction", "32")
-                .resource(OPTIONS, new StringAsset(option("events", "8000") + option("runs", "3") + option("warmup", "45")))
+                .resource(
+                        OPTIONS,
+                        new StringAsset(option("events", "8000") + option("runs", "3") + option("warmup", "45")))
                 .tests(ThroughputCheck.class)
                 .web(HandWrittenRelay.class)
                 .war();
@@ -126,7 +128,8 @@ public class ThroughputCheck extends InServer {
                 for (Measurement each : measurements) {
                     long rate = rate(each, option("events"), producers);
                     // Liberty logs each part of a printf on a line of its own.
-                    System.out.println("Rate of %s for %s: %d events/s".formatted(each.workload(), each.system(), rate));
+                    System.out.println(
+                            "Rate of %s for %s: %d events/s".formatted(each.workload(), each.system(), rate));
                 }
                 Collections.rotate(measurements, 1);
             }
@@ -173,7 +176,8 @@ public class ThroughputCheck extends InServer {
             // A shared drain is several times as fast, and would be too short to time.
             int backlog = measurement.workload().equals("drain-shared") ? 3 * wanted : wanted;
             events = produce(relay, topic, backlog, BACKLOG_PER_TRANSACTION, producers);
-            notebook().inTransaction(entities -> entities.createNativeQuery("ANALYZE " + relay.table()).executeUpdate());
+            notebook().inTransaction(entities -> entities.createNativeQuery("ANALYZE " + relay.table())
+                    .executeUpdate());
             start = System.nanoTime();
             relay.resume();
         } else {

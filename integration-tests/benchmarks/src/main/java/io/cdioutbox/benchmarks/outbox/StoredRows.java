@@ -45,7 +45,9 @@ final class StoredRows {
 
     /** Each store's table of waiting events. */
     static List<String> eventTables(Trial trial) throws SQLException {
-        return trial.tables().stream().filter(table -> table.endsWith("_delivery")).toList();
+        return trial.tables().stream()
+                .filter(table -> table.endsWith("_delivery"))
+                .toList();
     }
 
     /** The events that have crossed to the second store so far. */

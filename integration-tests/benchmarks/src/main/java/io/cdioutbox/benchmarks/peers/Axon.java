@@ -84,8 +84,8 @@ public final class Axon implements Contender {
                 .name("shipping")
                 .eventHandlerInvoker(SimpleEventHandlerInvoker.builder()
                         .eventHandlers(List.<EventMessageHandler>of(this::ship))
-                        .sequencingPolicy(
-                                event -> load.ordered() ? ((Order) event.getPayload()).customer() : event.getIdentifier())
+                        .sequencingPolicy(event ->
+                                load.ordered() ? ((Order) event.getPayload()).customer() : event.getIdentifier())
                         .listenerInvocationErrorHandler(PropagatingErrorHandler.instance())
                         .build())
                 .messageSource(store)
@@ -184,7 +184,8 @@ public final class Axon implements Contender {
     /** Events are never deleted. The record is a segment's token, which commits with the handler's writes. */
     @Override
     public boolean isDone() throws SQLException {
-        return trial.query(Boolean.class, "SELECT count(*) >= (SELECT max(globalIndex) FROM DomainEventEntry) FROM shipments");
+        return trial.query(
+                Boolean.class, "SELECT count(*) >= (SELECT max(globalIndex) FROM DomainEventEntry) FROM shipments");
     }
 
     @Override

@@ -82,7 +82,8 @@ public final class Gruelbox implements Contender {
         workers.paused = false;
         ExecutorService threads = Executors.newFixedThreadPool(FLUSH_THREADS);
         try {
-            for (Future<Boolean> flush : threads.invokeAll(Collections.<Callable<Boolean>>nCopies(FLUSH_THREADS, this::flushAll))) {
+            for (Future<Boolean> flush :
+                    threads.invokeAll(Collections.<Callable<Boolean>>nCopies(FLUSH_THREADS, this::flushAll))) {
                 flush.get();
             }
         } finally {

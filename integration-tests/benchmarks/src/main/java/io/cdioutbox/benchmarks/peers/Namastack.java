@@ -30,7 +30,8 @@ public final class Namastack implements Contender {
                 "namastack.outbox.processing.executor-core-pool-size=" + WORKERS,
                 "namastack.outbox.processing.executor-max-pool-size=" + WORKERS,
                 "namastack.outbox.processing.delete-completed-records=true",
-                "namastack.outbox.processing.stop-on-first-failure=" + trial.load().ordered(),
+                "namastack.outbox.processing.stop-on-first-failure="
+                        + trial.load().ordered(),
                 "namastack.outbox.multicaster.enabled=false",
                 "spring.autoconfigure.exclude=" + Modulith.AUTO_CONFIGURATIONS);
         outbox = application.getBean(Outbox.class);

@@ -100,7 +100,8 @@ public final class Measures {
         long deadline = asked + PATIENCE.toNanos();
         while (!system.isDone()) {
             if (asked > deadline) {
-                throw new IllegalStateException("unacknowledged: all events were handled, but some are not recorded as done");
+                throw new IllegalStateException(
+                        "unacknowledged: all events were handled, but some are not recorded as done");
             }
             Thread.sleep(1);
             asked = stopwatch.nanos();

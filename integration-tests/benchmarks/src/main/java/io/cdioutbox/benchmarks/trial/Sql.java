@@ -12,8 +12,7 @@ enum Sql {
         List<String> clear(String database) {
             return List.of("""
                     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-                    WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()""",
-                    "DROP SCHEMA public CASCADE", "CREATE SCHEMA public");
+                    WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()""", "DROP SCHEMA public CASCADE", "CREATE SCHEMA public");
         }
     },
     MYSQL(

@@ -49,7 +49,9 @@ public final class Trial implements AutoCloseable {
         dialect = load.onPostgres() ? Sql.POSTGRES : Sql.MYSQL;
         this.size = size;
         observer = direct.connect();
-        proxy = load.database() == Load.Database.DISTANT_POSTGRES ? new DelayingProxy(direct, Duration.ofMillis(1)) : null;
+        proxy = load.database() == Load.Database.DISTANT_POSTGRES
+                ? new DelayingProxy(direct, Duration.ofMillis(1))
+                : null;
         database = proxy == null ? direct : proxy.database();
         note = new Random(1)
                 .ints(load.payloadSize() - Order.BARE_SIZE, 'a', 'z' + 1)
