@@ -37,7 +37,7 @@ import org.springframework.transaction.TransactionStatus;
 /** Axon Framework's JDBC event store, read by a pooled streaming processor. Its handler always writes. */
 public final class Axon implements Contender {
     private static final int EVENTS_PER_READ = 1000;
-    private static final int SEGMENTS = 16;
+    private static final int SEGMENTS = Integer.parseInt(System.getProperty("axon.segments", "16"));
     private static final int FIRED_FOR_A_BACKLOG = 1000;
     private static final String COPY = """
             INSERT INTO DomainEventEntry (aggregateIdentifier, sequenceNumber, eventIdentifier, metaData, payload,
