@@ -27,6 +27,7 @@ class ManualExamplesTest {
         "erasing.md,integration-tests/weld",
         "inline.md,integration-tests/weld",
         "pacing.md,integration-tests/weld",
+        "shared-transactions.md,integration-tests/weld",
         "context.md,integration-tests/weld"
     })
     void everyExampleComesFromATest(String page, String module) throws IOException {

@@ -143,10 +143,34 @@ class SharedTransactionTest extends OnPostgres {
                 .anyMatch(count -> count > 1);
     }
 
+    record OrderPlaced(String orderId) {}
+
+    @ApplicationScoped
+    static class Stock {
+        @Inject
+        Journal journal;
+
+        void reserve(String orderId) {
+            journal.write(orderId);
+        }
+    }
+
+    /** The example of docs/shared-transactions.md. */
+    @ApplicationScoped
+    static class Reservations {
+        @Inject
+        Stock stock;
+
+        @Durable(eventsPerTransaction = 32)
+        void reserve(@Observes OrderPlaced event) {
+            stock.reserve(event.orderId());
+        }
+    }
+
     @Test
     void oneEventDoesNotWaitForOthers() {
-        start(working(Sharing.class, Request.class).bean(Trouble.class, trouble));
-        node.fire(new Step("k", "alone"));
+        start(working(Reservations.class, Stock.class));
+        node.fire(new OrderPlaced("alone"));
 
         awaitWritten("alone");
     }

@@ -1,6 +1,5 @@
 package io.cdioutbox.internal.jpa;
 
-import java.util.stream.Stream;
 import jakarta.persistence.spi.PersistenceProviderResolverHolder;
 import jakarta.persistence.spi.PersistenceUnitInfo;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The application's units of EclipseLink, which loads no listener as a service. Guarded by {@link PersistenceUnits}. */
@@ -138,7 +138,8 @@ final class EclipseLinkUnits {
             if (changes == null) {
                 return false;
             }
-            Stream<?> updated = Stream.ofNullable((Collection<?>) eclipseLink.call(changes, "findUpdatedObjectsClasses"))
+            Stream<?> updated = Stream.ofNullable(
+                            (Collection<?>) eclipseLink.call(changes, "findUpdatedObjectsClasses"))
                     .flatMap(Collection::stream);
             Stream<?> deleted = ((Map<?, ?>) eclipseLink.get(changes, "getDeletedObjects"))
                     .keySet().stream().map(change -> eclipseLink.get(change, "getDescriptor"));

@@ -33,12 +33,12 @@ class Handlers {
     @To(Route.FOLLOW_UP)
     Event<Entry> followUps;
 
-    @Durable(queue = "unordered", ordering = NONE)
+    @Durable(queue = "unordered", ordering = NONE, eventsPerTransaction = 8)
     void unordered(@Observes @To(Route.UNORDERED) Entry entry) {
         handle(Route.UNORDERED, List.of(entry), List.of(delivery));
     }
 
-    @Durable(queue = "keyed", ordering = PER_KEY)
+    @Durable(queue = "keyed", ordering = PER_KEY, eventsPerTransaction = 32)
     void keyed(@Observes @To(Route.KEYED) Entry entry) {
         handle(Route.KEYED, List.of(entry), List.of(delivery));
     }
@@ -88,7 +88,7 @@ class Handlers {
         handle(Route.KEYED_BATCH_CALL, batch.events(), batch.deliveries());
     }
 
-    @Durable(store = BusyNode.BILLING, queue = "keyed-invoice", ordering = PER_KEY)
+    @Durable(store = BusyNode.BILLING, queue = "keyed-invoice", ordering = PER_KEY, eventsPerTransaction = 8)
     void keyedInvoice(@Observes @To(Route.KEYED_INVOICE) Entry entry) {
         handle(Route.KEYED_INVOICE, List.of(entry), List.of(delivery));
     }

@@ -8,10 +8,12 @@ import io.cdioutbox.servers.app.domain.Card;
 import io.cdioutbox.servers.app.domain.Letter;
 import io.cdioutbox.servers.app.domain.Posted;
 import io.cdioutbox.servers.app.domain.Readers;
+import io.cdioutbox.servers.app.domain.Revisions;
 import io.cdioutbox.servers.app.ejb.Postman;
 import jakarta.persistence.EntityManager;
 import jakarta.transaction.UserTransaction;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Aggregates and inline observers. They have deployments of their own, since they change when a commit flushes. */
@@ -39,6 +41,27 @@ public abstract class DomainSuite extends InServer {
                 .containsExactlyInAnyOrder(texts);
         awaitNotes(topic, texts);
         awaitNotes(topic + " said inline", texts);
+    }
+
+    @Test
+    void eventsThatShareATransactionSeeFreshEntitiesAndFireOnce() {
+        long letter = saved().id();
+        String[] numbers = IntStream.range(0, 80).mapToObj(n -> "" + n).toArray(String[]::new);
+        commit(IntStream.range(0, numbers.length)
+                .mapToObj(n -> new Revisions.Revised(topic, letter, n))
+                .toArray());
+
+        awaitNotes(topic, numbers);
+        eventually(() -> assertThat(notebook().read(topic + " copy")).hasSameSizeAs(numbers));
+        eventually(() -> assertThat(notebook().read(topic + " callback")).hasSameSizeAs(numbers));
+        eventually(() -> assertThat(notebook().read(topic + " inline")).containsExactly(numbers));
+        assertThat(Revisions.CALLS)
+                .hasSizeGreaterThan(numbers.length)
+                .allMatch(call -> call.callsInRequest() == 1)
+                .allMatch(call -> call.event().number() == 0
+                        || call.body().equals("" + (call.event().number() - 1)))
+                .extracting(Revisions.Call::found)
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.cdioutbox.weld.aggregate;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Delivery;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -170,7 +170,8 @@ abstract class SharingContract {
 
     @Test
     void noEventFindsAnEntityThatAnEarlierOneHasRemoved() {
-        List<Shelf> shelves = Stream.generate(() -> saved(new Shelf())).limit(EVENTS / 4).toList();
+        List<Shelf> shelves =
+                Stream.generate(() -> saved(new Shelf())).limit(EVENTS / 4).toList();
         var found = new ArrayList<Integer>();
 
         handle(n -> {

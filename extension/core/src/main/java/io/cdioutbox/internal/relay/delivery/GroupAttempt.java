@@ -3,7 +3,6 @@ package io.cdioutbox.internal.relay.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.internal.handler.SharedCalls;
-import io.cdioutbox.internal.relay.cluster.LeaseGuard;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Transactions;
