@@ -106,6 +106,10 @@ public final class HibernateUnit {
             if (!session.isJoinedToTransaction() || session.getHibernateFlushMode() == FlushMode.MANUAL) {
                 throw new UsedContexts.CannotFlush("it uses an entity manager that the commit would not flush");
             }
+            // Clearing keeps this mode, so an earlier event may have set it.
+            if (session.getPersistenceContextInternal().isDefaultReadOnly()) {
+                throw new UsedContexts.CannotFlush("it makes a session read-only, which would apply to later events");
+            }
             session.flush();
         }
 

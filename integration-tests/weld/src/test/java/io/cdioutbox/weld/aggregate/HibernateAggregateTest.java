@@ -8,6 +8,7 @@ import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.JpaProvider;
 import io.cdioutbox.testing.OutboxNode;
 import jakarta.persistence.EntityManager;
+import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.Version;
 import org.junit.jupiter.api.Nested;
@@ -30,6 +31,25 @@ class HibernateAggregateTest extends AggregateContract {
         @Override
         Application on(Application application) {
             return HibernateAggregateTest.this.on(application);
+        }
+
+        @Test
+        void aSessionThatOneEventMakesReadOnlyLosesNoUpdateOfTheNext() {
+            Shelf shelf = saved(new Shelf());
+
+            handle(n -> {
+                boolean onlyReads = n % 10 == 5;
+                if (onlyReads) {
+                    em.unwrap(Session.class).setDefaultReadOnly(true);
+                }
+                Shelf found = em.find(Shelf.class, shelf.id);
+                if (!onlyReads) {
+                    found.note = found.note == null ? "1" : "" + (Integer.parseInt(found.note) + 1);
+                }
+            });
+
+            assertThat(node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
+                    .isEqualTo("" + EVENTS * 9 / 10);
         }
     }
 

@@ -27,10 +27,10 @@ import org.junit.jupiter.api.Test;
 
 /** What a shared transaction does with entities, on every JPA provider. */
 abstract class SharingContract {
-    private static final int EVENTS = 200;
+    static final int EVENTS = 200;
 
-    private OutboxNode node;
-    private EntityManager em;
+    OutboxNode node;
+    EntityManager em;
     private Sharing sharing;
 
     public record Job(int number) {}
@@ -86,14 +86,14 @@ abstract class SharingContract {
         node.close();
     }
 
-    private <T> T saved(T entity) {
+    <T> T saved(T entity) {
         node.transaction(() -> em.persist(entity));
         node.outbox().dispatch();
         sharing.delivered.clear();
         return entity;
     }
 
-    private void handle(IntConsumer body) {
+    void handle(IntConsumer body) {
         sharing.body = body;
         node.fire(IntStream.range(0, EVENTS).mapToObj(Job::new).toArray());
         node.outbox().dispatch("jobs");
