@@ -115,7 +115,11 @@ public final class DeliveryExecutor {
 
     /** After a failure nothing is counted, since any of the events may have caused it. The scheduler runs each alone. */
     private void deliverTogether(Job job, Group group, List<Row> rows) {
-        if (rows.isEmpty() || !guard.mayStartWork() || job.isCancelled() || !group.mayBegin(rows.get(0))) {
+        if (rows.isEmpty()
+                || !guard.mayStartWork()
+                || job.isCancelled()
+                || !mayStart(job, rows)
+                || !group.mayBegin(rows.get(0))) {
             job.settle(rows, new Outcome.Left());
             return;
         }
