@@ -8,10 +8,12 @@ import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.Filter;
 import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.RetryLater;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.testing.OutboxNode;
+import io.opentelemetry.api.OpenTelemetry;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.event.Observes;
@@ -21,14 +23,18 @@ import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +49,7 @@ class SharedTransactionTest extends OnPostgres {
     static class Trouble {
         final AtomicReference<String> victim = new AtomicReference<>();
         volatile OutboxNode.Work action;
+        volatile OutboxNode.Work inEachCall = () -> {};
     }
 
     @RequestScoped
@@ -83,6 +90,7 @@ class SharedTransactionTest extends OnPostgres {
                     delivery.attempt(),
                     CUSTOMER.get()));
             journal.handle(step.text());
+            trouble.inEachCall.run();
             if (registry.getResource(Sharing.class) != null) {
                 trouble.victim.compareAndSet(null, step.text());
             }
@@ -94,17 +102,37 @@ class SharedTransactionTest extends OnPostgres {
     }
 
     private final Trouble trouble = new Trouble();
+    private final List<String> fired = new ArrayList<>();
 
     private void startManual(Class<?>... more) {
         start(manual(Sharing.class, Request.class).beans(more).bean(Trouble.class, trouble));
     }
 
-    private List<String> fire(IntFunction<String> keys) {
-        List<Step> steps = IntStream.range(0, EVENTS)
+    private void fire(IntFunction<String> keys) {
+        List<Step> steps = IntStream.range(fired.size(), fired.size() + EVENTS)
                 .mapToObj(n -> new Step(keys.apply(n), "step " + n))
                 .toList();
+        steps.forEach(step -> fired.add(step.text()));
         node.fire(steps.toArray());
-        return steps.stream().map(Step::text).toList();
+    }
+
+    /** On a slow machine the outbox may stop sharing for a while, and deliver a whole round one by one. */
+    private void repeatUntil(BooleanSupplier done, Runnable round) {
+        await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
+            round.run();
+            return done.getAsBoolean();
+        });
+    }
+
+    private boolean hasShared() {
+        return trouble.victim.get() != null;
+    }
+
+    private void deliverUntil(BooleanSupplier done, IntFunction<String> keys) {
+        repeatUntil(done, () -> {
+            fire(keys);
+            outbox.dispatch();
+        });
     }
 
     private Map<Object, List<Call>> byTransaction() {
@@ -114,8 +142,7 @@ class SharedTransactionTest extends OnPostgres {
     @Test
     void waitingEventsShareATransactionAndNothingElse() {
         startManual();
-        List<String> fired = fire(n -> "one key");
-        outbox.dispatch();
+        deliverUntil(this::hasShared, n -> "one key");
 
         assertThat(written()).isEqualTo(fired);
         assertThat(byTransaction().values())
@@ -132,15 +159,21 @@ class SharedTransactionTest extends OnPostgres {
                 .setting("outbox.queue." + Sharing.QUEUE + ".events-per-transaction", "1")
                 .setting("outbox.queue." + Notes.QUEUE + ".events-per-transaction", " 8 "));
         fire(n -> "key " + n);
-        node.fire(
-                IntStream.range(0, EVENTS).mapToObj(n -> new Note("note " + n)).toArray());
-        outbox.dispatch();
+        repeatUntil(() -> mostNotesInATransaction() > 1, () -> {
+            node.fire(Stream.generate(() -> new Note("note " + UUID.randomUUID()))
+                    .limit(EVENTS)
+                    .toArray());
+            outbox.dispatch();
+        });
 
         assertThat(byTransaction()).hasSize(EVENTS);
-        assertThat(query("SELECT count(*) FROM journal WHERE entry LIKE 'note%' GROUP BY xmin::text"))
-                .map(Integer::valueOf)
-                .allMatch(count -> count <= 8)
-                .anyMatch(count -> count > 1);
+        assertThat(mostNotesInATransaction()).isBetween(2, 8);
+    }
+
+    private int mostNotesInATransaction() {
+        return Integer.parseInt(
+                query("SELECT count(*) FROM journal WHERE entry LIKE 'note%' GROUP BY xmin::text ORDER BY 1 DESC")
+                        .get(0));
     }
 
     record OrderPlaced(String orderId) {}
@@ -175,7 +208,7 @@ class SharedTransactionTest extends OnPostgres {
         awaitWritten("alone");
     }
 
-    private void assertOnlyTheVictimFailed(List<String> fired) {
+    private void assertOnlyTheVictimFailed() {
         String victim = trouble.victim.get();
         assertThat(written())
                 .containsExactlyInAnyOrderElementsOf(
@@ -186,10 +219,9 @@ class SharedTransactionTest extends OnPostgres {
 
     private void assertTheVictimUsedOneAttempt(OutboxNode.Work action) {
         trouble.action = action;
-        List<String> fired = fire(n -> "key " + n);
-        outbox.dispatch();
+        deliverUntil(this::hasShared, n -> "key " + n);
 
-        assertOnlyTheVictimFailed(fired);
+        assertOnlyTheVictimFailed();
         assertThat(waiting()).extracting(WaitingEvent::attempts).containsExactly(1);
     }
 
@@ -240,10 +272,9 @@ class SharedTransactionTest extends OnPostgres {
         trouble.action = () -> {
             throw new PermanentFailure("never");
         };
-        List<String> fired = fire(n -> "key " + n);
-        outbox.dispatch();
+        deliverUntil(this::hasShared, n -> "key " + n);
 
-        assertOnlyTheVictimFailed(fired);
+        assertOnlyTheVictimFailed();
         assertThat(deadLetters()).extracting(DeadLetter::attempts).containsExactly(1);
     }
 
@@ -253,8 +284,7 @@ class SharedTransactionTest extends OnPostgres {
         trouble.action = () -> {
             throw new Script.Refused("guilty");
         };
-        List<String> fired = fire(n -> "one key");
-        outbox.dispatch();
+        deliverUntil(this::hasShared, n -> "one key");
 
         assertThat(written()).isEqualTo(fired.subList(0, fired.indexOf(trouble.victim.get())));
     }
@@ -265,8 +295,7 @@ class SharedTransactionTest extends OnPostgres {
         trouble.action = () -> {
             throw new RetryLater(Duration.ofHours(1));
         };
-        fire(n -> "one key");
-        outbox.dispatch();
+        deliverUntil(this::hasShared, n -> "one key");
 
         assertThat(script.calls(trouble.victim.get())).isOne();
         assertThat(outbox.statistics().queue(Sharing.QUEUE).heldUntil()).isNotNull();
@@ -274,18 +303,43 @@ class SharedTransactionTest extends OnPostgres {
     }
 
     @Test
+    void aCallThatWasRolledBackDoesNotCountAsDelivered() {
+        var collector = new Collector();
+        start(manual(Sharing.class, Request.class)
+                .bean(Trouble.class, trouble)
+                .bean(OpenTelemetry.class, collector.sdk));
+        assertTheVictimUsedOneAttempt(() -> write(trouble.victim.get()));
+
+        assertThat(collector.total("outbox.events.delivered")).isEqualTo(fired.size() - 1);
+        assertThat(collector.total("outbox.events.failed")).isEqualTo(1);
+    }
+
+    @Test
+    void theEventsThatAHandlerErasesWriteNothingAfterIt() {
+        startManual();
+        trouble.action = () -> outbox.erase(Filter.all().key("one key"));
+        deliverUntil(this::hasShared, n -> "one key");
+
+        assertThat(written()).isEqualTo(fired.subList(0, fired.indexOf(trouble.victim.get()) + 1));
+        assertThat(waiting()).isEmpty();
+    }
+
+    @Test
     void aCallThatHangsHoldsUpOnlyTheEventsBeforeItInItsGroup() {
         start(working(Sharing.class, Request.class).bean(Trouble.class, trouble));
         Script.Gate gate = script.gate();
         trouble.action = gate::pass;
-        List<String> fired = fire(n -> "key " + n);
+        repeatUntil(this::hasShared, () -> {
+            fire(n -> "key " + n);
+            await().until(() -> hasShared() || written().size() == fired.size());
+        });
         gate.awaitReached();
 
         await().until(() -> script.calls().containsAll(fired));
         gate.open();
         awaitEmpty();
         assertThat(written()).containsExactlyInAnyOrderElementsOf(fired);
-        assertThat(script.calls()).hasSize(EVENTS);
+        assertThat(script.calls()).hasSameSizeAs(fired);
     }
 
     @ApplicationScoped
@@ -314,14 +368,12 @@ class SharedTransactionTest extends OnPostgres {
     void groupsThatDeadlockUseNoAttemptAndWriteEachEventOnce() {
         createCounters();
         startManual(Counters.class);
-        IntStream.range(0, EVENTS)
-                .forEach(n ->
-                        script.on("step " + n, () -> node.bean(Counters.class).add(n % 5)));
-        List<String> fired = fire(n -> "key " + n);
-        outbox.dispatch();
+        var calls = new AtomicInteger();
+        trouble.inEachCall = () -> node.bean(Counters.class).add(calls.incrementAndGet() % 5);
+        deliverUntil(() -> calls.get() > fired.size(), n -> "key " + n);
 
         assertThat(waiting()).isEmpty();
-        assertThat(query("SELECT sum(total) FROM counter")).containsExactly("" + EVENTS);
+        assertThat(query("SELECT sum(total) FROM counter")).containsExactly("" + fired.size());
         assertThat(fired).allMatch(text -> script.calls(text) <= 2).anyMatch(text -> script.calls(text) == 2);
     }
 
@@ -332,19 +384,16 @@ class SharedTransactionTest extends OnPostgres {
                 .bean(Trouble.class, trouble)
                 .setting("outbox.queue." + Sharing.QUEUE + ".handler-timeout", "2s"));
         var stuck = new AtomicBoolean();
-        IntStream.range(0, EVENTS)
-                .forEach(n -> script.on("step " + n, () -> {
-                    var registry = node.bean(TransactionSynchronizationRegistry.class);
-                    if (registry.getResource(Sharing.class) != null && !stuck.getAndSet(true)) {
-                        node.bean(Counters.class).addSeparately(0);
-                    } else {
-                        node.bean(Counters.class).add(0);
-                    }
-                }));
-        List<String> fired = fire(n -> "one key");
-        outbox.dispatch();
+        trouble.inEachCall = () -> {
+            var registry = node.bean(TransactionSynchronizationRegistry.class);
+            if (registry.getResource(Sharing.class) != null && !stuck.getAndSet(true)) {
+                node.bean(Counters.class).addSeparately(0);
+            } else {
+                node.bean(Counters.class).add(0);
+            }
+        };
+        deliverUntil(stuck::get, n -> "one key");
 
-        assertThat(stuck).isTrue();
         assertThat(written()).isEqualTo(fired);
     }
 
@@ -365,16 +414,19 @@ class SharedTransactionTest extends OnPostgres {
     @Test
     void aGroupHasOneContext() {
         startManual(Customers.class);
-        node.transaction(() -> {
-            for (int n = 0; n < EVENTS; n++) {
-                CUSTOMER.set("customer " + n / 5 % 2);
-                node.fire(new Step("one key", CUSTOMER.get() + ", step " + n));
-            }
-            CUSTOMER.remove();
+        repeatUntil(this::hasShared, () -> {
+            node.transaction(() -> {
+                for (int n = 0; n < EVENTS; n++) {
+                    CUSTOMER.set("customer " + n / 5 % 2);
+                    fired.add(CUSTOMER.get() + ", step " + fired.size());
+                    node.fire(new Step("one key", fired.get(fired.size() - 1)));
+                }
+                CUSTOMER.remove();
+            });
+            outbox.dispatch();
         });
-        outbox.dispatch();
 
-        assertThat(script.seen(Call.class)).hasSize(EVENTS).allMatch(call -> call.text()
+        assertThat(script.seen(Call.class)).hasSameSizeAs(fired).allMatch(call -> call.text()
                 .startsWith(call.customer()));
         assertThat(byTransaction().values())
                 .anyMatch(calls -> calls.size() > 1)
