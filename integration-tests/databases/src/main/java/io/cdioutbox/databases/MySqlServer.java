@@ -65,6 +65,8 @@ final class MySqlServer extends Scratch implements DatabaseServer {
                 "--no-defaults",
                 "--user=" + System.getProperty("user.name"),
                 "--datadir=" + data,
+                // A server that starts deletes the temporary tables in this directory, even those of another server.
+                "--tmpdir=" + directory,
                 "--socket=" + directory.resolve("socket"),
                 "--bind-address=127.0.0.1",
                 "--port=" + port,

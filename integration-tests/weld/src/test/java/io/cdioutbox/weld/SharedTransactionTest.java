@@ -350,6 +350,7 @@ class SharedTransactionTest extends OnPostgres {
         void add(int counter) throws SQLException {
             try (var connection = dataSource.getConnection();
                     var statement = connection.createStatement()) {
+                statement.execute("SET LOCAL deadlock_timeout = '20ms'");
                 statement.execute("UPDATE counter SET total = total + 1 WHERE id = " + counter);
             }
         }

@@ -92,6 +92,11 @@ final class CdiHandlerInvoker implements HandlerInvoker {
             }
 
             @Override
+            public void beforeCommit() {
+                separate.beforeCommit();
+            }
+
+            @Override
             public void end(List<Row> rows, Runnable ending) {
                 contexts.inRequest(() -> sharedHeaders(rows), ending);
             }

@@ -73,20 +73,29 @@ final class EventSeparation {
 
         /** Makes one call in the group's transaction. Then it flushes, fires what aggregates have raised, and clears. */
         void call(Runnable call) {
-            try {
-                contexts.record(() -> {
-                    call.run();
-                    if (!transactions.isHandlersOwn()) {
-                        throw new IllegalStateException("The handler ended its transaction, or marked it for rollback");
-                    }
-                    isClear = contexts.flushAndClear(fireRaised);
-                });
-            } catch (UsedContexts.CannotFlush e) {
-                refuse(handler, String.valueOf(e.getMessage()));
-                throw e;
-            }
+            refusingIfNeeded(() -> contexts.record(() -> {
+                call.run();
+                if (!transactions.isHandlersOwn()) {
+                    throw new IllegalStateException("The handler ended its transaction, or marked it for rollback");
+                }
+                isClear = contexts.flushAndClear(fireRaised);
+            }));
             if (units.listen() != listening) {
                 throw new IllegalStateException("A persistence unit has started, whose entities could not be flushed");
+            }
+        }
+
+        /** Throws if the commit would lose a change to an entity that has been cleared. */
+        void beforeCommit() {
+            refusingIfNeeded(contexts::requireDetachedUnchanged);
+        }
+
+        private void refusingIfNeeded(Runnable work) {
+            try {
+                work.run();
+            } catch (UsedContexts.CannotShare e) {
+                refuse(handler, String.valueOf(e.getMessage()));
+                throw e;
             }
         }
 

@@ -12,6 +12,9 @@ public interface SharedCalls {
      */
     boolean invoke(Row row, Consumer<Runnable> caller);
 
+    /** Called after all else that precedes the commit. It throws if the transaction must roll back. */
+    default void beforeCommit() {}
+
     /** Runs the commit or the rollback in a context of its own, with what the rows have in common. */
     void end(List<Row> rows, Runnable ending);
 

@@ -149,9 +149,9 @@ final class JdbcStore implements RowStore {
     }
 
     @Override
-    public void limitSharedTransaction(Duration longestCall) {
+    public void limitIdleTime(Duration longestCall) {
         jdbc.transactions().watch(() -> {
-            jdbc.dialect().limitSharedTransaction(jdbc, longestCall);
+            jdbc.dialect().limitIdleTime(jdbc, longestCall);
             return true;
         });
     }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,20 +108,27 @@ final class EclipseLinkUnits {
                     eclipseLink.call(session, "writeChanges");
                 }
             } else if (!((Map<?, ?>) eclipseLink.get(session, "getCloneMapping")).isEmpty()) {
-                throw new UsedContexts.CannotFlush("it uses an entity manager that the commit would not flush");
+                throw new UsedContexts.CannotShare("it uses an entity manager that the commit would not flush");
             }
         }
 
         @Override
-        public boolean clear() {
+        public boolean clear(Consumer<DetachedEntity> detached) {
             if (!isJoined()) {
                 return true;
             }
             if (hasOutdatedTheCache()) {
                 return false;
             }
+            List<?> managed = List.copyOf(((Map<?, ?>) eclipseLink.get(session, "getCloneMapping")).keySet());
             eclipseLink.call(session, "clear", true);
+            managed.forEach(entity -> detached.accept(new DetachedEntity(entity, this::isLoaded)));
             return true;
+        }
+
+        private boolean isLoaded(Object collection) {
+            return !collection.getClass().getName().startsWith("org.eclipse.persistence.indirection.")
+                    || eclipseLink.is(collection, "isInstantiated");
         }
 
         /**

@@ -2,7 +2,9 @@ package io.cdioutbox.internal.jpa;
 
 import java.lang.reflect.Method;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.hibernate.FlushMode;
+import org.hibernate.Hibernate;
 import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.event.spi.AbstractEvent;
@@ -13,9 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A unit of Hibernate. It gets listeners only if the application shares a transaction. Any thread may call it. */
 public final class HibernateUnit {
-    /** The events by which an entity enters a session. Hibernate 7 lacks the last four. */
-    private static final Set<String> ENTRIES =
-            Set.of("post-load", "create", "merge", "delete", "lock", "save", "save-update", "update", "replicate");
+    /** The events by which an entity enters a session, or a query runs. Hibernate 7 lacks the last four. */
+    private static final Set<String> ENTRIES = Set.of(
+            "auto-flush",
+            "post-load",
+            "create",
+            "merge",
+            "delete",
+            "lock",
+            "save",
+            "save-update",
+            "update",
+            "replicate");
 
     private final SessionFactoryImplementor factory;
     private boolean listening;
@@ -97,20 +108,31 @@ public final class HibernateUnit {
     private record Session(EventSource session) implements PersistenceContext {
         @Override
         public void flush() {
+            if (session.isOpen()) {
+                requireDefaultSettings();
+            }
             if (isEmpty()) {
                 return;
             }
             if (!session.isOpen()) {
-                throw new UsedContexts.CannotFlush("it closes an entity manager before the commit");
+                throw new UsedContexts.CannotShare("it closes an entity manager before the commit");
             }
             if (!session.isJoinedToTransaction() || session.getHibernateFlushMode() == FlushMode.MANUAL) {
-                throw new UsedContexts.CannotFlush("it uses an entity manager that the commit would not flush");
-            }
-            // Clearing keeps this mode, so an earlier event may have set it.
-            if (session.getPersistenceContextInternal().isDefaultReadOnly()) {
-                throw new UsedContexts.CannotFlush("it makes a session read-only, which would apply to later events");
+                throw new UsedContexts.CannotShare("it uses an entity manager that the commit would not flush");
             }
             session.flush();
+        }
+
+        /** Clearing keeps these, so they would apply to later events. */
+        private void requireDefaultSettings() {
+            Object ofUnit =
+                    session.getFactory().getProperties().getOrDefault("org.hibernate.flushMode", FlushMode.AUTO);
+            if (session.getPersistenceContextInternal().isDefaultReadOnly()
+                    || !session.getHibernateFlushMode().name().equalsIgnoreCase(ofUnit.toString())
+                    || session.getLoadQueryInfluencers().hasEnabledFilters()) {
+                throw new UsedContexts.CannotShare(
+                        "it gives a session a flush mode or a filter, or makes it read-only");
+            }
         }
 
         /**
@@ -118,7 +140,7 @@ public final class HibernateUnit {
          * second-level cache could take in rows that this transaction has changed.
          */
         @Override
-        public boolean clear() {
+        public boolean clear(Consumer<DetachedEntity> detached) {
             if (!session.isOpen()) {
                 return true;
             }
@@ -127,7 +149,11 @@ public final class HibernateUnit {
                     || (caches && session.getActionQueue().hasAfterTransactionActions())) {
                 return false;
             }
+            var managed = session.getPersistenceContextInternal().reentrantSafeEntityEntries();
             session.clear();
+            for (var entry : managed) {
+                detached.accept(new DetachedEntity(entry.getKey(), Hibernate::isInitialized));
+            }
             return true;
         }
 

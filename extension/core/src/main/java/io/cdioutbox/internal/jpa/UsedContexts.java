@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.jpa;
 
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,13 +15,14 @@ public final class UsedContexts {
 
     private final TransactionSynchronizationRegistry registry;
     private final Set<PersistenceContext> contexts = new LinkedHashSet<>();
+    private final List<DetachedEntity> detached = new ArrayList<>();
     private @Nullable Object transaction;
 
     /** The message says what the application has done with an entity manager. */
-    public static final class CannotFlush extends RuntimeException {
+    public static final class CannotShare extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        CannotFlush(String reason) {
+        CannotShare(String reason) {
             super(reason, null, false, false);
         }
     }
@@ -66,6 +68,16 @@ public final class UsedContexts {
             flushed = contexts.size();
             List.copyOf(contexts).forEach(PersistenceContext::flush);
         } while (fireRaised.getAsBoolean() || contexts.size() > flushed);
-        return contexts.stream().allMatch(PersistenceContext::clear);
+        return contexts.stream().allMatch(context -> context.clear(detached::add));
+    }
+
+    /** Call it last before the commit: an observer or a synchronization may have kept an entity, and changed it. */
+    public void requireDetachedUnchanged() {
+        for (DetachedEntity cleared : detached) {
+            if (cleared.hasChanged()) {
+                throw new CannotShare(
+                        "an entity of " + cleared.entity.getClass() + " is changed after its call has ended");
+            }
+        }
     }
 }

@@ -49,10 +49,10 @@ public interface RowStore {
     BooleanSupplier markTransaction();
 
     /**
-     * Limits the waits of the calling thread's transaction, which holds the locks of several events. It should give up
-     * soon when it needs another's lock, and end if it is left idle for longer than a call may take.
+     * Has the database end the calling thread's transaction if it is left idle for longer than a call may take.
+     * PostgreSQL would let a {@code REQUIRES_NEW} method wait for ever for a row that an earlier event has locked.
      */
-    default void limitSharedTransaction(Duration longestCall) {}
+    default void limitIdleTime(Duration longestCall) {}
 
     /** Whether a named row that is gone was replaced by one with no delay, and could still be acknowledged. */
     boolean mayRunReplaced(Row row);

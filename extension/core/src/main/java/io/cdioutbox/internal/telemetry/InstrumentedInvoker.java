@@ -40,6 +40,11 @@ record InstrumentedInvoker(
                     }
 
                     @Override
+                    public void beforeCommit() {
+                        calls.beforeCommit();
+                    }
+
+                    @Override
                     public void end(List<Row> rows, Runnable ending) {
                         calls.end(rows, ending);
                     }

@@ -1,20 +1,25 @@
 package io.cdioutbox.weld.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Filter;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.OutboxNode;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.TransactionPhase;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.FlushModeType;
 import jakarta.persistence.LockModeType;
 import jakarta.persistence.SynchronizationType;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +54,13 @@ abstract class SharingContract {
         void on(@Observes Job job) {
             transactions.add(registry.getTransactionKey());
             body.accept(job.number());
+        }
+
+        @Inject
+        Event<Runnable> beforeCompletion;
+
+        void run(@Observes(during = TransactionPhase.BEFORE_COMPLETION) Runnable change) {
+            change.run();
         }
 
         void plain(@Observes Happened event, Delivery delivery) {
@@ -199,6 +211,43 @@ abstract class SharingContract {
 
         assertThat(node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
                 .isEqualTo("" + EVENTS);
+    }
+
+    @Test
+    void aChangeThatASynchronizationMakesIsNotLost() {
+        List<Shelf> shelves =
+                Stream.generate(() -> saved(new Shelf())).limit(20).toList();
+
+        handle(n -> {
+            // Fired first, so that the observer runs before the provider's own flush.
+            var found = new ArrayList<Shelf>();
+            sharing.beforeCompletion.fire(
+                    () -> found.forEach(shelf -> shelf.note = (shelf.note == null ? "" : shelf.note) + "x"));
+            found.add(em.find(Shelf.class, shelves.get(n % 20).id));
+        });
+
+        assertThat(shelves)
+                .map(shelf -> node.inTransaction(() -> em.find(Shelf.class, shelf.id).note))
+                .containsOnly("x".repeat(EVENTS / 20));
+    }
+
+    /** EclipseLink keeps the flush mode where the outbox cannot see it. */
+    @Test
+    void theFlushModeOfOneEventDoesNotApplyToTheNext() {
+        assumeTrue(em.getEntityManagerFactory().getClass().getName().startsWith("org.hibernate."));
+        Shelf shelf = saved(new Shelf());
+        var found = new HashMap<Integer, Long>();
+
+        handle(n -> {
+            if (n % 10 == 0) {
+                em.setFlushMode(FlushModeType.COMMIT);
+            }
+            em.find(Shelf.class, shelf.id).note = "" + n;
+            String count = "SELECT COUNT(s) FROM Shelf s WHERE s.note = '" + n + "'";
+            found.put(n, em.createQuery(count, Long.class).getSingleResult());
+        });
+
+        assertThat(found).allSatisfy((n, count) -> assertThat(count).isEqualTo(n % 10 == 0 ? 0 : 1));
     }
 
     @Test

@@ -174,9 +174,6 @@ public abstract class Dialect {
     /** Has the database end the outbox's current transaction, and so free its locks, if this node freezes. */
     public void limitIdleTime(SqlRunner jdbc, Duration atLeast) {}
 
-    /** Most databases find a deadlock at once, and limit each wait for a lock by themselves. */
-    public void limitSharedTransaction(SqlRunner jdbc, Duration longestCall) {}
-
     public Sql claimEventId() {
         return CLAIM_EVENT_ID;
     }

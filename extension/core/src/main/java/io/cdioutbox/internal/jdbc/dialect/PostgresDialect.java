@@ -175,15 +175,6 @@ final class PostgresDialect extends Dialect {
         jdbc.update(Sql.plain("SELECT " + setIdleTimeout(atLeast)));
     }
 
-    /**
-     * PostgreSQL looks for a deadlock only after a second, and may then end the application's own transaction. And it
-     * never ends the wait of a handler's {@code REQUIRES_NEW} method for a row that an earlier event has locked.
-     */
-    @Override
-    public void limitSharedTransaction(SqlRunner jdbc, Duration longestCall) {
-        jdbc.update(Sql.plain("SELECT " + setLocal("lock_timeout", "'100ms'") + ", " + setIdleTimeout(longestCall)));
-    }
-
     private String setIdleTimeout(Duration atLeast) {
         long millis = Math.min(Math.max(leaseDuration.toMillis(), atLeast.toMillis()), Integer.MAX_VALUE);
         return setLocal("idle_in_transaction_session_timeout", "'" + millis + "'");

@@ -45,7 +45,10 @@ final class GroupAttempt {
         transactions.inNew(
                 job.handler.timeout().plus(Group.TIME_LIMIT),
                 () -> callInTurn(rows, calls),
-                () -> acknowledge.accept(requireNonNull(intact)),
+                () -> {
+                    calls.beforeCommit();
+                    acknowledge.accept(requireNonNull(intact));
+                },
                 ending -> calls.end(group.called, ending));
         calls.committed(group.called);
     }
@@ -64,7 +67,7 @@ final class GroupAttempt {
             if (group.called.size() == 1) {
                 intact = store.markTransaction();
             } else if (group.called.size() == 2) {
-                store.limitSharedTransaction(job.handler.timeout().plus(Duration.ofSeconds(1)));
+                store.limitIdleTime(job.handler.timeout().plus(Duration.ofSeconds(1)));
             }
             timedCall.accept(call);
         });

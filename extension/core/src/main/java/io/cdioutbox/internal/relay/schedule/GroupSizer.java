@@ -1,13 +1,17 @@
 package io.cdioutbox.internal.relay.schedule;
 
+import static java.lang.System.Logger.Level.INFO;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.relay.delivery.Group;
 import io.cdioutbox.internal.relay.delivery.Job;
+import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.name.NameMark;
+import java.util.List;
 
 /**
  * Decides how many events of one handler share the next transaction. Guarded by the scheduler's lock.
@@ -17,6 +21,8 @@ import io.cdioutbox.internal.store.name.NameMark;
  * lost time, it pauses for many times as long.
  */
 final class GroupSizer {
+    private static final System.Logger LOG = System.getLogger(GroupSizer.class.getName());
+
     private static final long PLANNED_TIME = Group.TIME_LIMIT.toNanos() * 3 / 4;
     /** Calls that take less than this together are not worth spreading over several workers. */
     private static final long NEGLIGIBLE_TIME = MILLISECONDS.toNanos(10);
@@ -26,6 +32,7 @@ final class GroupSizer {
 
     private static final int PAUSE_FACTOR = 30;
     private static final long SHORTEST_PAUSE = MILLISECONDS.toNanos(250);
+    private static final long PAUSE_WORTH_A_LINE = SECONDS.toNanos(2);
     private static final long LONGEST_PAUSE = SECONDS.toNanos(60);
     private static final long FIRST_MEASUREMENT_AFTER = MILLISECONDS.toNanos(500);
     private static final long BETWEEN_MEASUREMENTS = SECONDS.toNanos(10);
@@ -44,11 +51,14 @@ final class GroupSizer {
     private long pausedUntil;
     private long sharedSinceMeasurement;
     private int samplesWanted;
+    private boolean pauseIsUnreported;
+    private long nextLineAt;
 
     GroupSizer(Handler handler, long now) {
         this.handler = handler;
         size = handler.eventsPerTransaction();
         pausedUntil = now;
+        nextLineAt = now;
         lastGroupEndedAt = now;
     }
 
@@ -121,6 +131,18 @@ final class GroupSizer {
             pause(Math.max(0, pausedUntil - now) + PAUSE_FACTOR * -credit / sideBySide, now);
             measureAgain();
             credit = 0;
+            pauseIsUnreported |= pausedUntil - now > PAUSE_WORTH_A_LINE && now - nextLineAt >= 0;
+        }
+    }
+
+    /** A logger may block, so the line is written outside the lock. */
+    void addLogging(List<Task> tasks, Outage outage, long now) {
+        if (pauseIsUnreported) {
+            pauseIsUnreported = false;
+            nextLineAt = now + LONGEST_PAUSE;
+            String line = "%s gets a transaction for each event for %d s or more, since shared ones have cost time."
+                    .formatted(handler.name(), NANOSECONDS.toSeconds(pausedUntil - now));
+            tasks.add(new Task(outage, null, () -> LOG.log(INFO, line), failure -> {}));
         }
     }
 

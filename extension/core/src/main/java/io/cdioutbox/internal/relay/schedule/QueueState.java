@@ -336,6 +336,13 @@ final class QueueState {
         job.forEachLane(this::settle);
     }
 
+    void addLogging(List<Task> tasks, long now) {
+        pacing.brake.addLogging(tasks);
+        if (!groupSizers.isEmpty()) {
+            groupSizers.values().forEach(groups -> groups.addLogging(tasks, store.outage, now));
+        }
+    }
+
     void delivered(List<Row> rows) {
         unreported += rows.size();
         outcomes += rows.size();

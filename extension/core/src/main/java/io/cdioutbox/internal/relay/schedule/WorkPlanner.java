@@ -173,7 +173,7 @@ public final class WorkPlanner {
                 it.remove();
                 migrating = store.services.migrations().any() ? with(migrating, store) : migrating;
             }
-            queue.pacing.brake.addLogging(tasks);
+            queue.addLogging(tasks, now);
         }
         retryDeferred(migrating, tasks);
     }
