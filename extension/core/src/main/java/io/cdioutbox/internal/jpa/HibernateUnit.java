@@ -7,7 +7,6 @@ import org.hibernate.FlushMode;
 import org.hibernate.Hibernate;
 import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.EventType;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
@@ -27,6 +26,18 @@ public final class HibernateUnit {
             "save-update",
             "update",
             "replicate");
+
+    /** By reflection, since Hibernate 7 changed both the return type and the class that declares it. */
+    private static final ClassValue<Method> SESSION_GETTERS = new ClassValue<>() {
+        @Override
+        protected Method computeValue(Class<?> eventClass) {
+            try {
+                return eventClass.getMethod("getSession");
+            } catch (NoSuchMethodException e) {
+                throw unsupported(e);
+            }
+        }
+    };
 
     private final SessionFactoryImplementor factory;
     private boolean listening;
@@ -71,7 +82,7 @@ public final class HibernateUnit {
                 (Class<T>) type.baseListenerInterface(),
                 HibernateUnit.class.getName(),
                 (method, event) -> UsedContexts.report(() -> {
-                    EventSource session = statefulSessionOf((AbstractEvent) event);
+                    EventSource session = statefulSessionOf(event);
                     return session == null ? null : new Session(session);
                 }));
         factory.getEventEngine()
@@ -80,10 +91,10 @@ public final class HibernateUnit {
                 .appendListener(listener);
     }
 
-    /** By reflection, since Hibernate 7.2 changed the return type, to pass a stateless session in place of null. */
-    public static @Nullable EventSource statefulSessionOf(AbstractEvent event) {
+    /** Null if the event is that of a stateless session. */
+    public static @Nullable EventSource statefulSessionOf(Object event) {
         try {
-            return SessionGetter.METHOD.invoke(event) instanceof EventSource session ? session : null;
+            return SESSION_GETTERS.get(event.getClass()).invoke(event) instanceof EventSource session ? session : null;
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);
         }
@@ -91,18 +102,6 @@ public final class HibernateUnit {
 
     private static LinkageError unsupported(ReflectiveOperationException cause) {
         return new LinkageError("The outbox does not work with this Hibernate. Use version 6.2 to 7.4.", cause);
-    }
-
-    private static final class SessionGetter {
-        static final Method METHOD = find();
-
-        private static Method find() {
-            try {
-                return AbstractEvent.class.getMethod("getSession");
-            } catch (NoSuchMethodException e) {
-                throw unsupported(e);
-            }
-        }
     }
 
     private record Session(EventSource session) implements PersistenceContext {
