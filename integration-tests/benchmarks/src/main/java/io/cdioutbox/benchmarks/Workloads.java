@@ -52,6 +52,9 @@ final class Workloads {
     private static final Load SHARED = WRITE.sharing(32);
     private static final Load BATCH = Load.of(Load.Work.WRITE_BATCH);
 
+    /** Each run deploys anew, and with many handlers the JIT would still be at work in a short one. */
+    private static final Duration LONG_RUN = Duration.ofSeconds(4);
+
     /** How many times its early value a figure may be at the end of a steady load, and yet count as flat. */
     private static final double FLAT = 1.5;
 
@@ -153,10 +156,12 @@ final class Workloads {
         add("payload-100k", "live-write with 100 KB events", WRITE.payloadSize(100_000), Measures::live)
                 .atLeast(0.1, medium);
         Workload few = own("handlers-20", "live-write spread over 20 handlers", WRITE, handlers(20), Measures::live)
-                .atLeast(0.9, named("live-write"));
+                .runs(3, LONG_RUN)
+                .atLeastControl(0.9, liveWrite("live-beside-20"));
         own("handlers-200", "live-write spread over 200 handlers", WRITE, handlers(HANDLERS), Measures::live)
                 .atLeast(0.8, few)
-                .atLeast(0.9, named("live-write"));
+                .runs(3, LONG_RUN)
+                .atLeastControl(0.9, liveWrite("live-beside-200"));
         Deployment five = Deployment.of(application -> application.beans(ManyHandlers.sharing(5)));
         own("fan-out-5", "live-write, 5 handlers an event", WRITE, five, (trial, on) -> Measures.live(trial, on, 5))
                 .atLeast(0.2, named("live-write"));
@@ -403,6 +408,10 @@ final class Workloads {
                 .atMost("-p50-growth", FLAT)
                 .atMost("-p99-growth", FLAT)
                 .atMost("-size-growth", FLAT));
+    }
+
+    private static Workload liveWrite(String name) {
+        return Workload.of(name, "live-write", WRITE, Measures::live).runs(3, LONG_RUN);
     }
 
     private static List<Product> both(List<Product> some, List<Product> others) {

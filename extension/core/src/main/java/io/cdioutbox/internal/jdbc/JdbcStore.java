@@ -28,6 +28,7 @@ import io.cdioutbox.internal.jdbc.table.WaitingRow;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -100,7 +101,7 @@ final class JdbcStore implements RowStore {
         }
         Clause wanted = Clause.of("id >= ?", firstId);
         if (!shards.equals(Shards.ALL)) {
-            wanted = wanted.and(Clause.of("{IN_SHARDS}", shardMask(shards)));
+            wanted = wanted.and(Clause.of("{IN_SHARDS}", shards.asDigits()));
         }
         if (!skippedHandlers.isEmpty()) {
             wanted = wanted.and(Clause.in("handler", skippedHandlers).negated());
@@ -125,6 +126,17 @@ final class JdbcStore implements RowStore {
             rows.addAll(jdbc.query(sql, DeliveryTable::readRow, from.values()));
         }
         return rows;
+    }
+
+    @Override
+    public boolean readsManyQueuesAtOnce() {
+        return jdbc.dialect().fromPages().isPresent();
+    }
+
+    @Override
+    public List<Row> readPages(List<QueuePage> pages) {
+        Clause from = jdbc.dialect().fromPages().orElseThrow().apply(pages);
+        return jdbc.query(Sql.indexed(DeliveryTable.SELECT + from.text()), DeliveryTable::readRow, from.values());
     }
 
     @Override
@@ -287,13 +299,5 @@ final class JdbcStore implements RowStore {
         }
         ToIntFunction<List<RowKey>> changeChunk = chunk -> change.applyAsInt(dialect.unchanged(chunk));
         return jdbc.atomically(() -> ListSplitter.sumOverChunks(keys, changeChunk)) == rows.size();
-    }
-
-    private static String shardMask(Shards shards) {
-        var mask = new StringBuilder(Shards.COUNT);
-        for (int shard = 0; shard < Shards.COUNT; shard++) {
-            mask.append(shards.has(shard) ? '1' : '0');
-        }
-        return mask.toString();
     }
 }

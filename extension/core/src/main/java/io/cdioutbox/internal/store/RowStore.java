@@ -30,6 +30,12 @@ public interface RowStore {
     /** The first rows of the given ordered lanes, which ascend, by lane and then id; each lane from one snapshot. */
     List<Row> readLanes(String queue, List<Long> lanes, int limit);
 
+    /** Whether the database has a statement for {@link #readPages}. */
+    boolean readsManyQueuesAtOnce();
+
+    /** The rows of each page, from one snapshot. No two pages are of the same queue. */
+    List<Row> readPages(List<QueuePage> pages);
+
     /**
      * Of the lanes' heads and the unordered rows that may run now, those that have been able to for longest. It may read
      * the whole queue.

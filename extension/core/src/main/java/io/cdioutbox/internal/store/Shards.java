@@ -60,4 +60,13 @@ public record Shards(long bits) {
     public Shards without(Shards other) {
         return new Shards(bits & ~other.bits);
     }
+
+    /** One character for each shard, which is {@code 1} if it is among these. */
+    public String asDigits() {
+        var digits = new StringBuilder(COUNT);
+        for (int shard = 0; shard < COUNT; shard++) {
+            digits.append(has(shard) ? '1' : '0');
+        }
+        return digits.toString();
+    }
 }

@@ -19,6 +19,7 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.databases.DatabaseServer;
 import io.cdioutbox.internal.store.EventWriter.Claim;
 import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -131,6 +132,11 @@ abstract class ServerContract extends DatabaseContract {
         store.readUnordered(QUEUE, 0, new Shards(Shards.ALL.bits() - 1), Set.of("other"), 10);
         store.readRange(QUEUE, FIFO, Long.MAX_VALUE, 10);
         store.readLanes(QUEUE, List.of(0L, 1L), 10);
+        if (store.readsManyQueuesAtOnce()) {
+            store.readPages(List.of(
+                    new QueuePage(QUEUE, List.of(0L, 1L), 0, Shards.ALL, 10),
+                    new QueuePage("other", List.of(-1L), 1, new Shards(1), 10)));
+        }
         store.promote(QUEUE, NOW, 10);
         store.body(four.get(0));
         store.hasEarlier(QUEUE, 1, Set.of(HANDLER), Long.MAX_VALUE);

@@ -16,6 +16,7 @@ import static io.cdioutbox.internal.store.Lanes.FIFO;
 import static io.cdioutbox.internal.store.Lanes.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLetter.Reason;
@@ -25,6 +26,7 @@ import io.cdioutbox.Ordering;
 import io.cdioutbox.StoredEvent;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.HandlerPlacement;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -35,6 +37,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -145,6 +148,34 @@ abstract class StoreContract {
         assertThat(store.readLanes(QUEUE, LongStream.range(0, 3000).boxed().toList(), 10))
                 .isEqualTo(node.ordered());
         assertThat(store.readLanes(QUEUE, List.of(), 3)).isEmpty();
+    }
+
+    @Test
+    void readsSeveralQueuesAtOnceAsItReadsEachAlone() {
+        assumeTrue(store.readsManyQueuesAtOnce());
+        List<String> queues = List.of(QUEUE, "b\"{,}\\", "NULL", "\0 \uD800");
+        node.fire(many(800, i -> row(queues.get(i % 4), HANDLER, i % 5 - 1, NOW, new Body(null, "" + i))));
+        var random = new Random(7);
+
+        for (int round = 0; round < 30; round++) {
+            var pages = new ArrayList<QueuePage>();
+            var expected = new ArrayList<Row>();
+            for (String queue : queues) {
+                int limit = 1 + random.nextInt(70);
+                if (random.nextBoolean()) {
+                    List<Long> lanes =
+                            random.longs(3, 0, 6).sorted().distinct().boxed().toList();
+                    pages.add(new QueuePage(queue, lanes, 0, Shards.ALL, limit));
+                    expected.addAll(store.readLanes(queue, lanes, limit));
+                } else {
+                    long firstId = node.unordered().get(random.nextInt(30)).id();
+                    Shards shards = random.nextBoolean() ? Shards.ALL : new Shards(random.nextLong()).and(Shards.ALL);
+                    pages.add(new QueuePage(queue, List.of(UNORDERED), firstId, shards, limit));
+                    expected.addAll(store.readUnordered(queue, firstId, shards, Set.of(), limit));
+                }
+            }
+            assertThat(store.readPages(pages)).isNotEmpty().isEqualTo(expected);
+        }
     }
 
     @ParameterizedTest

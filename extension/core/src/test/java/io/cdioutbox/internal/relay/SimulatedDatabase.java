@@ -10,6 +10,7 @@ import io.cdioutbox.internal.store.HandlerPlacement;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Lanes;
 import io.cdioutbox.internal.store.NewRow;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Reservation;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -234,6 +235,24 @@ final class SimulatedDatabase implements RowStore {
     @Override
     public List<Row> readLanes(String queue, List<Long> lanes, int limit) {
         return page(queue, limit, stored -> lanes.contains(stored.lane()));
+    }
+
+    @Override
+    public boolean readsManyQueuesAtOnce() {
+        return true;
+    }
+
+    @Override
+    public List<Row> readPages(List<QueuePage> pages) {
+        return pages.stream()
+                .flatMap(page -> page(
+                        page.queue(),
+                        page.limit(),
+                        stored -> page.lanes().contains(stored.lane())
+                                && stored.row().id() >= page.firstId()
+                                && page.shards().has((int) (stored.row().id() % Shards.COUNT)))
+                        .stream())
+                .toList();
     }
 
     @Override

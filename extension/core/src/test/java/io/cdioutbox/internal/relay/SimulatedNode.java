@@ -307,6 +307,9 @@ final class SimulatedNode implements RelayListener, WakeSignal {
     private <T> T remote(Class<T> type, T target, SimulatedDatabase database) {
         return type.cast(
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("readsManyQueuesAtOnce")) {
+                        return world.readsManyQueuesAtOnce;
+                    }
                     beforeStatement.accept(method.getName());
                     travel(database);
                     try {

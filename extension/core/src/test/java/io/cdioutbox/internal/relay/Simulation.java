@@ -65,7 +65,9 @@ final class Simulation {
     final Set<StoreId> unlisted = new HashSet<>();
 
     final InMemoryLeases leases = new InMemoryLeases(this::nanos);
+    final boolean readsManyQueuesAtOnce;
     boolean troubled = true;
+    boolean losesHints = true;
     /**
      * Set by a test that passes the time itself. A call that the dice had started inside a statement would keep that
      * statement waiting, which no real thread does.
@@ -97,6 +99,7 @@ final class Simulation {
     Simulation(long seed, int maxNodes, SimulatedDatabase.Sabotage sabotage) {
         this.random = new SplittableRandom(seed);
         this.maxNodes = maxNodes;
+        this.readsManyQueuesAtOnce = seed % 3 != 0;
         this.stormy = random.nextInt(4) > 0;
         this.handlerTimeout = random.nextBoolean() ? Duration.ofHours(1) : Duration.ofMillis(100 + random.nextInt(400));
         this.sabotage = sabotage;
@@ -226,8 +229,10 @@ final class Simulation {
             Stream.of("unordered", "fifo", "keyed")
                     .forEach(handler -> commit(node, anyStoreOf(node), handler, "key 0"));
         }
-        pass(300);
-        pass(300);
+        for (int half = 0; half < 2; half++) {
+            advanceWithHeartbeatsWaiting(300);
+            runTasks();
+        }
         surviving(() -> guarantees.running(node.running(), node.concurrency));
         slowCalls = first ? 0 : slowCalls;
     }
@@ -254,9 +259,7 @@ final class Simulation {
         } else if (dice < 50) {
             runTask(node);
         } else if (dice < 62) {
-            advance(waitingForDatabase > 0 ? 1 : random.nextInt(150));
-            // The dice may keep a heartbeat from its turn for a whole lease, which is as good as a freeze.
-            guarantees.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
+            advanceWithHeartbeatsWaiting(waitingForDatabase > 0 ? 1 : random.nextInt(150));
         } else if (dice < 78) {
             fire(node);
         } else if (dice < 81 && hasSeveralStores()) {
@@ -474,7 +477,7 @@ final class Simulation {
             producer.events().forEach(event -> event.committed = commit);
             // Hints get lost, and are sent for rollbacks.
             StoreRelay store = producer.node().stores.get(producer.database().id);
-            if (random.nextInt(5) > 0 && !producer.node().frozen && store != null) {
+            if ((random.nextInt(5) > 0 || !losesHints) && !producer.node().frozen && store != null) {
                 surviving(() -> store.committed(producer.hints()));
             }
         }
@@ -495,6 +498,16 @@ final class Simulation {
     /** Lets time pass with nothing left undone, so that no node falls behind with its heartbeat. */
     void pass(int millis) {
         advance(millis);
+        runTasks();
+    }
+
+    /** The dice may keep a heartbeat from its turn for a whole lease, which is as good as a freeze. */
+    private void advanceWithHeartbeatsWaiting(int millis) {
+        advance(millis);
+        guarantees.calm &= leases.leases().stream().noneMatch(LeaseProvider.Stored::expired);
+    }
+
+    private void runTasks() {
         for (SimulatedNode node;
                 (node = any(awake().stream().filter(n -> !n.tasks.isEmpty()).toList())) != null; ) {
             runTask(node);

@@ -8,6 +8,7 @@ import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException;
@@ -277,6 +278,11 @@ public abstract class Dialect {
 
     public int lanesPerQuery() {
         return Clause.MAX_LIST;
+    }
+
+    /** Makes the query, from its FROM on, for the pages of several queues, where one prepared statement can do that. */
+    public Optional<Function<List<QueuePage>, Clause>> fromPages() {
+        return Optional.empty();
     }
 
     /** The query, from its FROM on, for the first rows of these lanes, by lane and then id. */

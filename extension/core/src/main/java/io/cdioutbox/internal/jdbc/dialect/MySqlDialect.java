@@ -2,6 +2,8 @@ package io.cdioutbox.internal.jdbc.dialect;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.cdioutbox.internal.jdbc.sql.Clause;
+import io.cdioutbox.internal.jdbc.sql.RowKey;
 import io.cdioutbox.internal.jdbc.sql.Sql;
 import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
@@ -180,6 +182,20 @@ final class MySqlDialect extends Dialect {
             case 1153 -> Kind.REFUSED; // larger than max_allowed_packet
             default -> super.kindOf(e);
         };
+    }
+
+    /** The server searches a list of rows in sorted order, whereas it would try each term of an OR on each row. */
+    @Override
+    public Clause unchanged(List<RowKey> rows) {
+        if (rows.size() == 1) {
+            return super.unchanged(rows);
+        }
+        // The "+ 0" keeps the planner from working out the same ranges of the key a second time.
+        return Clause.in("id", rows.stream().map(RowKey::id).toList())
+                .and(Clause.inRows(
+                        "id + 0, revision, delivery_id",
+                        rows,
+                        row -> List.of(row.id(), row.revision(), row.deliveryId())));
     }
 
     /** MySQL's driver sends a batch row by row. */

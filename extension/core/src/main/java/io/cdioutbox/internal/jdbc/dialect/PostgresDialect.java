@@ -11,11 +11,13 @@ import io.cdioutbox.internal.jdbc.sql.SqlPlaceholder;
 import io.cdioutbox.internal.jdbc.sql.SqlRunner;
 import io.cdioutbox.internal.jdbc.sql.StoredText;
 import io.cdioutbox.internal.jdbc.sql.Table;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Shards;
 import io.cdioutbox.internal.store.StoreException.Kind;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -50,6 +52,17 @@ final class PostgresDialect extends Dialect {
             FROM unnest(?::int8[]) AS wanted (number), LATERAL (
                 SELECT * FROM outbox_delivery WHERE queue = ? AND lane = wanted.number ORDER BY id LIMIT ?) AS head
             LIMIT ?""";
+
+    // The lanes of all pages are in one array, of which each page names a slice. The shards are null if all are wanted.
+    private static final String FROM_PAGES = "\n" + """
+            FROM unnest(?::text[], ?::int4[], ?::int4[], ?::int8[], ?::text[], ?::int4[])
+                AS page (name, first_lane, last_lane, first_id, shards, size), LATERAL (
+                SELECT head.* FROM unnest((?::int8[])[page.first_lane : page.last_lane]) AS wanted (number), LATERAL (
+                    SELECT * FROM outbox_delivery WHERE queue = page.name AND lane = wanted.number
+                        AND id >= page.first_id
+                        AND (page.shards IS NULL OR substr(page.shards, (id %% %d)::int4 + 1, 1) = '1')
+                    ORDER BY id LIMIT page.size) AS head
+                LIMIT page.size) AS found""".formatted(Shards.COUNT);
 
     // Subqueries, because the planner could start a join by scanning the table.
     private static final String EACH_BY_KEY = """
@@ -316,5 +329,34 @@ final class PostgresDialect extends Dialect {
     @Override
     public Clause fromLanes(String queue, List<Long> lanes, int limit) {
         return Clause.of(FROM_LANES, new SqlArray(lanes), queue, limit, limit);
+    }
+
+    @Override
+    public Optional<Function<List<QueuePage>, Clause>> fromPages() {
+        return Optional.of(PostgresDialect::fromPages);
+    }
+
+    private static Clause fromPages(List<QueuePage> pages) {
+        var lanes = new ArrayList<Long>();
+        var firstLanes = new ArrayList<Integer>();
+        var lastLanes = new ArrayList<Integer>();
+        for (QueuePage page : pages) {
+            firstLanes.add(lanes.size() + 1);
+            lanes.addAll(page.lanes());
+            lastLanes.add(lanes.size());
+        }
+        return Clause.of(
+                FROM_PAGES,
+                SqlArray.of(pages, QueuePage::queue),
+                new SqlArray(firstLanes),
+                new SqlArray(lastLanes),
+                SqlArray.of(pages, QueuePage::firstId),
+                SqlArray.of(
+                        pages,
+                        page -> page.shards().equals(Shards.ALL)
+                                ? null
+                                : page.shards().asDigits()),
+                SqlArray.of(pages, QueuePage::limit),
+                new SqlArray(lanes));
     }
 }

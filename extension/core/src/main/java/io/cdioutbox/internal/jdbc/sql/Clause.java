@@ -30,6 +30,13 @@ public record Clause(String text, List<?> values) {
         return new Clause(lists == 1 ? list : "(" + repeat(list, " OR ", lists) + ")", padded);
     }
 
+    /** A condition that holds if the columns have the values of any of the items. Not every database has such lists. */
+    public static <T> Clause inRows(String columns, List<T> items, Function<T, List<?>> values) {
+        List<List<?>> padded = padded(items.stream().map(values).toList());
+        String row = "(" + repeat("?", ", ", padded.get(0).size()) + ")";
+        return new Clause("(" + columns + ") IN (" + repeat(row, ", ", padded.size()) + ")", padded);
+    }
+
     /** A condition that holds if {@code condition} holds with the values of any of the items. */
     public static <T> Clause anyOf(String condition, List<T> items, Function<T, List<?>> values) {
         List<List<?>> padded = padded(items.stream().map(values).toList());

@@ -36,9 +36,8 @@ public final class QueueReader {
     private boolean reading;
     private Shards readFor = Shards.NONE;
     private boolean pageIsStale;
-    private boolean hintedDuringRead;
-    private boolean lingerWanted;
-    private boolean lingering;
+    /** Whether the last page was full, or could not be read. */
+    private boolean isBehind;
 
     public QueueReader(
             ReadPlan plan,
@@ -57,7 +56,6 @@ public final class QueueReader {
     }
 
     public void hint(Hint hint, Shards owned) {
-        hintedDuringRead |= reading;
         switch (hint.kind()) {
             case LANE -> {
                 if (owned.has(Shards.of(hint.value(), 0)) && !blocked.contains(hint.value())) {
@@ -107,7 +105,7 @@ public final class QueueReader {
     }
 
     public boolean isUnderWay() {
-        return reading || lingering || promoting;
+        return reading || promoting;
     }
 
     /** Plans the reads whose time has come, and returns whether there is anything to read or to promote. */
@@ -116,16 +114,13 @@ public final class QueueReader {
         return plan.findWork(now) || promoteAt <= nowMillis;
     }
 
-    /** When commits come faster than reads, a short pause lets one read serve many of them. */
-    public boolean beginLinger() {
-        boolean begins = lingerWanted;
-        lingering |= begins;
-        lingerWanted = false;
-        return begins;
+    /** Whether the next read is for the few rows of recent commits, as opposed to a scan or a backlog. */
+    public boolean followsCommits() {
+        return !isBehind && plan.hasOnlyHints();
     }
 
-    public void endLinger() {
-        lingering = false;
+    public boolean isBehind() {
+        return isBehind;
     }
 
     public boolean beginPromotion(long nowMillis) {
@@ -145,13 +140,10 @@ public final class QueueReader {
         }
     }
 
+    /** Begins one of the reads that {@link #findWork} has planned. */
     @Nullable
-    public Read beginRead(Shards owned, long now, long nowMillis) {
-        if (reading || lingering) {
-            return null;
-        }
-        blocked.releaseDue(nowMillis, buffer::expectMore);
-        return begin(plan.findWork(now) ? plan.next(owned) : null, owned);
+    public Read beginRead(Shards owned) {
+        return reading ? null : begin(plan.next(owned), owned);
     }
 
     /** Begins a read whose rows go before all others in memory, unless it is too early for that. */
@@ -169,7 +161,6 @@ public final class QueueReader {
         if (read != null) {
             reading = true;
             pageIsStale = false;
-            hintedDuringRead = false;
             readFor = owned;
             buffer.readBegins();
         }
@@ -182,8 +173,8 @@ public final class QueueReader {
             plan.repeat(read);
         } else {
             accept(read, page, duration);
-            lingerWanted = hintedDuringRead && page.size() < read.limit();
         }
+        isBehind = page == null || page.size() >= read.limit();
         reading = false;
         buffer.readEnds();
     }

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.read;
 
+import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.QueuePage;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
 import io.cdioutbox.internal.store.Shards;
@@ -14,7 +16,18 @@ public sealed interface Read {
 
     List<Row> fetch(RowStore store, String queue);
 
-    record Unordered(long firstId, Shards shards, Set<String> skippedHandlers, int limit) implements Read {
+    /** A read that may share its statement with those of other queues. */
+    sealed interface Shareable extends Read {
+        QueuePage asPage(String queue);
+    }
+
+    /** It is shared only if it skips no handler. */
+    record Unordered(long firstId, Shards shards, Set<String> skippedHandlers, int limit) implements Shareable {
+        @Override
+        public QueuePage asPage(String queue) {
+            return new QueuePage(queue, List.of(Lanes.UNORDERED), firstId, shards, limit);
+        }
+
         @Override
         public List<Row> fetch(RowStore store, String queue) {
             return store.readUnordered(queue, firstId, shards, skippedHandlers, limit);
@@ -30,7 +43,12 @@ public sealed interface Read {
     }
 
     /** Ordered lanes that a hint named, or that have more rows than were read. */
-    record Direct(List<Long> lanes, int limit) implements Read {
+    record Direct(List<Long> lanes, int limit) implements Shareable {
+        @Override
+        public QueuePage asPage(String queue) {
+            return new QueuePage(queue, lanes, 0, Shards.ALL, limit);
+        }
+
         @Override
         public List<Row> fetch(RowStore store, String queue) {
             return lanes.size() == 1

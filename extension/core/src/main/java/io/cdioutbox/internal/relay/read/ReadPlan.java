@@ -110,6 +110,14 @@ public final class ReadPlan {
         return unorderedFrom != NOWHERE || scanFrom != NOWHERE || !hintedLanes.isEmpty();
     }
 
+    /** Whether there is something to read, and all of it was named by hints. */
+    boolean hasOnlyHints() {
+        return scanFrom == NOWHERE
+                && unorderedFrom != 0
+                && skippedHandlers.isEmpty()
+                && (unorderedFrom != NOWHERE || !hintedLanes.isEmpty());
+    }
+
     /** The next page of these shards, taking the three kinds of read in turn so that none starves. */
     @Nullable
     Read next(Shards owned) {

@@ -54,6 +54,7 @@ final class QueueState {
     final QueueReader reader;
     final RowBuffer buffer;
     final QueuePacing pacing;
+    final HintedReads hintedReads;
 
     int running;
     int unreported;
@@ -110,6 +111,7 @@ final class QueueState {
         buffer = new RowBuffer(plan);
         reader = new QueueReader(plan, buffer, handlers, time, store.services.uncounted(), yielding);
         pacing = new QueuePacing(this, rates);
+        hintedReads = store.reads.hintedReadsOfNewQueue();
     }
 
     Shards owned() {
@@ -242,7 +244,15 @@ final class QueueState {
         boolean needsRows = memoryIsShort
                 ? !hasReadyRows() && running < concurrency
                 : buffer.readyLanes() < concurrency || buffer.waitingRows() < plan.pageSize();
-        return needsRows ? reader.beginRead(owned, now, nowMillis) : null;
+        return needsRows ? reader.beginRead(owned) : null;
+    }
+
+    /** The page is null if the read failed. */
+    void endRead(Read read, @Nullable List<Row> page, long duration) {
+        reader.endRead(read, page, duration);
+        if (page == null) {
+            storeFailed();
+        }
     }
 
     @Nullable

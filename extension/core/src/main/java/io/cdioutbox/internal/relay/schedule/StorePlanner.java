@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.relay.schedule;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -12,7 +11,6 @@ import io.cdioutbox.internal.relay.delivery.Job;
 import io.cdioutbox.internal.relay.delivery.Outage;
 import io.cdioutbox.internal.relay.delivery.Outcome;
 import io.cdioutbox.internal.relay.delivery.UncountedCalls;
-import io.cdioutbox.internal.relay.read.Read;
 import io.cdioutbox.internal.store.Hint;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.store.RowStore;
@@ -24,10 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the state of one store's queues, and makes their tasks. It is reached only in a callback of its {@link
@@ -35,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * state.
  */
 public final class StorePlanner {
-    private static final int READS_AT_ONCE = 4;
-    private static final int ROWS_PER_PROMOTION = 500;
-    private static final long LINGER = MILLISECONDS.toNanos(2);
     private static final long BETWEEN_REPORTS = SECONDS.toNanos(1);
 
     final StoreServices services;
@@ -47,6 +38,7 @@ public final class StorePlanner {
     /** The characters of the large bodies in its running jobs. */
     long payloads;
 
+    StoreReads reads;
     boolean started;
     boolean closed;
 
@@ -57,7 +49,6 @@ public final class StorePlanner {
     private final UncountedCalls uncounted;
     private final Map<String, QueueState> queues = new HashMap<>();
     private final List<DispatchTally> dispatches = new ArrayList<>();
-    private int reads;
     private int reports;
     private long hintedAt;
     /** Whether the last poll found no row and none has been hinted or run since. The ticks then skip its queues. */
@@ -77,6 +68,7 @@ public final class StorePlanner {
         time = services.time();
         uncounted = services.uncounted();
         hintedAt = time.nanos();
+        reads = new StoreReads(services, node);
         node.rates.storeAdded(services);
     }
 
@@ -86,6 +78,7 @@ public final class StorePlanner {
         for (Hint hint : hints) {
             if (queues.containsKey(hint.queue())) {
                 QueueState queue = activate(hint.queue());
+                queue.hintedReads.hinted(hintedAt);
                 queue.reader.hint(hint, queue.owned());
             }
         }
@@ -266,48 +259,8 @@ public final class StorePlanner {
         queues.clear();
         sharedJobs = 0;
         payloads = 0;
-        reads = 0;
+        reads = new StoreReads(services, node);
         reports = 0;
-    }
-
-    void addReads(List<Task> tasks, QueueState queue, boolean memoryIsShort, long now) {
-        long millis = nowMillis();
-        if (queue.reader.beginLinger()) {
-            tasks.add(new Task(
-                    outage, "A worker thread", () -> time.linger(LINGER), failure -> queue.reader.endLinger()));
-        }
-        Read read = mayRead(now) ? queue.beginRead(memoryIsShort, now, millis) : null;
-        if (read != null) {
-            tasks.add(readTask(
-                    "A read",
-                    queue,
-                    now,
-                    () -> read.fetch(store, queue.name),
-                    page -> queue.reader.endRead(read, page, time.nanos() - now)));
-        }
-        if (mayRead(now) && queue.reader.beginPromotion(millis)) {
-            tasks.add(readTask(
-                    "A move of due events",
-                    queue,
-                    now,
-                    () -> store.promote(queue.name, millis, ROWS_PER_PROMOTION),
-                    done -> queue.reader.endPromotion(done == null ? new RowStore.Promotion(0, 0) : done)));
-        }
-    }
-
-    private boolean mayRead(long now) {
-        return reads < READS_AT_ONCE && node.reads.hasRoom(now);
-    }
-
-    private <T> Task readTask(
-            String description, QueueState queue, long now, Supplier<T> statement, Consumer<@Nullable T> ending) {
-        reads++;
-        node.reads.begin(now);
-        return storeTask(description, queue, statement, result -> {
-            reads--;
-            node.reads.end(now);
-            ending.accept(result);
-        });
     }
 
     Task jobTask(Job job, QueueState queue) {
@@ -328,11 +281,12 @@ public final class StorePlanner {
         if (queue.needsPoll()) {
             return;
         }
-        List<Row> rows = queue.acknowledgements.takeDue(queue.hasReadyRows(), queue.reader.isUnderWay(), now);
+        boolean moreAreRead = queue.reader.isUnderWay() || queue.reader.followsCommits();
+        List<Row> rows = queue.acknowledgements.takeDue(queue.hasReadyRows(), moreAreRead, now);
         if (rows.isEmpty()) {
             return;
         }
-        tasks.add(storeTask("An acknowledgement", queue, () -> acknowledge(rows), all -> {
+        tasks.add(Task.ofStatement(outage, "An acknowledgement", () -> acknowledge(rows), all -> {
             // Rows whose statement failed are kept for another try: dropping them would repeat their calls.
             Outcome outcome =
                     all == null ? new Outcome.Handled() : all ? new Outcome.Delivered() : new Outcome.Changed();
@@ -340,6 +294,9 @@ public final class StorePlanner {
             rows.forEach(row -> queue.settle(row, outcome));
             countDelivered(queue, all == null ? List.of() : rows);
             uncounted.delivered(outcome instanceof Outcome.Delivered ? rows : List.of());
+            if (all == null) {
+                queue.storeFailed();
+            }
         }));
     }
 
@@ -350,18 +307,6 @@ public final class StorePlanner {
             rows.forEach(row -> uncounted.add(requireNonNull(handlers.of(row)), row, UncountedCalls.Cause.CHANGED));
         }
         return all;
-    }
-
-    /** A task that runs one statement. {@code ending} gets its result, or null if it failed. */
-    private <T> Task storeTask(
-            String description, QueueState queue, Supplier<T> statement, Consumer<@Nullable T> ending) {
-        var result = new AtomicReference<T>();
-        return new Task(outage, description, () -> result.set(statement.get()), failure -> {
-            ending.accept(result.get());
-            if (failure != null) {
-                queue.storeFailed();
-            }
-        });
     }
 
     private void countDelivered(QueueState queue, List<Row> delivered) {

@@ -2,7 +2,9 @@ package io.cdioutbox.internal.relay.schedule;
 
 import io.cdioutbox.internal.relay.delivery.Outage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,13 @@ final class Task {
         this.description = description;
         this.work = work;
         this.ending = ending;
+    }
+
+    /** A task that runs one statement. {@code ending} gets its result, or null if it failed. */
+    static <T> Task ofStatement(
+            Outage outage, String description, Supplier<T> statement, Consumer<@Nullable T> ending) {
+        var result = new AtomicReference<T>();
+        return new Task(outage, description, () -> result.set(statement.get()), failure -> ending.accept(result.get()));
     }
 
     /** Does the work and returns true, unless another thread has begun it. */

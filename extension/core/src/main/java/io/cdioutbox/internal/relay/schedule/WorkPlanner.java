@@ -163,7 +163,7 @@ public final class WorkPlanner {
             if (mayStart && queue.isOpen(nowMillis)) {
                 queue.releaseYielding(now, nowMillis);
                 queue.pacing.addTasks(tasks, now);
-                store.addReads(tasks, queue, footprint > MEMORY_FOR_ROWS, now);
+                store.reads.addTasks(tasks, queue, footprint > MEMORY_FOR_ROWS, now, nowMillis);
             }
             store.addAcknowledgement(tasks, queue, now);
             boolean idle = !queue.findWork(now, nowMillis);

@@ -27,6 +27,9 @@ class RelayLockTest {
     private static final DescribedPredicate<JavaClass> GUARDED = belongToAnyOf(
                     WorkPlanner.class,
                     StorePlanner.class,
+                    StoreReads.class,
+                    HintedReads.class,
+                    SharedRead.class,
                     QueueState.class,
                     QueuePacing.class,
                     Brake.class,
