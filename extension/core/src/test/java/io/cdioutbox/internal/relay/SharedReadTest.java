@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,6 +54,49 @@ class SharedReadTest {
         assertThat(statements).containsOnlyOnce("readPages");
         assertThat(events).allMatch(event -> event.acknowledged);
         assertThat(world.guarantees.broken).isEmpty();
+    }
+
+    @Test
+    void aQueueSharesAgainSoonAfterABacklog() {
+        world.commit(node, "unordered", Collections.nCopies(3000, "key").toArray(String[]::new));
+        world.pass(0);
+        for (int round = 0; round < 6; round++) {
+            commitToEachQueue();
+            world.pass(0);
+        }
+
+        oneStatementServesTheQueuesThatWaited();
+    }
+
+    @Test
+    void eachQueueReadsAloneAfterThatStatementWasSlow() {
+        node.beforeStatement = name -> {
+            if (name.equals("readPages")) {
+                world.advance(30);
+            }
+        };
+        commitToEachQueue();
+        world.pass(0);
+        node.beforeStatement = statements::add;
+
+        commitToEachQueue();
+        world.pass(0);
+
+        assertThat(statements).contains("readRange", "readLanes").doesNotContain("readPages");
+    }
+
+    @Test
+    void aQueueThatWillReadNoMoreAcknowledgesAtOnce() {
+        var called = new ArrayList<Guarantees.Event>();
+        node.duringCall = row -> {
+            called.add(world.guarantees.of(row));
+            node.store.pauseChanged("loose", true);
+        };
+
+        world.commit(node, "unordered call", Collections.nCopies(10, "key").toArray(String[]::new));
+        world.pass(0);
+
+        assertThat(called).isNotEmpty().allMatch(event -> event.acknowledged);
     }
 
     private List<Guarantees.Event> commitToEachQueue() {

@@ -514,7 +514,7 @@ final class Simulation {
         }
     }
 
-    private void advance(int millis) {
+    void advance(int millis) {
         nanos += MILLISECONDS.toNanos(millis);
         awake().forEach(node -> surviving(node.relay::tick));
     }

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.relay.read;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.relay.delivery.UncountedCalls;
 import io.cdioutbox.internal.store.Hint;
@@ -21,6 +23,9 @@ public final class QueueReader {
     /** A search for probes may read the whole queue, so the next waits this many times as long as it took. */
     private static final int SEARCH_DELAY_FACTOR = 3;
 
+    /** A queue whose reads take longer, as they may beside an old snapshot, must not make other queues wait. */
+    private static final long SLOW_READ = MILLISECONDS.toNanos(20);
+
     private final ReadPlan plan;
     private final RowBuffer buffer;
     private final HandlerRegistry handlers;
@@ -36,7 +41,7 @@ public final class QueueReader {
     private boolean reading;
     private Shards readFor = Shards.NONE;
     private boolean pageIsStale;
-    /** Whether the last page was full, or could not be read. */
+    /** Whether the last page was full, slow to read, or could not be read. */
     private boolean isBehind;
 
     public QueueReader(
@@ -174,7 +179,11 @@ public final class QueueReader {
         } else {
             accept(read, page, duration);
         }
-        isBehind = page == null || page.size() >= read.limit();
+        boolean wasBehind = isBehind;
+        isBehind = page == null || page.size() >= read.limit() || duration > SLOW_READ;
+        if (page != null && !wasBehind && page.size() < read.limit() / 4) {
+            plan.halvePages();
+        }
         reading = false;
         buffer.readEnds();
     }

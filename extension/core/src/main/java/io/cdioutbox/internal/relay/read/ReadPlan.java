@@ -98,6 +98,11 @@ public final class ReadPlan {
         pageSize = smallestPage;
     }
 
+    /** Pages that stayed large after a backlog would leave no room for other queues in a shared read. */
+    void halvePages() {
+        pageSize = Math.max(smallestPage, pageSize / 2);
+    }
+
     public int pageSize() {
         return pageSize;
     }

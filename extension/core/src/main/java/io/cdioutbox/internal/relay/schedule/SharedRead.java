@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * before it runs.
  */
 final class SharedRead {
-    /** With the smallest pages, this is room for 64 queues. */
-    private static final int MOST_ROWS = 2048;
+    /** With the smallest pages, this is room for 32 queues. */
+    private static final int MOST_ROWS = 1024;
 
     final long step;
     private final Map<QueueState, Read.Shareable> reads = new LinkedHashMap<>();
@@ -53,6 +53,6 @@ final class SharedRead {
     boolean end(@Nullable Map<String, List<Row>> pages, long duration) {
         reads.forEach((queue, read) ->
                 queue.endRead(read, pages == null ? null : pages.getOrDefault(queue.name, List.of()), duration));
-        return isFull() || reads.keySet().stream().anyMatch(queue -> queue.reader.isBehind());
+        return (isFull() && reads.size() > 1) || reads.keySet().stream().anyMatch(queue -> queue.reader.isBehind());
     }
 }

@@ -277,11 +277,11 @@ public final class StorePlanner {
         });
     }
 
-    void addAcknowledgement(List<Task> tasks, QueueState queue, long now) {
+    void addAcknowledgement(List<Task> tasks, QueueState queue, boolean mayRead, long now) {
         if (queue.needsPoll()) {
             return;
         }
-        boolean moreAreRead = queue.reader.isUnderWay() || queue.reader.followsCommits();
+        boolean moreAreRead = queue.reader.isUnderWay() || (mayRead && queue.reader.followsCommits());
         List<Row> rows = queue.acknowledgements.takeDue(queue.hasReadyRows(), moreAreRead, now);
         if (rows.isEmpty()) {
             return;

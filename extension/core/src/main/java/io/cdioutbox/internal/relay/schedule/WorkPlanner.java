@@ -160,12 +160,13 @@ public final class WorkPlanner {
             QueueState queue = it.next();
             StorePlanner store = queue.store;
             long nowMillis = store.nowMillis();
-            if (mayStart && queue.isOpen(nowMillis)) {
+            boolean mayRead = mayStart && queue.isOpen(nowMillis);
+            if (mayRead) {
                 queue.releaseYielding(now, nowMillis);
                 queue.pacing.addTasks(tasks, now);
                 store.reads.addTasks(tasks, queue, footprint > MEMORY_FOR_ROWS, now, nowMillis);
             }
-            store.addAcknowledgement(tasks, queue, now);
+            store.addAcknowledgement(tasks, queue, mayRead, now);
             boolean idle = !queue.findWork(now, nowMillis);
             store.addReport(tasks, queue, idle || queue.pacing.isBetweenTurns(), now);
             if (idle) {
