@@ -60,6 +60,9 @@ class FreezeRelease {
                 "outbox_history",
                 "outbox_archival",
                 "outbox_queue_hold",
+                "outbox_name",
+                "outbox_trace",
+                "outbox_rate",
                 "outbox_event_id"));
         return rows;
     }
