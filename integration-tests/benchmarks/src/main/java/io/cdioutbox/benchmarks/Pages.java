@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** Writes the chart and the tables into the project's documentation. */
 record Pages(Path root, Workloads workloads, Results results) {
-    private static final Pattern BLOCK = Pattern.compile("(?s)(<!-- (figures|targets): (.*?) -->).*?(<!-- end -->)");
+    private static final Pattern BLOCK = Pattern.compile("(?s)(<!-- (figures|ratios): (.*?) -->).*?(<!-- end -->)");
 
     void update() throws IOException {
         Files.writeString(root.resolve("docs/performance.svg"), Chart.draw(workloads, results));
@@ -26,6 +26,6 @@ record Pages(Path root, Workloads workloads, Results results) {
     private String table(String kind, String names) {
         List<Workload> shown = workloads.select(List.of(names.split(", *", -1)));
         var report = new Report(results);
-        return kind.equals("figures") ? report.figures(shown) : report.verdicts(shown);
+        return kind.equals("figures") ? report.figures(shown) : report.ratios(shown);
     }
 }

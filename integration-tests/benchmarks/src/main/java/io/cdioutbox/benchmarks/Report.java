@@ -82,6 +82,29 @@ record Report(Results results) {
         return table.contains("†") ? table + "\n† " + UNLIKE + "\n" : table;
     }
 
+    /** The figure of cdi-outbox at each workload, and its ratios to its other workloads. */
+    String ratios(List<Workload> workloads) {
+        var rows = new ArrayList<>(List.of(List.of("Workload", "Situation", "Result", "Compared with")));
+        for (Workload workload : workloads) {
+            results.of(workload, "", Product.CDI_OUTBOX)
+                    .ifPresent(own -> rows.add(List.of(
+                            name(workload, ""), workload.description, ours(workload, ""), ownRatios(workload, own))));
+        }
+        return table(rows);
+    }
+
+    private String ownRatios(Workload workload, Result own) {
+        return workload.ratios().stream()
+                .filter(ratio -> ratio.rivals().equals(List.of(Product.CDI_OUTBOX)))
+                .map(Target.Ratio::workload)
+                .flatMap(other -> results.of(other, "", Product.CDI_OUTBOX).stream()
+                        .map(theirs -> number(own.timesAsGoodAs(theirs)) + "× "
+                                + (other.equals(workload.control)
+                                        ? "`" + other.description + "`, in alternate runs"
+                                        : name(other, ""))))
+                .collect(Collectors.joining("; "));
+    }
+
     private String cell(Workload workload, List<Result> all, Product product) {
         return all.stream()
                 .filter(result -> result.product() == product)
