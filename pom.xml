@@ -22,10 +22,12 @@
     <module>extension/bom</module>
     <module>extension/core</module>
     <module>extension/redis</module>
+    <module>extension/kafka</module>
+    <module>extension/jms</module>
     <module>extension/testing</module>
     <module>extension/dashboard</module>
     <module>integration-tests/newcomer</module>
-    <module>integration-tests/shop-relays</module>
+    <module>integration-tests/brokers</module>
     <module>integration-tests/weld</module>
     <module>integration-tests/compatibility</module>
     <module>integration-tests/faults</module>
@@ -42,6 +44,7 @@
     <excludedGroups>services</excludedGroups>
     <skipTests>false</skipTests>
     <jackson-annotations.version>2.22</jackson-annotations.version>
+    <kafka.version>4.1.2</kafka.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
 
@@ -71,6 +74,16 @@
       </dependency>
       <dependency>
         <groupId>io.cdioutbox</groupId>
+        <artifactId>cdi-outbox-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdioutbox</groupId>
+        <artifactId>cdi-outbox-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdioutbox</groupId>
         <artifactId>cdi-outbox-databases</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -95,6 +108,11 @@
         <groupId>jakarta.enterprise.concurrent</groupId>
         <artifactId>jakarta.enterprise.concurrent-api</artifactId>
         <version>3.0.3</version>
+      </dependency>
+      <dependency>
+        <groupId>jakarta.jms</groupId>
+        <artifactId>jakarta.jms-api</artifactId>
+        <version>3.1.0</version>
       </dependency>
       <dependency>
         <groupId>jakarta.json</groupId>

@@ -31,6 +31,16 @@
       </dependency>
       <dependency>
         <groupId>io.cdioutbox</groupId>
+        <artifactId>cdi-outbox-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdioutbox</groupId>
+        <artifactId>cdi-outbox-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cdioutbox</groupId>
         <artifactId>cdi-outbox-redis</artifactId>
         <version>${project.version}</version>
       </dependency>

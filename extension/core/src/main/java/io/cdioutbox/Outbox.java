@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * long replayed = outbox.deadLetters(Filter.all().queue("payments")).replay();
  * }</pre>
  *
- * <p>Only firing needs a JTA transaction. Queries and changes join the caller's transaction if there is one, and
+ * <p>Only {@link #event firing} needs a JTA transaction. Queries and changes join the caller's transaction if there is one, and
  * otherwise commit on their own. They throw an unchecked exception if the database cannot be used. A method that takes
  * a {@link Filter} throws {@link IllegalArgumentException} for a handler or a queue that nothing knows.
  */
@@ -27,6 +27,24 @@ public interface Outbox {
 
     /** Prepares to fire an event with options. Nothing happens until you call {@link Firing#fire()}. */
     Firing event(Object event);
+
+    /**
+     * Fires the event in a broker's message, unless a message with its id was received within
+     * {@code outbox.event-id.retention}. It is part of the caller's transaction if there is one, and otherwise commits on
+     * its own. Acknowledge the message only after that commit.
+     *
+     * <pre>{@code
+     * outbox.receive(KafkaMessages.from(record), OrderPlaced.class);
+     * }</pre>
+     *
+     * <p>The event keeps the message's key, time and trace. It is not {@linkplain Published published} again.
+     *
+     * @param type the event's class, or a supertype of it. The message can name no other class.
+     * @return false for a duplicate, in which case no observer was notified
+     * @throws IllegalArgumentException if the message is no CloudEvent, does not hold an event of this type, or would go
+     *     from one tenant to another
+     */
+    boolean receive(BrokerMessage message, Class<?> type);
 
     /**
      * Removes every handler's copy of the event that was fired with {@link Firing#replacing this name}, unless it has

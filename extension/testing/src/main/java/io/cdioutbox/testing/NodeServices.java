@@ -2,6 +2,7 @@ package io.cdioutbox.testing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.internal.cdi.OutboxExtension;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
@@ -111,7 +112,12 @@ class NodeServices implements Extension {
         resources.put(TransactionSynchronizationRegistry.class, transactions.registry());
 
         // With discovery off, Weld loads no extension: neither the outbox nor Narayana's interceptors.
-        ServiceLoader.load(Extension.class).forEach(weld::addExtension);
+        for (Extension extension : ServiceLoader.load(Extension.class)) {
+            if (extension instanceof OutboxExtension outbox) {
+                outbox.overrideSettings(settings);
+            }
+            weld.addExtension(extension);
+        }
         weld.addExtension(this)
                 .addServices(
                         transactions,

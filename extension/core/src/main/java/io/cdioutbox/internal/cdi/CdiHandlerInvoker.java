@@ -4,7 +4,7 @@ import static io.cdioutbox.DeadLetter.Reason.HANDLER_FAILED;
 
 import io.cdioutbox.Batch;
 import io.cdioutbox.Delivery;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.handler.HandlerInvoker;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads events back from their rows, and calls the application's observer method with them through CDI. */
 final class CdiHandlerInvoker implements HandlerInvoker {
-    private final DurableObserver observer;
+    private final DeclaredHandler observer;
     private final String name;
     private final String queue;
     private final boolean takesBatches;
@@ -45,7 +45,7 @@ final class CdiHandlerInvoker implements HandlerInvoker {
     private record Events(List<Object> events, List<Delivery> deliveries) implements Batch<Object> {}
 
     CdiHandlerInvoker(
-            DurableObserver observer,
+            DeclaredHandler observer,
             EventCodec codec,
             ContextPropagation contexts,
             StoreScope scope,

@@ -1,5 +1,7 @@
 package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
@@ -48,7 +50,8 @@ final class CdiOutbox implements Outbox {
             HealthFeature health,
             HistoryFeature history,
             Filters filters,
-            ReplayTargets replayTargets) {}
+            ReplayTargets replayTargets,
+            MessageReceiver receiver) {}
 
     private final Parts parts;
     private final Stores stores;
@@ -64,6 +67,11 @@ final class CdiOutbox implements Outbox {
     @Override
     public Firing event(Object event) {
         return new FiringOptions(event, fixed, parts.publisher()::fire);
+    }
+
+    @Override
+    public boolean receive(BrokerMessage message, Class<?> type) {
+        return parts.receiver().receive(this, message, type);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.cdi;
 
+import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
@@ -7,7 +8,7 @@ import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.cdi.validation.HandlerChecks;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.cdi.validation.StoreChecks;
@@ -99,7 +100,7 @@ final class Deployment {
     List<String> problems() {
         var problems = new ArrayList<>(HandlerChecks.problemsOf(discovery, codec));
         problems.addAll(settings.problems(
-                discovery.observers().stream().map(DurableObserver::queue).collect(Collectors.toSet())));
+                discovery.handlers().stream().map(DeclaredHandler::queue).collect(Collectors.toSet())));
         problems.addAll(new ModuleChecks(application, server, discovery).problems(settings));
         problems.addAll(new StoreChecks(discovery, settings).problemsOfNames());
         // This node would keep its lease in the table, where the nodes that use Redis do not look.
@@ -132,7 +133,7 @@ final class Deployment {
         var separation =
                 new EventSeparation(platform, transactions, beans.getExtension(AggregateExtension.class)::fireRaised);
         var invokers = new HashMap<String, CdiHandlerInvoker>();
-        HandlerRegistry handlers = new HandlerResolver(discovery.observers(), settings)
+        HandlerRegistry handlers = new HandlerResolver(discovery.handlers(), settings)
                 .resolve(observer -> invokers.computeIfAbsent(
                         observer.name(),
                         unused -> new CdiHandlerInvoker(
@@ -161,7 +162,7 @@ final class Deployment {
             }
         });
         var handlerStores = new HashMap<String, StoreId>();
-        discovery.observers().forEach(observer -> observer.store()
+        discovery.handlers().forEach(observer -> observer.store()
                 .ifPresent(store -> handlerStores.put(observer.name(), store)));
         var runtime = new OutboxRuntime(
                 new SharedServices(
@@ -182,17 +183,17 @@ final class Deployment {
         health.cover(runtime.stores());
 
         var publisher = new Publisher(
-                discovery.observers().stream().map(DurableObserver::route).toList(),
+                discovery.handlers().stream().map(DeclaredHandler::route).toList(),
                 handlers,
                 codec,
                 contexts,
-                () -> telemetry.map(Telemetry::captureTrace).orElse(""),
+                () -> MessageReceiver.traceOr(telemetry.map(Telemetry::captureTrace).orElse("")),
                 runtime.stores(),
                 writer,
                 beans.getEvent(),
                 kit);
         var replayTargets = new ReplayTargets(
-                discovery.observers(), handlers, codec, runtime.stores(), settings.get(CoreSettings.HISTORY_RETENTION));
+                discovery.handlers(), handlers, codec, runtime.stores(), settings.get(CoreSettings.HISTORY_RETENTION));
         return new Components(
                 runtime,
                 publisher,
@@ -205,8 +206,9 @@ final class Deployment {
                         secondDataSource,
                         health,
                         history,
-                        new Filters(codec, discovery.observers()),
-                        replayTargets));
+                        new Filters(codec, discovery.handlers()),
+                        replayTargets,
+ new MessageReceiver(codec, transactions)));
     }
 
     /** Releases what the checks and the wiring have opened. */

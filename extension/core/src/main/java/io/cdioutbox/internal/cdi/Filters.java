@@ -3,7 +3,7 @@ package io.cdioutbox.internal.cdi;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Filter.Condition;
 import io.cdioutbox.StoreId;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.jdbc.admin.Criteria;
 import io.cdioutbox.internal.jdbc.admin.StoredNames;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 /** Checks a filter's names, and works out what it means in one store. Any thread may call it. */
 final class Filters {
     private final EventCodec codec;
-    private final List<DurableObserver> observers;
+    private final List<DeclaredHandler> observers;
 
     /**
      * The names that were once found outside this node. They stay valid, so that code which has just removed the last
@@ -31,7 +31,7 @@ final class Filters {
 
     private record Name(StoreId store, Condition kind, String text) {}
 
-    Filters(EventCodec codec, List<DurableObserver> observers) {
+    Filters(EventCodec codec, List<DeclaredHandler> observers) {
         this.observers = observers;
         this.codec = codec;
     }
@@ -83,7 +83,7 @@ final class Filters {
     /** The names of the observed classes, and the {@code wanted} one if it is that of a subtype. */
     private Set<String> observedTypes(String wanted) {
         var names = new HashSet<String>();
-        for (DurableObserver observer : observers) {
+        for (DeclaredHandler observer : observers) {
             names.addAll(codec.names(observer.eventClass()));
             if (codec.isA(wanted, observer.eventClass())) {
                 names.add(wanted);

@@ -2,7 +2,7 @@ package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.Durable;
 import io.cdioutbox.Ordering;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.HandlerInvoker;
 import io.cdioutbox.internal.handler.HandlerRegistry;
@@ -21,16 +21,16 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Turns observers into handlers. A queue's setting wins over the annotation, and that over the general setting. */
-record HandlerResolver(List<DurableObserver> observers, Settings settings) {
-    HandlerRegistry resolve(Function<DurableObserver, HandlerInvoker> invokers) {
+record HandlerResolver(List<DeclaredHandler> observers, Settings settings) {
+    HandlerRegistry resolve(Function<DeclaredHandler, HandlerInvoker> invokers) {
         var taken = new HashSet<String>();
         var concurrencies = new HashMap<String, Integer>();
-        for (DurableObserver observer : observers) {
+        for (DeclaredHandler observer : observers) {
             taken.addAll(observer.declaredNames());
             concurrencies.merge(observer.queue(), observer.durable().concurrency(), Math::max);
         }
         var handlers = new ArrayList<Handler>();
-        for (DurableObserver observer : observers) {
+        for (DeclaredHandler observer : observers) {
             var names = new HashSet<>(observer.declaredNames());
             observer.namesBeforeEventWasRenamed().stream().filter(taken::add).forEach(names::add);
             int concurrency = concurrencies.getOrDefault(observer.queue(), 0);
@@ -39,7 +39,7 @@ record HandlerResolver(List<DurableObserver> observers, Settings settings) {
         return new HandlerRegistry(handlers);
     }
 
-    private Handler handler(DurableObserver observer, Set<String> names, int concurrency, HandlerInvoker invoker) {
+    private Handler handler(DeclaredHandler observer, Set<String> names, int concurrency, HandlerInvoker invoker) {
         Durable durable = observer.durable();
         String queue = observer.queue();
         Optional<Integer> maxAttempts = chosen(CoreSettings.MAX_ATTEMPTS, queue, durable.maxAttempts());

@@ -4,6 +4,10 @@ import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 import static java.util.Objects.requireNonNull;
 
+import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.internal.cdi.broker.DestinationHandler;
+import io.cdioutbox.internal.cdi.broker.Publications;
+import java.util.Map;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Outbox;
@@ -63,11 +67,18 @@ import org.jspecify.annotations.Nullable;
 public class OutboxExtension implements Extension {
     private final Discovery discovery = new Discovery();
     private volatile @Nullable Application application;
+    private volatile Map<String, String> overrides = Map.of();
+    private volatile @Nullable Publications publications;
     private volatile @Nullable Deployment deployment;
     private volatile Deployment.@Nullable Components components;
     private volatile String whyNotRunning = "The application is not deployed yet: fire from its Startup event on.";
 
     private record Application(ClassLoader loader, Platform server) {}
+
+    /** For the test kit. Its platform has the same settings, but is a bean, and so comes too late to add observers. */
+    public void overrideSettings(Map<String, String> settings) {
+        overrides = Map.copyOf(settings);
+    }
 
     void begin(@Observes BeforeBeanDiscovery event) {
         Platform server = Platforms.detect();
@@ -199,6 +210,18 @@ public class OutboxExtension implements Extension {
                 .createWith(unused -> CurrentDelivery.get());
     }
 
+    /** Runs late, to see the beans that other extensions add. */
+    void addDestinations(@Observes @Priority(PLATFORM_AFTER) AfterBeanDiscovery event) {
+        ClassLoader loader = requireNonNull(application).loader();
+        List<ClassLoader> modules = ModuleChecks.loadersWithBeans(loader, discovery);
+        var found = new Publications(discovery, Settings.read(loader, modules, overrides), modules, OutboxExtension.class);
+        publications = found;
+        for (DestinationHandler handler : found.handlers()) {
+            event.addObserverMethod(handler.observer(() -> components().publisher()));
+            handler.refuseAsync(event.addObserverMethod());
+        }
+    }
+
     /** Problems are reported here, since a server may go on serving an application whose {@code Startup} failed. */
     void validate(@Observes @Priority(PLATFORM_BEFORE) AfterDeploymentValidation event, BeanManager beans) {
         List<String> problems = deploy(requireNonNull(application), beans);
@@ -236,13 +259,15 @@ public class OutboxExtension implements Extension {
     void stopAfterFailedDeployment(@Observes BeforeShutdown event) {
         runtime().ifPresent(OutboxRuntime::stop);
         Optional.ofNullable(deployment).ifPresent(Deployment::close);
+        Optional.ofNullable(publications).ifPresent(Publications::close);
     }
 
     private List<String> deploy(Application application, BeanManager beans) {
         var next = new Deployment(application.loader(), application.server(), discovery, beans);
         var problems = new ArrayList<>(next.problems());
+        problems.addAll(requireNonNull(publications).problems());
         List<String> missingDataSource = next.chooseDataSource();
-        if (!discovery.observers().isEmpty()) {
+        if (!discovery.handlers().isEmpty()) {
             // Until it has a handler, an application needs no database.
             problems.addAll(missingDataSource);
         }

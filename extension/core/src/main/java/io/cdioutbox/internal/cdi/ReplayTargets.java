@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cdioutbox.Filter;
 import io.cdioutbox.Filter.Condition;
-import io.cdioutbox.internal.cdi.discovery.DurableObserver;
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.handler.HandlerRegistry;
 import io.cdioutbox.internal.jdbc.admin.EventCopies;
 import io.cdioutbox.internal.jdbc.admin.ReplayTarget;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 
 /** Finds the handler that {@code replayTo} names, and checks that the selected events are for it. */
 final class ReplayTargets {
-    private final Map<String, DurableObserver> observers;
+    private final Map<String, DeclaredHandler> observers;
     private final HandlerRegistry handlers;
     private final EventCodec codec;
     private final Stores stores;
@@ -39,12 +39,12 @@ final class ReplayTargets {
 
     /** {@code retention} is that of the history. */
     ReplayTargets(
-            List<DurableObserver> observers,
+            List<DeclaredHandler> observers,
             HandlerRegistry handlers,
             EventCodec codec,
             Stores stores,
             Duration retention) {
-        this.observers = observers.stream().collect(Collectors.toMap(DurableObserver::name, observer -> observer));
+        this.observers = observers.stream().collect(Collectors.toMap(DeclaredHandler::name, observer -> observer));
         this.handlers = handlers;
         this.codec = codec;
         this.stores = stores;
@@ -52,7 +52,7 @@ final class ReplayTargets {
     }
 
     ReplayTarget find(String name, Filter filter, StoreRuntime store) {
-        DurableObserver observer = named(name)
+        DeclaredHandler observer = named(name)
                 .orElseThrow(() -> refusal(name, "this application has no such handler." + suggestion(name)));
         Object type = filter.conditions().get(Condition.TYPE);
         if (type != null && !mayObserve(observer.eventClass(), type)) {
@@ -72,14 +72,14 @@ final class ReplayTargets {
         return new Target(observer, store);
     }
 
-    private Optional<DurableObserver> named(String name) {
+    private Optional<DeclaredHandler> named(String name) {
         return Optional.ofNullable(handlers.named(name)).map(handler -> observers.get(handler.name()));
     }
 
     private String suggestion(String name) {
         List<String> inQueue = observers.values().stream()
                 .filter(observer -> observer.queue().equals(name))
-                .map(DurableObserver::name)
+                .map(DeclaredHandler::name)
                 .sorted()
                 .toList();
         return inQueue.isEmpty()
@@ -101,8 +101,8 @@ final class ReplayTargets {
         return one.isInterface() && !Modifier.isFinal(other.getModifiers());
     }
 
-    private static boolean hasQualifier(DurableObserver observer) {
-        return observer.original().getObservedQualifiers().stream()
+    private static boolean hasQualifier(DeclaredHandler observer) {
+        return observer.qualifiers().stream()
                 .anyMatch(qualifier -> !(qualifier instanceof Any || qualifier instanceof Default));
     }
 
@@ -111,19 +111,19 @@ final class ReplayTargets {
     }
 
     private final class Target implements ReplayTarget {
-        private final DurableObserver observer;
+        private final DeclaredHandler observer;
         private final StoreRuntime store;
         private final ReplayedRows rows;
         private final Map<String, Boolean> observedTypes = new HashMap<>();
         private final Map<String, Optional<Route>> routes = new HashMap<>();
 
-        Target(DurableObserver observer, StoreRuntime store) {
+        Target(DeclaredHandler observer, StoreRuntime store) {
             this.observer = observer;
             this.store = store;
             rows = new ReplayedRows(
                     observer.route(),
                     handler ->
-                            routes.computeIfAbsent(handler, name -> named(name).map(DurableObserver::route)),
+                            routes.computeIfAbsent(handler, name -> named(name).map(DeclaredHandler::route)),
                     codec,
                     Map.of(HEADER, "true"));
         }

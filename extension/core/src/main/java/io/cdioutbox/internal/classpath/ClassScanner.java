@@ -46,13 +46,22 @@ public final class ClassScanner implements AutoCloseable {
 
     /** Reads the class paths of these modules, and then the other WARs of the EAR. */
     public void read(Collection<ClassLoader> modules, Predicate<ClassLoader> isApplications) {
+        readModules(modules, isApplications);
         try {
-            for (ClassLoader module : modules) {
-                ClassPaths.of(module, isApplications).forEach(entry -> read(entry, module));
-            }
             Optional<ClassPathEntry> thisJar = ClassPathEntry.of(ClassScanner.class);
             if (thisJar.isPresent()) {
                 ClassPaths.ofWarsBeside(thisJar.get()).forEach(this::readUnknownWar);
+            }
+        } catch (IOException e) {
+            warn("the application", e);
+        }
+    }
+
+    /** Reads the class paths of these modules only. What it finds may be used after the scanner is closed. */
+    public void readModules(Collection<ClassLoader> modules, Predicate<ClassLoader> isApplications) {
+        try {
+            for (ClassLoader module : modules) {
+                ClassPaths.of(module, isApplications).forEach(entry -> read(entry, module));
             }
         } catch (IOException e) {
             warn("the application", e);
@@ -125,7 +134,7 @@ public final class ClassScanner implements AutoCloseable {
     }
 
     private static void warn(Object place, Exception cause) {
-        LOG.log(WARNING, "The outbox could not search " + place + " for handlers that are not beans: " + cause);
+        LOG.log(WARNING, "The outbox could not search " + place + " for handlers and events that are not beans: " + cause);
     }
 
     @Override

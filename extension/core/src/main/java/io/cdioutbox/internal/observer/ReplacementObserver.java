@@ -10,14 +10,20 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Observes during {@code fire}, with the qualifiers of another observer. Weld wraps whatever a configured observer
+ * Observes during {@code fire}, in the place of a declared observer. Weld wraps whatever a configured observer
  * throws, and the caller of {@code fire} should get the exception itself.
  *
  * @param <T> the type of the events
  */
 public record ReplacementObserver<T>(
-        ObserverMethod<?> original, Type observedType, int priority, Consumer<EventContext<T>> action)
+        Class<?> beanClass, Set<Annotation> qualifiers, Type observedType, int priority, Consumer<EventContext<T>> action)
         implements ObserverMethod<T> {
+
+    /** Takes the class and the qualifiers of another observer. */
+    public ReplacementObserver(
+            ObserverMethod<?> original, Type observedType, int priority, Consumer<EventContext<T>> action) {
+        this(original.getBeanClass(), original.getObservedQualifiers(), observedType, priority, action);
+    }
 
     @Override
     public void notify(EventContext<T> context) {
@@ -31,7 +37,7 @@ public record ReplacementObserver<T>(
 
     @Override
     public Class<?> getBeanClass() {
-        return original.getBeanClass();
+        return beanClass;
     }
 
     @Override
@@ -41,7 +47,7 @@ public record ReplacementObserver<T>(
 
     @Override
     public Set<Annotation> getObservedQualifiers() {
-        return original.getObservedQualifiers();
+        return qualifiers;
     }
 
     @Override

@@ -6,6 +6,10 @@ import static io.cdioutbox.spi.SettingFormats.flag;
 import static io.cdioutbox.spi.SettingFormats.oneOf;
 import static io.cdioutbox.spi.SettingFormats.size;
 
+import java.net.URISyntaxException;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.jdbc.dialect.Dialects;
@@ -81,6 +85,14 @@ public final class CoreSettings {
     public static final Setting<String> SINK_MODE =
             declare("history.sink.mode", "fail-fast", oneOf("fail-fast", "best-effort"));
 
+    /** The destinations as they are written, by the name of their class. */
+    public static final Setting<Map<String, List<String>>> DESTINATIONS =
+            declare("publish.destinations", CoreSettings::destinations);
+
+    public static final Setting<String> SOURCE = declare("publish.source", "/outbox", CoreSettings::uri);
+    public static final Setting<String> CONTENT_TYPE =
+            declare("publish.content-type", "application/json", CoreSettings::mediaType);
+
     /** The Redis add-on declares this key. The outbox reads it only to notice that the add-on is missing. */
     public static final Setting<String> REDIS_URL = Setting.of("outbox.redis.url", text -> text);
 
@@ -131,6 +143,34 @@ public final class CoreSettings {
             throw new IllegalArgumentException('"' + text + "\" cannot begin a table's name. Write up to 32 ASCII"
                     + " letters, digits and underscores, with no digit first and optionally after a schema: outbox_ or"
                     + " shop.outbox_.");
+        }
+        return text;
+    }
+
+    private static Map<String, List<String>> destinations(String text) {
+        var byClass = new LinkedHashMap<String, List<String>>();
+        for (String entry : text.split("\\s*,\\s*", 0)) {
+            String[] parts = entry.split("\\s*=\\s*", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException('"' + entry + "\" needs both a class and a destination. Write"
+                        + " com.shop.OrderPlaced=kafka:orders, or several such pairs with commas.");
+            }
+            byClass.computeIfAbsent(parts[0], unused -> new ArrayList<>()).add(parts[1]);
+        }
+        return byClass;
+    }
+
+    private static String uri(String text) {
+        try {
+            return new URI(text).toASCIIString();
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException('"' + text + "\" is no URI. Write one such as /shop or urn:shop.", e);
+        }
+    }
+
+    private static String mediaType(String text) {
+        if (!text.matches("[\\w.+-]+/[\\w.+-]+( *;\\p{Print}+)?")) {
+            throw new IllegalArgumentException('"' + text + "\" is no media type. Write one such as application/xml.");
         }
         return text;
     }

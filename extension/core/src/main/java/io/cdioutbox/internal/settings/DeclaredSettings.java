@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.settings;
 
+import java.util.ArrayList;
 import io.cdioutbox.spi.AddOn;
 import io.cdioutbox.spi.Setting;
 import java.util.Collection;
@@ -23,6 +24,7 @@ final class DeclaredSettings {
             "outbox.dashboard.show-payloads");
 
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();
+    private final List<AddOn> addOns = new ArrayList<>();
     private final Set<String> modulePrefixes = new HashSet<>(Set.of("outbox.dashboard."));
 
     DeclaredSettings(ClassLoader application, Collection<ClassLoader> modules) {
@@ -32,13 +34,13 @@ final class DeclaredSettings {
     }
 
     private void addAll(ClassLoader loader) {
-        Iterator<AddOn> addOns = ServiceLoader.load(AddOn.class, loader).iterator();
+        Iterator<AddOn> found = ServiceLoader.load(AddOn.class, loader).iterator();
         while (true) {
             try {
-                if (!addOns.hasNext()) {
+                if (!found.hasNext()) {
                     return;
                 }
-                add(addOns.next());
+                add(found.next());
             } catch (ServiceConfigurationError e) {
                 // A WAR with its own outbox also sees the add-ons in the EAR's lib, which extend the outbox there.
                 if (!String.valueOf(e.getMessage()).endsWith("not a subtype")) {
@@ -50,6 +52,7 @@ final class DeclaredSettings {
 
     /** Adds the settings of an add-on, and returns the prefixes of their keys. */
     Set<String> add(AddOn addOn) {
+        addOns.add(addOn);
         var prefixes = new HashSet<String>();
         for (Setting<?> setting : addOn.settings()) {
             String prefix = prefixOf(setting.key());
@@ -69,6 +72,10 @@ final class DeclaredSettings {
     /** The key up to and including its second dot, such as {@code outbox.history.}, or empty if it has no second dot. */
     static String prefixOf(String key) {
         return key.substring(0, key.indexOf('.', key.indexOf('.') + 1) + 1);
+    }
+
+    List<AddOn> addOns() {
+        return List.copyOf(addOns);
     }
 
     boolean mayDifferByModule(String key) {

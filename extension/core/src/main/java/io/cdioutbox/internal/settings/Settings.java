@@ -50,6 +50,11 @@ public final class Settings implements SettingValues {
                         new Source("the environment", Kind.ENVIRONMENT, System.getenv())));
     }
 
+    /** The add-ons of the application and its modules. One that several modules see is listed for each. */
+    public List<AddOn> addOns() {
+        return declared.addOns();
+    }
+
     /** Everything that is wrong, each with its place and its remedy. */
     public List<String> problems(Set<String> queues) {
         var problems = problemsOfKeys(queues, key -> true);

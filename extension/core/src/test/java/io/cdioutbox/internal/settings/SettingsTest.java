@@ -51,7 +51,7 @@ class SettingsTest {
         var documented = Files.readAllLines(Path.of("../../docs/settings.md")).stream()
                 .filter(line -> line.startsWith("| `outbox."))
                 // The add-ons' own tests check their rows.
-                .filter(line -> !line.matches("\\| `outbox\\.(redis|dashboard)\\..*"))
+                .filter(line -> !line.matches("\\| `outbox\\.(redis|dashboard|kafka|jms)\\..*"))
                 .map(line -> line.replace("`", "").split("\\|", -1))
                 .map(cells -> List.of(cells[1].strip(), cells[2].strip(), cells[3].strip()));
 

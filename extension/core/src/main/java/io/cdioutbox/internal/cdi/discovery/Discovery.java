@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.cdi.discovery;
 
+import io.cdioutbox.Published;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
@@ -54,6 +55,8 @@ public final class Discovery {
             WakeSignal.class);
 
     private final List<DurableObserver> observers = new ArrayList<>();
+    private final List<DeclaredHandler> otherHandlers = new ArrayList<>();
+    private final Set<Class<?>> publishedClasses = new HashSet<>();
     private final Set<Class<?>> types = new HashSet<>();
     private final Set<Class<?>> eventTypes = new HashSet<>();
     private final Map<Class<?>, List<Method>> durableMethods = new HashMap<>();
@@ -92,6 +95,23 @@ public final class Discovery {
         if (type.isAnnotationPresent(EventType.class)) {
             eventTypes.add(type);
         }
+        if (type.isAnnotationPresent(Published.class)) {
+            publishedClasses.add(type);
+        }
+    }
+
+    /** Adds a class that a scan or a setting has revealed. */
+    public synchronized void addPublishedClass(Class<?> type) {
+        publishedClasses.add(type);
+    }
+
+    public synchronized Set<Class<?>> publishedClasses() {
+        return Set.copyOf(publishedClasses);
+    }
+
+    /** Adds a handler that is no observer method. */
+    public synchronized void addHandler(DeclaredHandler handler) {
+        otherHandlers.add(handler);
     }
 
     public synchronized void addEnabled(Annotated source) {
@@ -137,6 +157,13 @@ public final class Discovery {
     public synchronized List<DurableObserver> observers() {
         return observers.stream()
                 .sorted(Comparator.comparing(DurableObserver::name))
+                .toList();
+    }
+
+    /** The observers and all other handlers. */
+    public synchronized List<DeclaredHandler> handlers() {
+        return Stream.concat(observers.stream(), otherHandlers.stream())
+                .sorted(Comparator.comparing(DeclaredHandler::name))
                 .toList();
     }
 

@@ -1,7 +1,7 @@
 package io.cdioutbox.internal.cdi.discovery;
 
-import static java.lang.System.Logger.Level.ERROR;
-
+import java.lang.annotation.Annotation;
+import java.util.Set;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
@@ -32,10 +32,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** An observer method with {@link Durable} on it, as the application declared it. */
-public final class DurableObserver {
-    private static final System.Logger LOG = System.getLogger(DurableObserver.class.getName());
-    /** Well before plain observers, which may throw or change the event. Weld sorts {@code MIN_VALUE} last. */
-    private static final int REPLACEMENT_PRIORITY = -1_000_000;
+public final class DurableObserver extends DeclaredHandler {
     /** Within this range, handlers keep the order of their own priorities. */
     private static final int PRIORITY_RANGE = 100_000;
 
@@ -69,7 +66,7 @@ public final class DurableObserver {
                 .map(found -> new DurableObserver(found, invokers.apply(found)));
     }
 
-    /** Calls the method, and throws unless it ran to its end. */
+    @Override
     public void invoke(Object event) {
         invoker.invoke(event);
     }
@@ -82,32 +79,42 @@ public final class DurableObserver {
         return declaration.original();
     }
 
+    @Override
     public Durable durable() {
         return durable;
     }
 
+    @Override
     public Class<?> beanClass() {
         return original().getBeanClass();
     }
 
+    @Override
     public boolean takesBatches() {
         return rawClass(original().getObservedType()) == Batch.class;
     }
 
-    /** The observed type, or that of the events in an observed batch. */
+    @Override
     public Type eventType() {
         return eventType;
     }
 
+    @Override
     public Class<?> eventClass() {
         return rawClass(eventType);
     }
 
+    @Override
+    public Set<Annotation> qualifiers() {
+        return original().getObservedQualifiers();
+    }
+
+    @Override
     public String name() {
         return durable.name().isEmpty() ? defaultName(eventClass().getSimpleName()) : durable.name();
     }
 
-    /** The default names that it had under the former names of its event class, which {@link EventType} lists. */
+    @Override
     public List<String> namesBeforeEventWasRenamed() {
         EventType type = eventClass().getAnnotation(EventType.class);
         if (type == null || !durable.name().isEmpty()) {
@@ -119,32 +126,14 @@ public final class DurableObserver {
                 .toList();
     }
 
-    public boolean hasNamedQueue() {
-        return !durable.queue().isEmpty();
-    }
-
+    @Override
     public String queue() {
         return hasNamedQueue()
                 ? durable.queue()
                 : queueClass.getName() + store().map(id -> '@' + id.name()).orElse("");
     }
 
-    /** The store that it names. Its default queue is its own then, so that the bean's other handlers never wait for that store. */
-    public Optional<StoreId> store() {
-        return durable.store().isEmpty() ? Optional.empty() : Optional.of(StoreId.named(durable.store()));
-    }
-
-    /** {@code AUTO} only in a bean's own queue, where each event's class decides. */
-    public Ordering ordering() {
-        return durable.ordering() == Ordering.AUTO && hasNamedQueue() ? Ordering.FIFO : durable.ordering();
-    }
-
-    /** Throws {@link IllegalArgumentException} with the remedy if its key and its ordering do not fit its event. */
-    public Route route() {
-        return new Route(name(), queue(), eventType, eventClass(), ordering(), durable.key());
-    }
-
-    /** Its name and its aliases. */
+    @Override
     public List<String> declaredNames() {
         return Stream.concat(Stream.of(name()), Stream.of(durable.aliases())).toList();
     }
@@ -155,11 +144,10 @@ public final class DurableObserver {
         return new ReplacementObserver<>(
                 original(),
                 eventType,
-                REPLACEMENT_PRIORITY + declaration.priorityWithin(PRIORITY_RANGE),
+                STORING_PRIORITY + declaration.priorityWithin(PRIORITY_RANGE),
                 fired -> publisher.get().observe(name, fired));
     }
 
-    /** Its place in the source, for messages. */
     @Override
     public String toString() {
         return signature(beanClass(), eventClass().getSimpleName());
@@ -186,23 +174,6 @@ public final class DurableObserver {
         return type;
     }
 
-    /** Configures an asynchronous observer of the same events, which only reports that {@code fireAsync} was used. */
-    public void refuseAsync(ObserverMethodConfigurator<?> observer) {
-        observer.beanClass(beanClass())
-                .observedType(eventType)
-                .qualifiers(original().getObservedQualifiers())
-                .async(true)
-                .notifyWith(unused -> reportFireAsync());
-    }
-
-    /** Logs as well as throws, since few callers look at the result of {@code fireAsync}. */
-    private void reportFireAsync() {
-        String problem = this + " is @Durable, and gets no event that is fired with fireAsync, which has no"
-                + " transaction. Use fire: the handler runs on another thread anyway.";
-        LOG.log(ERROR, problem);
-        throw new IllegalStateException(problem);
-    }
-
     private static Type bound(Type type) {
         if (type instanceof WildcardType wildcard) {
             return bound(wildcard.getUpperBounds()[0]);
@@ -216,16 +187,5 @@ public final class DurableObserver {
             return rawClass(generic.getRawType());
         }
         return bound instanceof Class<?> plain ? plain : Object[].class;
-    }
-
-    /** The time between two calls that its {@code rate} asks for. Empty if it gives no rate, or a bad one. */
-    public Optional<Duration> interval() {
-        try {
-            return durable().rate().isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(Pacing.intervalOf(durable().rate()));
-        } catch (IllegalArgumentException reportedByTheChecks) {
-            return Optional.empty();
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.cdioutbox.internal.cdi.validation;
 
+import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.payload.EventCodec;
@@ -14,17 +15,18 @@ public final class HandlerChecks {
 
     public static List<String> problemsOf(Discovery discovery, EventCodec codec) {
         List<DurableObserver> observers = discovery.observers();
+        List<DeclaredHandler> handlers = discovery.handlers();
         var problems = new ArrayList<String>();
         observers.forEach(observer -> problems.addAll(ObserverChecks.problemsOf(observer)));
-        problems.addAll(NameAndQueueChecks.problemsOf(observers));
+        problems.addAll(NameAndQueueChecks.problemsOf(handlers));
         problems.addAll(ObserverChecks.problemsOfUnobservedMethods(discovery.durableMethods(), observers));
-        codec.problems(observers.stream().map(DurableObserver::eventType).collect(Collectors.toSet()))
-                .forEach(problem -> problems.add(problem.message() + handlersOf(problem, observers)));
+        codec.problems(handlers.stream().map(DeclaredHandler::eventType).collect(Collectors.toSet()))
+                .forEach(problem -> problems.add(problem.message() + handlersOf(problem, handlers)));
         return problems;
     }
 
     /** The event type alone does not show where {@code Object} or {@code String} is observed. */
-    private static String handlersOf(EventProblem problem, List<DurableObserver> observers) {
+    private static String handlersOf(EventProblem problem, List<DeclaredHandler> observers) {
         return observers.stream()
                 .filter(observer -> observer.eventType().equals(problem.eventType()))
                 .map(observer -> " It is observed by " + observer + '.')

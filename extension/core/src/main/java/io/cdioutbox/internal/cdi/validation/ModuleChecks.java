@@ -23,6 +23,14 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
                 .toList();
     }
 
+    /** The class loaders of the application, and of its modules that have beans in this CDI container. */
+    public static List<ClassLoader> loadersWithBeans(ClassLoader application, Discovery discovery) {
+        return Stream.concat(Stream.of(application), discovery.loaders().stream())
+                .filter(ModuleChecks::seesThisJar)
+                .distinct()
+                .toList();
+    }
+
     /** False for a WAR that brings a copy of its own, and so has its own outbox. */
     public static boolean seesThisJar(ClassLoader loader) {
         try {
@@ -47,11 +55,7 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
         if (discovery.has(Platform.class)) {
             return Stream.empty();
         }
-        List<ClassLoader> modules = Stream.concat(Stream.of(application), discovery.loaders().stream())
-                .filter(ModuleChecks::seesThisJar)
-                .distinct()
-                .toList();
-        return UndiscoveredClasses.problemsIn(modules, discovery).stream();
+        return UndiscoveredClasses.problemsIn(loadersWithBeans(application, discovery), discovery).stream();
     }
 
     private Stream<String> unreachedHandlers() {

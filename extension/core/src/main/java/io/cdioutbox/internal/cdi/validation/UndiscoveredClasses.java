@@ -2,6 +2,7 @@ package io.cdioutbox.internal.cdi.validation;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.cdioutbox.Published;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
@@ -50,19 +51,31 @@ public final class UndiscoveredClasses {
 
     /** Searches the modules of a deployment, given what CDI has found in them. */
     static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery) {
-        try (var scan = new ClassScanner(List.of(Durable.class, Inline.class, Produces.class))) {
+        try (var scan = new ClassScanner(List.of(Durable.class, Inline.class, Produces.class, Published.class))) {
             scan.read(modules, ModuleChecks::seesThisJar);
             // Another WAR of the EAR may have a container of its own.
             Predicate<Class<?>> isUnseen = type -> modules.contains(type.getClassLoader()) && !discovery.hasSeen(type);
             Predicate<Class<?>> isConstructed = type -> scan.isConstructed(type) || discovery.has(type);
-            return new UndiscoveredClasses(
-                            scan.classes(PLUG_INS),
+            List<Class<?>> classes = scan.classes(PLUG_INS);
+            List<String> problems = new UndiscoveredClasses(
+                            classes,
                             discovery.beanClassNames(),
                             isConstructed,
                             isUnseen,
                             type -> new BeanRules(type, List.of()))
                     .problems();
+            return Stream.concat(problems.stream(), unpublished(classes, modules, discovery)).toList();
         }
+    }
+
+    /** The outbox searches for published classes only if it has a broker's jar. So these show that one is missing. */
+    private static Stream<String> unpublished(
+            List<Class<?>> classes, Collection<ClassLoader> modules, Discovery discovery) {
+        return classes.stream()
+                .filter(type -> type.isAnnotationPresent(Published.class) && modules.contains(type.getClassLoader()))
+                .filter(type -> !discovery.publishedClasses().contains(type))
+                .map(type -> type.getName() + ": it is @Published, but no add-on sends to a broker."
+                        + " Add the jar cdi-outbox-kafka or cdi-outbox-jms.");
     }
 
     /** For the test kit, which is given its classes: finds those that would not be beans on a server. */

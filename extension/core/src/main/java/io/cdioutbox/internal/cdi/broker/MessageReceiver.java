@@ -1,0 +1,78 @@
+package io.cdioutbox.internal.cdi.broker;
+
+import static io.cdioutbox.internal.payload.type.MappingException.quote;
+
+import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.OrderingKey;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.payload.EventCodec;
+import io.cdioutbox.internal.payload.UnreadableEvent;
+import io.cdioutbox.internal.payload.key.EventMember;
+import io.cdioutbox.internal.transaction.JtaTransactions;
+import java.util.Optional;
+
+/** Implements {@link Outbox#receive}. Any thread may call it. */
+public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
+    private static final ThreadLocal<Received> RECEIVING = new ThreadLocal<>();
+
+    /** The trace has its stored form. */
+    private record Received(Object event, String trace, Outbox.Firing firing) {}
+
+    public boolean receive(Outbox outbox, BrokerMessage message, Class<?> type) {
+        Received received;
+        try {
+            received = read(outbox, message, type);
+        } catch (IllegalArgumentException | UnreadableEvent e) {
+            throw new IllegalArgumentException(
+                    CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
+        }
+        return transactions.inAny(() -> fire(received));
+    }
+
+    private Received read(Outbox outbox, BrokerMessage message, Class<?> type) {
+        requireSameTenant(message, outbox.store());
+        Object event = codec.read(CloudEvents.payloadOf(message), type);
+        Outbox.Firing firing = outbox.event(event).id(CloudEvents.identityOf(message));
+        CloudEvents.timeOf(message).ifPresent(firing::occurredAt);
+        // A given key would also replace the one that a handler names, so it is given only if the event lacks it.
+        Optional.ofNullable(message.key()).filter(key -> !hasKey(event, key)).ifPresent(firing::key);
+        return new Received(event, CloudEvents.traceOf(message), firing);
+    }
+
+    private static void requireSameTenant(BrokerMessage message, StoreId store) {
+        String tenant = CloudEvents.tenantOf(message).orElse(store.name());
+        if (store.tenant() && !tenant.equals(store.name())) {
+            throw new IllegalArgumentException("it is from the tenant " + quote(tenant) + ", and would go to the "
+                    + store + ". Receive it with outbox.in(StoreId.ofTenant(name)) for its own tenant.");
+        }
+    }
+
+    private static boolean hasKey(Object event, String key) {
+        return EventMember.annotated(event.getClass(), OrderingKey.class)
+                .filter(member -> key.equals(member.textOf(event)))
+                .isPresent();
+    }
+
+    private static boolean fire(Received received) {
+        Received outer = RECEIVING.get();
+        RECEIVING.set(received);
+        try {
+            return received.firing().fire();
+        } finally {
+            RECEIVING.set(outer);
+        }
+    }
+
+    /** Whether the calling thread is firing this very object for a message. */
+    static boolean isReceiving(Object event) {
+        Received received = RECEIVING.get();
+        return received != null && received.event() == event;
+    }
+
+    /** The calling thread's own stored trace, or if that is empty, that of the message which it is receiving. */
+    public static String traceOr(String own) {
+        Received received = own.isEmpty() ? RECEIVING.get() : null;
+        return received == null ? own : received.trace();
+    }
+}

@@ -1,0 +1,129 @@
+package io.cdioutbox.internal.cdi.broker;
+
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.cdioutbox.Delivery;
+import io.cdioutbox.EventId;
+import io.cdioutbox.Published;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.cdi.validation.ModuleChecks;
+import io.cdioutbox.internal.classpath.ClassScanner;
+import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.payload.key.EventMember;
+import io.cdioutbox.internal.platform.Platform;
+import io.cdioutbox.internal.settings.Settings;
+import io.cdioutbox.spi.Broker;
+import io.cdioutbox.spi.BrokerAddOn;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** An application's published classes, with their handlers and their brokers. It does not change once it is built. */
+public final class Publications {
+    private static final System.Logger LOG = System.getLogger(Publications.class.getName());
+    private static final Set<String> OWN_SCHEMES = Set.of("kafka", "jms");
+
+    private final List<DestinationHandler> handlers = new ArrayList<>();
+    private final List<String> problems = new ArrayList<>();
+    private final Map<String, Broker> brokers = new ConcurrentHashMap<>();
+    private final CloudEvents cloudEvents;
+
+    /** Adds the classes and their handlers to {@code discovery}. It connects to no broker. */
+    public Publications(Discovery discovery, Settings settings, List<ClassLoader> modules, Class<?> extension) {
+        cloudEvents = new CloudEvents(settings);
+        Map<String, BrokerAddOn> addOns = new TreeMap<>();
+        for (var addOn : settings.addOns()) {
+            if (addOn instanceof BrokerAddOn broker) {
+                addOns.putIfAbsent(broker.scheme(), broker);
+            }
+        }
+        var annotated = new HashSet<>(discovery.publishedClasses());
+        // The test kit, which provides its own platform, is given its classes.
+        if (!addOns.isEmpty() && !discovery.has(Platform.class)) {
+            annotated.addAll(scan(modules));
+        }
+        var published = new PublishedClasses(annotated, settings, modules);
+        problems.addAll(published.problems());
+        published.destinations().forEach((type, destinations) -> {
+            discovery.addPublishedClass(type);
+            destinations.forEach(to -> handlers.add(new DestinationHandler(type, to, extension, this::send)));
+        });
+        handlers.forEach(discovery::addHandler);
+        handlers.forEach(this::checkKeyAndId);
+        handlers.stream()
+                .collect(groupingBy(handler -> handler.destination().scheme(), TreeMap::new, toList()))
+                .forEach((scheme, members) -> createBroker(scheme, members, addOns, settings));
+    }
+
+    /** CDI does not show the classes of a jar without beans, and events often have such a jar to themselves. */
+    private static List<Class<?>> scan(List<ClassLoader> modules) {
+        try (var scanner = new ClassScanner(List.of(Published.class))) {
+            scanner.readModules(modules, ModuleChecks::seesThisJar);
+            return scanner.classes(List.of()).stream()
+                    .filter(type -> type.isAnnotationPresent(Published.class))
+                    .toList();
+        }
+    }
+
+    private void checkKeyAndId(DestinationHandler handler) {
+        try {
+            handler.route();
+            EventMember.annotated(handler.eventClass(), EventId.class);
+        } catch (IllegalArgumentException e) {
+            problems.add(handler + ": " + e.getMessage());
+        }
+    }
+
+    private void createBroker(
+            String scheme, List<DestinationHandler> members, Map<String, BrokerAddOn> addOns, Settings settings) {
+        BrokerAddOn addOn = addOns.get(scheme);
+        if (addOn == null) {
+            String remedy = OWN_SCHEMES.contains(scheme)
+                    ? "Add the jar cdi-outbox-" + scheme + '.'
+                    : "Begin the destination with kafka: or jms:, or add the jar that supplies it.";
+            members.forEach(handler -> problems.add(handler + ": no add-on sends to " + scheme + ". " + remedy));
+            return;
+        }
+        Set<String> names =
+                members.stream().map(handler -> handler.destination().name()).collect(toSet());
+        try {
+            brokers.put(scheme, addOn.create(settings, names));
+        } catch (IllegalArgumentException e) {
+            problems.add(e.getMessage() + " This concerns " + members + '.');
+        }
+    }
+
+    private void send(Destination destination, List<Delivery> deliveries) throws Exception {
+        requireNonNull(brokers.get(destination.scheme()))
+                .send(
+                        destination.name(),
+                        deliveries.stream().map(cloudEvents::messageOf).toList());
+    }
+
+    public List<DestinationHandler> handlers() {
+        return List.copyOf(handlers);
+    }
+
+    /** What fails the deployment. */
+    public List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    public void close() {
+        brokers.forEach((scheme, broker) -> {
+            try {
+                broker.close();
+            } catch (Exception e) {
+                LOG.log(WARNING, "The connection to " + scheme + " could not be closed:" + Causes.forLog(e));
+            }
+        });
+    }
+}

@@ -1,0 +1,74 @@
+package io.cdioutbox.kafka;
+
+import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.spi.Broker;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** Sends one record of each key at a time, since Kafka may refuse a record and still take the one behind it. */
+record KafkaBroker(SharedProducer producer) implements Broker {
+
+    @Override
+    public void send(String topic, List<BrokerMessage> messages) throws InterruptedException {
+        try {
+            for (List<BrokerMessage> round : inRounds(messages)) {
+                sendAtOnce(topic, round);
+            }
+        } catch (ExecutionException e) {
+            throw new KafkaException(
+                    "Kafka did not confirm a record for the topic " + topic + '.' + remedy(e), e.getCause());
+        }
+    }
+
+    /** The first message of each key, then the second of each, and so on. Those without a key need not wait. */
+    private static List<List<BrokerMessage>> inRounds(List<BrokerMessage> messages) {
+        var rounds = new ArrayList<List<BrokerMessage>>();
+        var counts = new HashMap<String, Integer>();
+        for (BrokerMessage message : messages) {
+            String key = message.key();
+            int round = key == null ? 0 : counts.merge(key, 1, Integer::sum) - 1;
+            if (round == rounds.size()) {
+                rounds.add(new ArrayList<>());
+            }
+            rounds.get(round).add(message);
+        }
+        return rounds;
+    }
+
+    private void sendAtOnce(String topic, List<BrokerMessage> messages)
+            throws ExecutionException, InterruptedException {
+        var confirmations = new ArrayList<Future<?>>();
+        for (BrokerMessage message : messages) {
+            Future<?> confirmation = producer.send(KafkaMessages.toRecord(topic, message));
+            if (confirmation.isDone()) {
+                // If it has waited in vain for the topic's metadata, every further send would wait as long.
+                confirmation.get();
+            }
+            confirmations.add(confirmation);
+        }
+        for (Future<?> confirmation : confirmations) {
+            confirmation.get();
+        }
+    }
+
+    private static String remedy(ExecutionException failure) {
+        if (failure.getCause() instanceof RecordTooLargeException) {
+            return " It is too large, and later events of its key wait behind it. Raise outbox.kafka.max.request.size"
+                    + " and the topic's max.message.bytes, or set the event aside.";
+        }
+        return failure.getCause() instanceof TimeoutException
+                ? " Check that Kafka runs at outbox.kafka.bootstrap.servers, and that it has the topic."
+                : "";
+    }
+
+    @Override
+    public void close() {
+        producer.close();
+    }
+}
