@@ -114,7 +114,7 @@ class NodeServices implements Extension {
         // With discovery off, Weld loads no extension: neither the outbox nor Narayana's interceptors.
         for (Extension extension : ServiceLoader.load(Extension.class)) {
             if (extension instanceof OutboxExtension outbox) {
-                outbox.overrideSettings(settings);
+                outbox.runInTestKit(settings);
             }
             weld.addExtension(extension);
         }

@@ -27,11 +27,18 @@
 
   <messagingEngine>
     <queue id="requests"/>
+    <queue id="orders"/>
   </messagingEngine>
   <jmsQueue id="requests" jndiName="jms/requests">
     <properties.wasJms queueName="requests"/>
   </jmsQueue>
   <jmsActivationSpec id="xa/RequestListener">
     <properties.wasJms destinationRef="requests"/>
+  </jmsActivationSpec>
+  <jmsQueue id="orders" jndiName="jms/orders">
+    <properties.wasJms queueName="orders"/>
+  </jmsQueue>
+  <jmsActivationSpec id="xa/OrderListener">
+    <properties.wasJms destinationRef="orders" maxConcurrency="1"/>
   </jmsActivationSpec>
 </server>

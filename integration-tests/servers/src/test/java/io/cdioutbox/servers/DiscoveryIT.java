@@ -2,6 +2,7 @@ package io.cdioutbox.servers;
 
 import static io.cdioutbox.servers.harness.Stage.assertRefused;
 
+import io.cdioutbox.servers.app.undiscovered.Unsent;
 import io.cdioutbox.servers.app.described.Attributed;
 import io.cdioutbox.servers.app.described.BeanManaged;
 import io.cdioutbox.servers.app.undiscovered.Base;
@@ -38,7 +39,9 @@ class DiscoveryIT {
         "Attributed#later(Said): it is @Asynchronous",
         "Attributed#inline: an @Inline observer starts outside a transaction",
         "BeanManaged#on(Said): with bean-managed transactions",
-        "See its entry in ejb-jar.xml"
+        "See its entry in ejb-jar.xml",
+        "undiscovered.Unsent",
+        "Add the jar cdi-outbox-kafka"
     };
 
     @Test
@@ -47,7 +50,7 @@ class DiscoveryIT {
                 .web(Unscoped.class, Base.class, NoConstructor.class, Tenants.class, BeanManaged.class)
                 .war()
                 .addAsLibrary(beanArchive("beans.jar", PseudoScoped.class, Attributed.class))
-                .addAsLibrary(jar("bare.jar", Heir.class))
+                .addAsLibrary(jar("bare.jar", Heir.class, Unsent.class))
                 .addAsLibrary(jar("extension.jar", BesideExtension.class)
                         .addAsServiceProvider(Extension.class, BesideExtension.Idle.class))
                 .addAsWebInfResource(EJB_JAR, "ejb-jar.xml");
@@ -63,7 +66,7 @@ class DiscoveryIT {
         var ear = new Application("unseen")
                 .web(NoConstructor.class)
                 .ear()
-                .addAsLibrary(jar("bare.jar", Base.class, Tenants.class))
+                .addAsLibrary(jar("bare.jar", Base.class, Tenants.class, Unsent.class))
                 .addAsModule(beanless)
                 .addAsModule(beanArchive("described.jar", Attributed.class, BeanManaged.class, PseudoScoped.class)
                         .addAsManifestResource(EJB_JAR, "ejb-jar.xml"));

@@ -1,5 +1,14 @@
 package io.cdioutbox.servers;
 
+import org.jboss.shrinkwrap.api.spec.JavaArchive;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.cdioutbox.jms.JmsMessages;
+import io.cdioutbox.Outbox;
+import io.cdioutbox.servers.app.messaging.ReceivedOrders;
+import io.cdioutbox.servers.app.messaging.OrderPlaced;
+import io.cdioutbox.servers.app.messaging.OrderListener;
 import io.cdioutbox.servers.app.messaging.RequestListener;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Stage;
@@ -24,13 +33,20 @@ public class XaIT extends InServer implements TransactionScenarios {
             return application.war();
         }
         return application
-                .web(RequestListener.class)
+                .web(RequestListener.class, OrderListener.class, ReceivedOrders.class)
+                .libraries(JmsMessages.class)
                 .war()
+                // As events often are, this one is in a jar that has no beans.
+                .addAsLibrary(ShrinkWrap.create(JavaArchive.class, "events.jar").addClass(OrderPlaced.class))
                 .addAsWebInfResource(new StringAsset("""
                         <ejb-jar-bnd xmlns="http://websphere.ibm.com/xml/ns/javaee" version="1.1">
                           <message-driven name="RequestListener">
                             <jca-adapter activation-spec-binding-name="xa/RequestListener"
                                          destination-binding-name="jms/requests"/>
+                          </message-driven>
+                          <message-driven name="OrderListener">
+                            <jca-adapter activation-spec-binding-name="xa/OrderListener"
+                                         destination-binding-name="jms/orders"/>
                           </message-driven>
                         </ejb-jar-bnd>"""), "ibm-ejb-jar-bnd.xml");
     }
@@ -53,5 +69,27 @@ public class XaIT extends InServer implements TransactionScenarios {
             }
         });
         awaitNotes(topic, "sent", "redelivered true");
+    }
+
+    @Test
+    @Tag("jms")
+    void publishesToTheServersBrokerAndReceivesInOrder() {
+        List<String> customers = List.of(newTopic(), newTopic());
+        String[] products = IntStream.range(0, 20).mapToObj(Integer::toString).toArray(String[]::new);
+        String destination = "jms:java:global/jms/orders(" + OrderPlaced.class.getName() + ")";
+        notebook().inTransaction(entities -> {
+            for (String product : products) {
+                customers.forEach(customer -> bean(Outbox.class)
+                        .event(new OrderPlaced(customer, product))
+                        .onlyFor(destination)
+                        .fire());
+            }
+        });
+        customers.forEach(customer -> awaitNotes(customer, products));
+
+        // A plain fire reaches the observer at once, and again through the broker.
+        String customer = newTopic();
+        commit(new OrderPlaced(customer, "plain"));
+        awaitNotes(customer, "plain", "plain");
     }
 }

@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.internal.cdi.broker.DestinationHandler;
@@ -67,7 +68,7 @@ import org.jspecify.annotations.Nullable;
 public class OutboxExtension implements Extension {
     private final Discovery discovery = new Discovery();
     private volatile @Nullable Application application;
-    private volatile Map<String, String> overrides = Map.of();
+    private volatile @Nullable Map<String, String> kitSettings;
     private volatile @Nullable Publications publications;
     private volatile @Nullable Deployment deployment;
     private volatile Deployment.@Nullable Components components;
@@ -75,9 +76,9 @@ public class OutboxExtension implements Extension {
 
     private record Application(ClassLoader loader, Platform server) {}
 
-    /** For the test kit. Its platform has the same settings, but is a bean, and so comes too late to add observers. */
-    public void overrideSettings(Map<String, String> settings) {
-        overrides = Map.copyOf(settings);
+    /** The test kit's platform has the same settings, but it is a bean, and so comes too late to add observers. */
+    public void runInTestKit(Map<String, String> settings) {
+        kitSettings = Map.copyOf(settings);
     }
 
     void begin(@Observes BeforeBeanDiscovery event) {
@@ -210,11 +211,15 @@ public class OutboxExtension implements Extension {
                 .createWith(unused -> CurrentDelivery.get());
     }
 
-    /** Runs late, to see the beans that other extensions add. */
-    void addDestinations(@Observes @Priority(PLATFORM_AFTER) AfterBeanDiscovery event) {
+    void addDestinations(@Observes AfterBeanDiscovery event) {
         ClassLoader loader = requireNonNull(application).loader();
         List<ClassLoader> modules = ModuleChecks.loadersWithBeans(loader, discovery);
-        var found = new Publications(discovery, Settings.read(loader, modules, overrides), modules, OutboxExtension.class);
+        Settings settings = Settings.read(loader, modules, requireNonNullElse(kitSettings, Map.of()));
+        // The test kit is given its classes, and its class path holds more than the application.
+        if (kitSettings == null) {
+            Publications.scan(modules, settings).forEach(discovery::addPublishedClass);
+        }
+        var found = new Publications(discovery, settings, modules, OutboxExtension.class);
         publications = found;
         for (DestinationHandler handler : found.handlers()) {
             event.addObserverMethod(handler.observer(() -> components().publisher()));

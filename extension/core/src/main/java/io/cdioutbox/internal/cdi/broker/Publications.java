@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import java.util.stream.Stream;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.EventId;
 import io.cdioutbox.Published;
@@ -39,18 +40,7 @@ public final class Publications {
     /** Adds the classes and their handlers to {@code discovery}. It connects to no broker. */
     public Publications(Discovery discovery, Settings settings, List<ClassLoader> modules, Class<?> extension) {
         cloudEvents = new CloudEvents(settings);
-        Map<String, BrokerAddOn> addOns = new TreeMap<>();
-        for (var addOn : settings.addOns()) {
-            if (addOn instanceof BrokerAddOn broker) {
-                addOns.putIfAbsent(broker.scheme(), broker);
-            }
-        }
-        var annotated = new HashSet<>(discovery.publishedClasses());
-        // The test kit, which provides its own platform, is given its classes.
-        if (!addOns.isEmpty() && !discovery.has(Platform.class)) {
-            annotated.addAll(scan(modules));
-        }
-        var published = new PublishedClasses(annotated, settings, modules);
+        var published = new PublishedClasses(discovery.publishedClasses(), settings, modules);
         problems.addAll(published.problems());
         published.destinations().forEach((type, destinations) -> {
             discovery.addPublishedClass(type);
@@ -60,17 +50,27 @@ public final class Publications {
         handlers.forEach(this::checkKeyAndId);
         handlers.stream()
                 .collect(groupingBy(handler -> handler.destination().scheme(), TreeMap::new, toList()))
-                .forEach((scheme, members) -> createBroker(scheme, members, addOns, settings));
+                .forEach((scheme, members) -> createBroker(scheme, members, settings));
     }
 
-    /** CDI does not show the classes of a jar without beans, and events often have such a jar to themselves. */
-    private static List<Class<?>> scan(List<ClassLoader> modules) {
+    /**
+     * Finds the annotated classes that CDI may not show, since events often have a jar without beans to themselves. An
+     * application with no broker's jar is spared the scan.
+     */
+    public static List<Class<?>> scan(List<ClassLoader> modules, Settings settings) {
+        if (addOns(settings).findAny().isEmpty()) {
+            return List.of();
+        }
         try (var scanner = new ClassScanner(List.of(Published.class))) {
             scanner.readModules(modules, ModuleChecks::seesThisJar);
             return scanner.classes(List.of()).stream()
                     .filter(type -> type.isAnnotationPresent(Published.class))
                     .toList();
         }
+    }
+
+    private static Stream<BrokerAddOn> addOns(Settings settings) {
+        return settings.addOns().stream().filter(BrokerAddOn.class::isInstance).map(BrokerAddOn.class::cast);
     }
 
     private void checkKeyAndId(DestinationHandler handler) {
@@ -83,8 +83,8 @@ public final class Publications {
     }
 
     private void createBroker(
-            String scheme, List<DestinationHandler> members, Map<String, BrokerAddOn> addOns, Settings settings) {
-        BrokerAddOn addOn = addOns.get(scheme);
+            String scheme, List<DestinationHandler> members, Settings settings) {
+        BrokerAddOn addOn = addOns(settings).filter(found -> found.scheme().equals(scheme)).findFirst().orElse(null);
         if (addOn == null) {
             String remedy = OWN_SCHEMES.contains(scheme)
                     ? "Add the jar cdi-outbox-" + scheme + '.'
