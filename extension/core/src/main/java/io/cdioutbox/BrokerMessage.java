@@ -35,7 +35,8 @@ public record BrokerMessage(Map<String, String> attributes, String data) {
      */
     public static BrokerMessage ofUtf8(Map<String, String> attributes, byte[] data) {
         try {
-            return new BrokerMessage(attributes, UTF_8.newDecoder().decode(ByteBuffer.wrap(data)).toString());
+            return new BrokerMessage(
+                    attributes, UTF_8.newDecoder().decode(ByteBuffer.wrap(data)).toString());
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException("The data of a message is not text. Have its sender write UTF-8.", e);
         }

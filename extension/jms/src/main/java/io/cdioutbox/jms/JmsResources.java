@@ -61,8 +61,8 @@ final class JmsResources {
     }
 
     private Object lookUp(Class<?> type, List<String> names, String remedy) {
-        var missing = new IllegalStateException(
-                "JNDI has no " + type.getName() + " named " + names.get(0) + ". " + remedy);
+        var missing =
+                new IllegalStateException("JNDI has no " + type.getName() + " named " + names.get(0) + ". " + remedy);
         for (String name : names) {
             try {
                 return type.cast(lookUp(name));

@@ -53,8 +53,9 @@ final class SharedProducer {
             return new KafkaProducer<>(options);
         } catch (KafkaException e) {
             throw mayQuotePassword(e)
-                    ? new KafkaException("outbox.kafka.sasl.jaas.config: Kafka cannot parse it. Put each value in double"
-                            + " quotes, and end it with a semicolon.")
+                    ? new KafkaException(
+                            "outbox.kafka.sasl.jaas.config: Kafka cannot parse it. Put each value in double"
+                                    + " quotes, and end it with a semicolon.")
                     : e;
         }
     }

@@ -2,11 +2,11 @@ package io.cdioutbox.testing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cdioutbox.internal.cdi.OutboxExtension;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.Tenants;
+import io.cdioutbox.internal.cdi.OutboxExtension;
 import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;

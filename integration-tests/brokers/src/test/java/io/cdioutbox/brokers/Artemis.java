@@ -35,6 +35,7 @@ record Artemis(String address) implements RealBroker {
         configuration.setJMXManagementEnabled(false);
         configuration.setJournalType(JournalType.NIO);
         configuration.setJournalDatasync(false); // What it has written survives a kill all the same.
+        configuration.setJournalBufferTimeout_NIO(100_000); // Nanoseconds. By default each send waits for 3 ms.
         configuration.setMaxDiskUsage(-1); // By default it blocks producers on a disk that is 90% full.
         var server = new EmbeddedActiveMQ().setConfiguration(configuration).start();
         Jvm.serve();

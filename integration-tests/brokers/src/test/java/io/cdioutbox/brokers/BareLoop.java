@@ -81,7 +81,11 @@ final class BareLoop implements AutoCloseable {
                 try (var rows = read.executeQuery()) {
                     while (rows.next()) {
                         page.add(new Row(
-                                rows.getLong(1), rows.getString(2), rows.getLong(3), rows.getString(4), rows.getString(5)));
+                                rows.getLong(1),
+                                rows.getString(2),
+                                rows.getLong(3),
+                                rows.getString(4),
+                                rows.getString(5)));
                     }
                 }
                 if (page.isEmpty()) {

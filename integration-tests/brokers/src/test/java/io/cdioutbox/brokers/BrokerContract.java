@@ -13,6 +13,7 @@ import io.opentelemetry.sdk.OpenTelemetrySdk;
 import java.net.URI;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -145,7 +146,9 @@ abstract class BrokerContract<B extends RealBroker> {
     /** Waits for an order that is not yet placed, and so passes through all three processes as they are now. */
     private static void awaitNewOrderShipped(TestDatabase orders, TestDatabase shipments) {
         long placed = count(orders, "orders");
-        eventually().until(() -> count(shipments, "shipments where number > " + (placed + 20)) > 0);
+        eventually()
+                .pollInterval(Duration.ofMillis(200))
+                .until(() -> count(shipments, "shipments where number > " + (placed + 20)) > 0);
     }
 
     /** So that the broker surely gets some messages twice. A trigger holds the delete until the shop is dead. */

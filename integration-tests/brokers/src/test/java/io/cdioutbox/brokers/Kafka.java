@@ -34,7 +34,8 @@ record Kafka(String address) implements RealBroker {
     public static void main(String[] arguments) throws IOException {
         String file = arguments[0];
         StorageTool.execute(
-                new String[] {"format", "--ignore-formatted", "--cluster-id", "shopShopShopShopShopSA", "--config", file},
+                new String[] {"format", "--ignore-formatted", "--cluster-id", "shopShopShopShopShopSA", "--config", file
+                },
                 System.out);
         var server = new KafkaRaftServer(KafkaConfig.fromProps(Utils.loadProps(file), false), Time.SYSTEM);
         server.startup();
@@ -45,9 +46,7 @@ record Kafka(String address) implements RealBroker {
 
     @Override
     public Jvm process(Path directory) throws IOException {
-        Path file = Files.writeString(
-                directory.resolve("server.properties"),
-                """
+        Path file = Files.writeString(directory.resolve("server.properties"), """
                 node.id=1
                 process.roles=broker,controller
                 listeners=PLAINTEXT://%s,CONTROLLER://%s
@@ -61,7 +60,8 @@ record Kafka(String address) implements RealBroker {
                 # After a kill, the node cannot register again until its former session has ended.
                 broker.session.timeout.ms=3000
                 broker.heartbeat.interval.ms=300
-                """.formatted(address, Jvm.freeAddress(), PARTITIONS, directory.resolve("data")));
+                """.formatted(
+                        address, Jvm.freeAddress(), PARTITIONS, directory.resolve("data")));
         return new Jvm(Kafka.class, file.toString());
     }
 
@@ -85,10 +85,14 @@ record Kafka(String address) implements RealBroker {
                 .mapToObj(number -> new TopicPartition(topic, number))
                 .toList();
         Map<String, Object> options = Map.of(
-                "bootstrap.servers", address,
-                "auto.offset.reset", "earliest",
-                "fetch.max.wait.ms", 10,
-                "max.poll.records", 100_000);
+                "bootstrap.servers",
+                address,
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                10,
+                "max.poll.records",
+                100_000);
         try (var consumer = new KafkaConsumer<>(options, new StringDeserializer(), new CloudEventDeserializer())) {
             consumer.assign(partitions);
             var ends = consumer.endOffsets(partitions);
@@ -106,7 +110,8 @@ record Kafka(String address) implements RealBroker {
         consume(
                 outbox,
                 topic,
-                new HashMap<>(Map.of("bootstrap.servers", address, "group.id", "shipping", "group.instance.id", "one")));
+                new HashMap<>(
+                        Map.of("bootstrap.servers", address, "group.id", "shipping", "group.instance.id", "one")));
     }
 
     void consume(Outbox outbox, String topic, Map<String, Object> options) {

@@ -64,9 +64,12 @@ final class KafkaRate {
             var rates = new LinkedHashMap<String, List<Long>>();
             for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
                 for (var contender : contenders.entrySet()) {
-                    long rate = orders.size() * 1_000_000_000L / contender.getValue().drain(orders);
+                    long rate = orders.size()
+                            * 1_000_000_000L
+                            / contender.getValue().drain(orders);
                     if (round >= 0) {
-                        rates.computeIfAbsent(contender.getKey(), unused -> new ArrayList<>()).add(rate);
+                        rates.computeIfAbsent(contender.getKey(), unused -> new ArrayList<>())
+                                .add(rate);
                     }
                 }
                 if (round == -WARM_UP_ROUNDS) {

@@ -115,7 +115,8 @@ class MistakesTest {
     @Test
     void aPasswordInABadUrlIsNotQuoted() throws IOException {
         var broker = new Artemis(Jvm.freeAddress());
-        var application = broker.publishingTo("a").setting("outbox.jms.jndi.url", broker.url() + "&password=my hunter2");
+        var application =
+                broker.publishingTo("a").setting("outbox.jms.jndi.url", broker.url() + "&password=my hunter2");
 
         assertThat(failureOf(application)).contains("outbox.jms.jndi.url").doesNotContain("hunter2");
     }
@@ -124,7 +125,12 @@ class MistakesTest {
         try (var node = OutboxNode.start(application.setting("outbox.worker.enabled", "false"))) {
             node.fire(OrderPlaced.of(1));
             node.outbox().dispatch();
-            return node.outbox().waiting(Filter.all()).list().get(0).lastFailure().trace();
+            return node.outbox()
+                    .waiting(Filter.all())
+                    .list()
+                    .get(0)
+                    .lastFailure()
+                    .trace();
         }
     }
 }

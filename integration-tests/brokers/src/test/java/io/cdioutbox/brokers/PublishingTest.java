@@ -75,7 +75,8 @@ class PublishingTest {
 
     @Test
     void theSettingReplacesTheAnnotation() {
-        String destinations = "%s = memory:one, %1$s=memory:two ,%s=NONE,".formatted(Before.class.getName(), Payment.class.getName());
+        String destinations =
+                "%s = memory:one, %1$s=memory:two ,%s=NONE,".formatted(Before.class.getName(), Payment.class.getName());
         try (var node = start(Application.of(Before.class, Payment.class).setting(DESTINATIONS, destinations))) {
             node.fire(new Before("sent"), new Paid("not sent"));
             node.outbox().dispatch();
@@ -108,7 +109,8 @@ class PublishingTest {
                 .setting("outbox.retry.initial-delay", "1ms"))) {
             node.fire(new Before("kept"));
 
-            eventually().untilAsserted(() -> assertThat(node.outbox().waiting(Filter.all()).list())
+            eventually().untilAsserted(() -> assertThat(
+                            node.outbox().waiting(Filter.all()).list())
                     .anyMatch(event -> event.attempts() > 1));
         }
     }

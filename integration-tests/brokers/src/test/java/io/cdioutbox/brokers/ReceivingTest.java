@@ -161,7 +161,9 @@ class ReceivingTest {
         node.transaction(() -> outbox.event(new OrderPlaced(2, "bo", "ink")).fire());
 
         assertThat(deliver(outbox)).hasSize(4);
-        assertThat(MemoryAddOn.SENT.get("orders")).extracting(BrokerMessage::key).containsExactly("bo");
+        assertThat(MemoryAddOn.SENT.get("orders"))
+                .extracting(BrokerMessage::key)
+                .containsExactly("bo");
     }
 
     @Test

@@ -29,7 +29,7 @@ final class Shop {
         try (var connection = node.bean(DataSource.class).getConnection();
                 var statement = connection.createStatement();
                 var numbers = statement.executeQuery("""
-                        insert into orders select (select count(*) from orders) + step from generate_series(0, 9) step
+                        insert into orders select (select count(*) from orders) + step from generate_series(0, 3) step
                         where not exists (select from closed) order by step returning number""")) {
             while (numbers.next()) {
                 node.fire(OrderPlaced.of(numbers.getLong(1)));

@@ -2,7 +2,6 @@ package io.cdioutbox.servers;
 
 import static io.cdioutbox.servers.harness.Stage.assertRefused;
 
-import io.cdioutbox.servers.app.undiscovered.Unsent;
 import io.cdioutbox.servers.app.described.Attributed;
 import io.cdioutbox.servers.app.described.BeanManaged;
 import io.cdioutbox.servers.app.undiscovered.Base;
@@ -12,6 +11,7 @@ import io.cdioutbox.servers.app.undiscovered.NoConstructor;
 import io.cdioutbox.servers.app.undiscovered.PseudoScoped;
 import io.cdioutbox.servers.app.undiscovered.Tenants;
 import io.cdioutbox.servers.app.undiscovered.Unscoped;
+import io.cdioutbox.servers.app.undiscovered.Unsent;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Stage;
 import jakarta.enterprise.inject.spi.Extension;

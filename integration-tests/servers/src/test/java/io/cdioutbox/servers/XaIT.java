@@ -1,14 +1,10 @@
 package io.cdioutbox.servers;
 
-import org.jboss.shrinkwrap.api.spec.JavaArchive;
-import org.jboss.shrinkwrap.api.ShrinkWrap;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.cdioutbox.jms.JmsMessages;
 import io.cdioutbox.Outbox;
-import io.cdioutbox.servers.app.messaging.ReceivedOrders;
-import io.cdioutbox.servers.app.messaging.OrderPlaced;
+import io.cdioutbox.jms.JmsMessages;
 import io.cdioutbox.servers.app.messaging.OrderListener;
+import io.cdioutbox.servers.app.messaging.OrderPlaced;
+import io.cdioutbox.servers.app.messaging.ReceivedOrders;
 import io.cdioutbox.servers.app.messaging.RequestListener;
 import io.cdioutbox.servers.harness.Application;
 import io.cdioutbox.servers.harness.Stage;
@@ -18,9 +14,13 @@ import io.cdioutbox.servers.scenarios.TransactionScenarios;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.shrinkwrap.api.Archive;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.jboss.shrinkwrap.api.spec.JavaArchive;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

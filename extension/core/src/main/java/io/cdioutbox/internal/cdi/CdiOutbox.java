@@ -1,7 +1,6 @@
 package io.cdioutbox.internal.cdi;
 
 import io.cdioutbox.BrokerMessage;
-import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.DispatchResult;
 import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
@@ -9,6 +8,7 @@ import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.internal.health.HealthFeature;
 import io.cdioutbox.internal.history.HistoryFeature;
 import io.cdioutbox.internal.jdbc.Database;

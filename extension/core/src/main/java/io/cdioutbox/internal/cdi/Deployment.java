@@ -1,14 +1,14 @@
 package io.cdioutbox.internal.cdi;
 
-import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;
 import io.cdioutbox.internal.aggregate.AggregateExtension;
-import io.cdioutbox.internal.cdi.discovery.Discovery;
+import io.cdioutbox.internal.cdi.broker.MessageReceiver;
 import io.cdioutbox.internal.cdi.discovery.DeclaredHandler;
+import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.validation.HandlerChecks;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.cdi.validation.StoreChecks;
@@ -187,7 +187,8 @@ final class Deployment {
                 handlers,
                 codec,
                 contexts,
-                () -> MessageReceiver.traceOr(telemetry.map(Telemetry::captureTrace).orElse("")),
+                () -> MessageReceiver.traceOr(
+                        telemetry.map(Telemetry::captureTrace).orElse("")),
                 runtime.stores(),
                 writer,
                 beans.getEvent(),
@@ -208,7 +209,7 @@ final class Deployment {
                         history,
                         new Filters(codec, discovery.handlers()),
                         replayTargets,
- new MessageReceiver(codec, transactions)));
+                        new MessageReceiver(codec, transactions)));
     }
 
     /** Releases what the checks and the wiring have opened. */

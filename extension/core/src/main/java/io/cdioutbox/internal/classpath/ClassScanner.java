@@ -134,7 +134,9 @@ public final class ClassScanner implements AutoCloseable {
     }
 
     private static void warn(Object place, Exception cause) {
-        LOG.log(WARNING, "The outbox could not search " + place + " for handlers and events that are not beans: " + cause);
+        LOG.log(
+                WARNING,
+                "The outbox could not search " + place + " for handlers and events that are not beans: " + cause);
     }
 
     @Override

@@ -16,7 +16,11 @@ import java.util.function.Consumer;
  * @param <T> the type of the events
  */
 public record ReplacementObserver<T>(
-        Class<?> beanClass, Set<Annotation> qualifiers, Type observedType, int priority, Consumer<EventContext<T>> action)
+        Class<?> beanClass,
+        Set<Annotation> qualifiers,
+        Type observedType,
+        int priority,
+        Consumer<EventContext<T>> action)
         implements ObserverMethod<T> {
 
     /** Takes the class and the qualifiers of another observer. */

@@ -6,19 +6,19 @@ import static io.cdioutbox.spi.SettingFormats.flag;
 import static io.cdioutbox.spi.SettingFormats.oneOf;
 import static io.cdioutbox.spi.SettingFormats.size;
 
-import java.net.URISyntaxException;
-import java.net.URI;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.cdioutbox.internal.handler.Handler;
 import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.jdbc.dialect.Dialects;
 import io.cdioutbox.spi.Setting;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 

@@ -1,8 +1,8 @@
 package io.cdioutbox.internal.settings;
 
-import java.util.ArrayList;
 import io.cdioutbox.spi.AddOn;
 import io.cdioutbox.spi.Setting;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;

@@ -9,8 +9,9 @@ record Destination(String scheme, String name) {
     static Destination parse(String text) {
         String[] parts = text.split(":", 2);
         if (parts.length < 2 || parts[0].isBlank() || parts[1].isBlank()) {
-            throw new IllegalArgumentException('"' + text
-                    + "\" is no destination. Write the broker's kind and a name, as in kafka:orders or jms:jms/orders.");
+            throw new IllegalArgumentException(
+                    '"' + text
+                            + "\" is no destination. Write the broker's kind and a name, as in kafka:orders or jms:jms/orders.");
         }
         return new Destination(parts[0].strip().toLowerCase(Locale.ROOT), parts[1].strip());
     }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import java.util.stream.Stream;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.EventId;
 import io.cdioutbox.Published;
@@ -15,17 +14,16 @@ import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.classpath.ClassScanner;
 import io.cdioutbox.internal.failure.Causes;
 import io.cdioutbox.internal.payload.key.EventMember;
-import io.cdioutbox.internal.platform.Platform;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.Broker;
 import io.cdioutbox.spi.BrokerAddOn;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** An application's published classes, with their handlers and their brokers. It does not change once it is built. */
 public final class Publications {
@@ -82,9 +80,11 @@ public final class Publications {
         }
     }
 
-    private void createBroker(
-            String scheme, List<DestinationHandler> members, Settings settings) {
-        BrokerAddOn addOn = addOns(settings).filter(found -> found.scheme().equals(scheme)).findFirst().orElse(null);
+    private void createBroker(String scheme, List<DestinationHandler> members, Settings settings) {
+        BrokerAddOn addOn = addOns(settings)
+                .filter(found -> found.scheme().equals(scheme))
+                .findFirst()
+                .orElse(null);
         if (addOn == null) {
             String remedy = OWN_SCHEMES.contains(scheme)
                     ? "Add the jar cdi-outbox-" + scheme + '.'

@@ -58,17 +58,27 @@ public abstract class DeclaredHandler {
 
     /** The store that it names. Its default queue is its own then, so that the bean's other handlers never wait for that store. */
     public Optional<StoreId> store() {
-        return durable().store().isEmpty() ? Optional.empty() : Optional.of(StoreId.named(durable().store()));
+        return durable().store().isEmpty()
+                ? Optional.empty()
+                : Optional.of(StoreId.named(durable().store()));
     }
 
     /** {@code AUTO} only in a default queue, where each event's class decides. */
     public Ordering ordering() {
-        return durable().ordering() == Ordering.AUTO && hasNamedQueue() ? Ordering.FIFO : durable().ordering();
+        return durable().ordering() == Ordering.AUTO && hasNamedQueue()
+                ? Ordering.FIFO
+                : durable().ordering();
     }
 
     /** Throws {@link IllegalArgumentException} with the remedy if its key and its ordering do not fit its event. */
     public Route route() {
-        return new Route(name(), queue(), eventType(), eventClass(), ordering(), durable().key());
+        return new Route(
+                name(),
+                queue(),
+                eventType(),
+                eventClass(),
+                ordering(),
+                durable().key());
     }
 
     /** The time between two calls that its {@code rate} asks for. Empty if it gives no rate, or a bad one. */

@@ -1,9 +1,9 @@
 package io.cdioutbox.internal.cdi.discovery;
 
-import io.cdioutbox.Published;
 import io.cdioutbox.ContextPropagator;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
+import io.cdioutbox.Published;
 import io.cdioutbox.Store;
 import io.cdioutbox.Tenants;
 import io.cdioutbox.Upcaster;

@@ -1,31 +1,25 @@
 package io.cdioutbox.internal.cdi.discovery;
 
-import java.lang.annotation.Annotation;
-import java.util.Set;
 import io.cdioutbox.Batch;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventType;
-import io.cdioutbox.Ordering;
-import io.cdioutbox.StoreId;
-import io.cdioutbox.internal.handler.Pacing;
 import io.cdioutbox.internal.observer.ObserverCaller;
 import io.cdioutbox.internal.observer.ObserverDeclaration;
 import io.cdioutbox.internal.observer.ReplacementObserver;
 import io.cdioutbox.internal.publish.Publisher;
-import io.cdioutbox.internal.publish.Route;
 import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
-import jakarta.enterprise.inject.spi.configurator.ObserverMethodConfigurator;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -142,10 +136,9 @@ public final class DurableObserver extends DeclaredHandler {
     public <T> ObserverMethod<T> replacement(Supplier<Publisher> publisher) {
         String name = name();
         return new ReplacementObserver<>(
-                original(),
-                eventType,
-                STORING_PRIORITY + declaration.priorityWithin(PRIORITY_RANGE),
-                fired -> publisher.get().observe(name, fired));
+                original(), eventType, STORING_PRIORITY + declaration.priorityWithin(PRIORITY_RANGE), fired -> publisher
+                        .get()
+                        .observe(name, fired));
     }
 
     @Override

@@ -2,9 +2,9 @@ package io.cdioutbox.internal.cdi.validation;
 
 import static java.lang.System.Logger.Level.WARNING;
 
-import io.cdioutbox.Published;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Inline;
+import io.cdioutbox.Published;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.classpath.ClassScanner;
@@ -64,7 +64,8 @@ public final class UndiscoveredClasses {
                             isUnseen,
                             type -> new BeanRules(type, List.of()))
                     .problems();
-            return Stream.concat(problems.stream(), unpublished(classes, modules, discovery)).toList();
+            return Stream.concat(problems.stream(), unpublished(classes, modules, discovery))
+                    .toList();
         }
     }
 

@@ -9,7 +9,10 @@ import jakarta.jms.JMSDestinationDefinition;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 
-@JMSDestinationDefinition(name = "java:global/jms/orders", interfaceName = "jakarta.jms.Queue", destinationName = "orders")
+@JMSDestinationDefinition(
+        name = "java:global/jms/orders",
+        interfaceName = "jakarta.jms.Queue",
+        destinationName = "orders")
 @MessageDriven(
         activationConfig = {
             @ActivationConfigProperty(propertyName = "destinationLookup", propertyValue = "java:global/jms/orders"),
