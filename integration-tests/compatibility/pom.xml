@@ -26,6 +26,16 @@
     </dependency>
     <dependency>
       <groupId>io.cdioutbox</groupId>
+      <artifactId>cdi-outbox-kafka</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdioutbox</groupId>
+      <artifactId>cdi-outbox-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cdioutbox</groupId>
       <artifactId>cdi-outbox-redis</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

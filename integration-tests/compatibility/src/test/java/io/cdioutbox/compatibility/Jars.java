@@ -2,6 +2,8 @@ package io.cdioutbox.compatibility;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.dashboard.OperatorAction;
+import io.cdioutbox.jms.JmsAddOn;
+import io.cdioutbox.kafka.KafkaAddOn;
 import io.cdioutbox.redis.RedisLeases;
 import io.cdioutbox.testing.OutboxKit;
 import java.io.File;
@@ -14,7 +16,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The content of the four jars on the class path. Before Maven has packaged them, they are directories. */
+/** The content of the six jars on the class path. Before Maven has packaged them, they are directories. */
 final class Jars {
 
     private Jars() {}
@@ -22,7 +24,13 @@ final class Jars {
     /** The files whose path matches the expression. */
     static SortedMap<String, byte[]> files(String regex) throws IOException {
         var files = new TreeMap<String, byte[]>();
-        for (var member : List.of(Outbox.class, OperatorAction.class, RedisLeases.class, OutboxKit.class)) {
+        for (var member : List.of(
+                Outbox.class,
+                OperatorAction.class,
+                RedisLeases.class,
+                KafkaAddOn.class,
+                JmsAddOn.class,
+                OutboxKit.class)) {
             var location = Path.of(URI.create(
                     member.getProtectionDomain().getCodeSource().getLocation().toString()));
             if (Files.isDirectory(location)) {
