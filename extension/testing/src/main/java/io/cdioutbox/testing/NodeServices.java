@@ -6,6 +6,7 @@ import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.Tenants;
+import io.cdioutbox.internal.cdi.OutboxExtension;
 import io.cdioutbox.internal.cdi.validation.UndiscoveredClasses;
 import io.cdioutbox.internal.classpath.BeanRules;
 import io.cdioutbox.internal.platform.Platform;
@@ -111,7 +112,12 @@ class NodeServices implements Extension {
         resources.put(TransactionSynchronizationRegistry.class, transactions.registry());
 
         // With discovery off, Weld loads no extension: neither the outbox nor Narayana's interceptors.
-        ServiceLoader.load(Extension.class).forEach(weld::addExtension);
+        for (Extension extension : ServiceLoader.load(Extension.class)) {
+            if (extension instanceof OutboxExtension outbox) {
+                outbox.runInTestKit(settings);
+            }
+            weld.addExtension(extension);
+        }
         weld.addExtension(this)
                 .addServices(
                         transactions,

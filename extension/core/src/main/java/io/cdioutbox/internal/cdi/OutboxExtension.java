@@ -3,12 +3,15 @@ package io.cdioutbox.internal.cdi;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_AFTER;
 import static jakarta.interceptor.Interceptor.Priority.PLATFORM_BEFORE;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.Store;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.internal.cdi.broker.DestinationHandler;
+import io.cdioutbox.internal.cdi.broker.Publications;
 import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
@@ -21,6 +24,7 @@ import io.cdioutbox.internal.platform.detection.Platforms;
 import io.cdioutbox.internal.publish.PendingRows;
 import io.cdioutbox.internal.publish.SecondDataSource;
 import io.cdioutbox.internal.runtime.OutboxRuntime;
+import io.cdioutbox.internal.settings.Settings;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -55,6 +59,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -63,11 +68,18 @@ import org.jspecify.annotations.Nullable;
 public class OutboxExtension implements Extension {
     private final Discovery discovery = new Discovery();
     private volatile @Nullable Application application;
+    private volatile @Nullable Map<String, String> kitSettings;
+    private volatile @Nullable Publications publications;
     private volatile @Nullable Deployment deployment;
     private volatile Deployment.@Nullable Components components;
     private volatile String whyNotRunning = "The application is not deployed yet: fire from its Startup event on.";
 
     private record Application(ClassLoader loader, Platform server) {}
+
+    /** The test kit's platform has the same settings, but it is a bean, and so comes too late to add observers. */
+    public void runInTestKit(Map<String, String> settings) {
+        kitSettings = Map.copyOf(settings);
+    }
 
     void begin(@Observes BeforeBeanDiscovery event) {
         Platform server = Platforms.detect();
@@ -199,6 +211,22 @@ public class OutboxExtension implements Extension {
                 .createWith(unused -> CurrentDelivery.get());
     }
 
+    void addDestinations(@Observes AfterBeanDiscovery event) {
+        ClassLoader loader = requireNonNull(application).loader();
+        List<ClassLoader> modules = ModuleChecks.loadersWithBeans(loader, discovery);
+        Settings settings = Settings.read(loader, modules, requireNonNullElse(kitSettings, Map.of()));
+        // The test kit is given its classes, and its class path holds more than the application.
+        if (kitSettings == null) {
+            Publications.scan(modules, settings).forEach(discovery::addPublishedClass);
+        }
+        var found = new Publications(discovery, settings, modules, OutboxExtension.class);
+        publications = found;
+        for (DestinationHandler handler : found.handlers()) {
+            event.addObserverMethod(handler.observer(() -> components().publisher()));
+            handler.refuseAsync(event.addObserverMethod());
+        }
+    }
+
     /** Problems are reported here, since a server may go on serving an application whose {@code Startup} failed. */
     void validate(@Observes @Priority(PLATFORM_BEFORE) AfterDeploymentValidation event, BeanManager beans) {
         List<String> problems = deploy(requireNonNull(application), beans);
@@ -236,13 +264,15 @@ public class OutboxExtension implements Extension {
     void stopAfterFailedDeployment(@Observes BeforeShutdown event) {
         runtime().ifPresent(OutboxRuntime::stop);
         Optional.ofNullable(deployment).ifPresent(Deployment::close);
+        Optional.ofNullable(publications).ifPresent(Publications::close);
     }
 
     private List<String> deploy(Application application, BeanManager beans) {
         var next = new Deployment(application.loader(), application.server(), discovery, beans);
         var problems = new ArrayList<>(next.problems());
+        problems.addAll(requireNonNull(publications).problems());
         List<String> missingDataSource = next.chooseDataSource();
-        if (!discovery.observers().isEmpty()) {
+        if (!discovery.handlers().isEmpty()) {
             // Until it has a handler, an application needs no database.
             problems.addAll(missingDataSource);
         }
