@@ -211,10 +211,6 @@
             </goals>
             <configuration>
               <skipITs>${skip.payara}</skipITs>
-              <excludes>
-                <exclude>**/*BrowserIT.java</exclude>
-                <exclude>**/*$*</exclude>
-              </excludes>
               <reportsDirectory>${project.build.directory}/failsafe-reports/payara</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/payara/failsafe-summary.xml</summaryFile>
               <systemPropertyVariables>
@@ -231,10 +227,6 @@
             </goals>
             <configuration>
               <skipITs>${skip.liberty}</skipITs>
-              <excludes>
-                <exclude>**/*BrowserIT.java</exclude>
-                <exclude>**/*$*</exclude>
-              </excludes>
               <reportsDirectory>${project.build.directory}/failsafe-reports/liberty</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/liberty/failsafe-summary.xml</summaryFile>
               <systemPropertyVariables>

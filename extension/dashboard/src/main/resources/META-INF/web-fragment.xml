@@ -4,6 +4,10 @@
               version="6.0">
   <name>cdi_outbox_dashboard</name>
 
+  <listener>
+    <listener-class>io.cdioutbox.dashboard.RoleDeclaration</listener-class>
+  </listener>
+
   <servlet>
     <servlet-name>outbox-dashboard</servlet-name>
     <servlet-class>io.cdioutbox.dashboard.DashboardServlet</servlet-class>

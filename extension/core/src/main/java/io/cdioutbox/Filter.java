@@ -44,6 +44,19 @@ public final class Filter {
     }
 
     /**
+     * Selects the events whose {@link Delivery#id()} ends with this text. The end of an id is random, whereas events of
+     * the same minute share its start.
+     *
+     * @throws IllegalArgumentException if the text is empty
+     */
+    public Filter idEndingWith(String text) {
+        if (given("end of the id", text).isEmpty()) {
+            throw new IllegalArgumentException("idEndingWith needs a text: every id ends with the empty one.");
+        }
+        return with(Condition.ID_END, text);
+    }
+
+    /**
      * Selects the events in this queue. The {@link Outbox} refuses a name that no running node and no stored event has.
      */
     public Filter queue(String queue) {
@@ -56,6 +69,11 @@ public final class Filter {
      */
     public Filter handler(String handler) {
         return with(Condition.HANDLER, handler);
+    }
+
+    /** As {@link #handler}, for a name without its package, such as {@code Shipping#ship(OrderPlaced)}. Any package fits. */
+    public Filter shortHandler(String name) {
+        return with(Condition.SHORT_HANDLER, name);
     }
 
     /** Selects the events whose {@linkplain OrderingKey key} has exactly this text. */
@@ -115,6 +133,14 @@ public final class Filter {
     /** Selects the events whose last failure was of the class with this fully qualified name. */
     public Filter exception(String className) {
         return with(Condition.EXCEPTION, className);
+    }
+
+    /**
+     * Selects the events whose last failure was of the class with this name, which may lack its package. A name with
+     * its package also selects the failures that have that class among their causes.
+     */
+    public Filter failedWith(String className) {
+        return with(Condition.FAILED_WITH, className);
     }
 
     /** Selects the events in this state. Only {@link Outbox#waiting} accepts it. */
@@ -196,6 +222,9 @@ public final class Filter {
         /** Its value is a {@code Map<String, String>}. */
         HEADERS,
         /** Its value is a {@code Set<String>}. */
-        PAYLOAD_TEXTS
+        PAYLOAD_TEXTS,
+        ID_END,
+        SHORT_HANDLER,
+        FAILED_WITH
     }
 }

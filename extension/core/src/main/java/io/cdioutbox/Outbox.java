@@ -78,6 +78,9 @@ public interface Outbox {
     /** Counts the stored events of the whole cluster. Each call scans the tables. */
     Statistics statistics();
 
+    /** Describes this node's handlers, and what slows each queue. It is quick, however many events are stored. */
+    OutboxStatus status();
+
     /**
      * Reports what needs attention. It returns within about half a second, even if the database hangs. Its counts are
      * cached, and the longer they take to compute, the older they may be.
@@ -277,6 +280,9 @@ public interface Outbox {
 
         /** The lanes whose first event is in this selection and has failed. */
         Selection<BlockedLane> blockedLanes();
+
+        /** The same events, each with the first event of its lane. A page costs one more look-up for each lane. */
+        Selection<LanePosition> positions();
     }
 
     /** Delivered events. An event has one entry for each of its handlers. */

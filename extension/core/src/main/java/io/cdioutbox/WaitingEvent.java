@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempts the number of failed attempts so far
  * @param dueAt the earliest time of its next attempt, or null if it has neither failed nor been delayed
  * @param lastFailure null if no attempt has failed
+ * @param named whether it was fired with {@link Outbox.Firing#replacing}, so that {@link Outbox#cancel} can remove it
  */
 @ProvidedByOutbox
 public record WaitingEvent(
@@ -16,7 +17,8 @@ public record WaitingEvent(
         State state,
         int attempts,
         @Nullable Instant dueAt,
-        @Nullable Failure lastFailure) {
+        @Nullable Failure lastFailure,
+        boolean named) {
 
     /** What an event waits for. The first that applies is its state. */
     public enum State {

@@ -13,19 +13,20 @@ import java.util.Set;
  * with 500 in a WAR that has no login, and no server's own error page says what to set up.
  */
 final class AccessControl {
-    private static final String ROLE = "outbox-admin";
     private static final String CSRF_HEADER = "X-Requested-By";
     private static final String CHALLENGE = "WWW-Authenticate";
     private static final Set<String> OWN_SITE = Set.of("same-origin", "none");
-    private static final String SET_UP = "The outbox's dashboard is for a signed-in user with the role " + ROLE
+    private static final String SET_UP = "The outbox's dashboard is for a signed-in user with the role %s"
             + ". If nothing asked you to sign in, set up a login for this application (a <login-config> in web.xml,"
             + " or a Jakarta Security mechanism) and give a user of the server that role. If it has a login, sign in to"
             + " the application first, or put /outbox/* under a <security-constraint>.";
 
     private final LoginMethod login;
+    private final String role;
 
-    AccessControl(LoginMethod login) {
+    AccessControl(LoginMethod login, String role) {
         this.login = login;
+        this.role = role;
     }
 
     /** Returns the operator's name, or empty if the server has answered with its login page. */
@@ -46,8 +47,8 @@ final class AccessControl {
         if (user == null) {
             throw anonymous(response);
         }
-        if (!request.isUserInRole(ROLE)) {
-            throw HttpException.forbidden("You are signed in as " + user.getName() + ", who lacks the role " + ROLE
+        if (!request.isUserInRole(role)) {
+            throw HttpException.forbidden("You are signed in as " + user.getName() + ", who lacks the role " + role
                     + ". Add the user to a group of that name, or map the role in the server.");
         }
         return Optional.of(user.getName());
@@ -86,6 +87,6 @@ final class AccessControl {
         if (login == LoginMethod.BASIC && !response.containsHeader(CHALLENGE)) {
             response.setHeader(CHALLENGE, "Basic realm=\"outbox\", charset=\"UTF-8\"");
         }
-        return new HttpException(response.containsHeader(CHALLENGE) ? 401 : 403, SET_UP);
+        return new HttpException(response.containsHeader(CHALLENGE) ? 401 : 403, SET_UP.formatted(role));
     }
 }

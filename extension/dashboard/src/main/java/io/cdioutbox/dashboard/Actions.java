@@ -4,6 +4,7 @@ import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -58,9 +59,11 @@ final class Actions {
     private JsonResponse onOne(QueryParameters query, Change change) {
         long count = change.work().applyAsLong(progress -> {});
         if (count == 0) {
-            Object state = queries.detail(query.required("id")).get("state");
+            Map<String, Object> event = queries.detail(query.required("id"));
+            Object state = event.get("state");
             if (change.kind() == Kind.RETRY && state instanceof WaitingEvent.State) {
-                throw HttpException.conflict("The event is due already: it is running, or waits for its turn.");
+                throw HttpException.conflict("The event is due already: " + (event.get("waitsFor") instanceof List<?> reasons && !reasons.isEmpty()
+ ? "it waits for another reason, " + reasons + "." : "it is running, or waits for its turn."));
             }
             throw HttpException.conflict("The event has moved on: it is " + state + " now. Look at it again.");
         }
@@ -81,7 +84,10 @@ final class Actions {
     }
 
     private static long count(Change change, long atMost) {
-        long total = change.selection().count();
+        return requireConfirmed(change.selection().count(), atMost);
+    }
+
+    static long requireConfirmed(long total, long atMost) {
         if (total > atMost) {
             throw HttpException.conflict(total + " events match now, more than the " + atMost
                     + " that you confirmed. Look at them again, or narrow the filter.");

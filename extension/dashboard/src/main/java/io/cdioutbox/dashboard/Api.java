@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 
 import io.cdioutbox.Filter;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.dashboard.OperatorAction.Kind;
 import jakarta.json.bind.Jsonb;
 import java.time.Clock;
@@ -26,15 +27,15 @@ final class Api implements AutoCloseable {
     Api(Outbox outbox, Options options, Audit audit, Jsonb jsonb, Executor background, Clock clock) {
         this.options = options;
         stores = new StoreViews(outbox, store -> {
-            var overview = new Overview(store::statistics, store::health, clock);
+            var overview = new Overview(store::statistics, store::status, store::health, clock);
             var jobs = new BulkJobs(background);
             var queries = new EventQueries(store, options.showPayloads(), jsonb);
-            return new StoreView(store, overview, jobs, queries, new Actions(store, queries, jobs, overview, audit));
+            return new StoreView(store, overview, jobs, queries, new Actions(store, queries, jobs, overview, audit), new Removals(store, overview, audit));
         });
 
         routes.put("stores", new Route("GET", (query, user) -> stores.list(query)));
         add("GET", "overview", this::overview);
-        list("waiting", Outbox::waiting, JsonViews::waiting);
+        list("waiting", (store, filter) -> store.waiting(filter).positions(), JsonViews::waiting);
         list("blocked-lanes", (store, filter) -> store.waiting(filter).blockedLanes(), JsonViews::blocked);
         list("dead-letters", Outbox::deadLetters, JsonViews::dead);
         list("history", Outbox::history, JsonViews::delivered);
@@ -43,6 +44,8 @@ final class Api implements AutoCloseable {
                 "event",
                 (store, query) ->
                         JsonResponse.ok(store.queries().detail(query.only("id").required("id"))));
+        get("search", (store, query) -> new Search(store.outbox(), store.queries()).answer(query));
+        get("handlers", Api::handlers);
         get("job", (store, query) -> JsonResponse.ok(job(store, query).view()));
 
         change("waiting/retry", (store, filter) -> Change.retry(store.waiting(filter)));
@@ -51,13 +54,15 @@ final class Api implements AutoCloseable {
         change("dead-letters/discard", (store, filter) -> Change.discard(store.deadLetters(filter)));
         changeQueue("queue/pause", Kind.PAUSE, Outbox::pause);
         changeQueue("queue/resume", Kind.RESUME, Outbox::resume);
+        add("POST", "cancel", (store, query, user) -> store.removals().cancel(query, user));
+        add("POST", "erase", (store, query, user) -> store.removals().erase(query, user));
         add("POST", "job/stop", (store, query, user) -> stop(job(store, query)));
     }
 
     /** {@code path} is what follows {@code /api/}, and {@code query} is still encoded. */
     JsonResponse handle(String method, String path, @Nullable String query, String user) {
         try {
-            return route(method, path).call().apply(new QueryParameters(query), user);
+            return route(method, path).call().apply(parameters(query), user);
         } catch (HttpException error) {
             return error.response();
         } catch (IllegalArgumentException e) {
@@ -95,6 +100,26 @@ final class Api implements AutoCloseable {
         return route;
     }
 
+    /** Whether a text is found would reveal a hidden payload, one letter after another. */
+    private QueryParameters parameters(@Nullable String query) {
+        var parameters = new QueryParameters(query);
+        if (!options.showPayloads() && parameters.find("payload").isPresent()) {
+            throw HttpException.forbidden(
+                    "Payloads are hidden, so they cannot be searched. Set outbox.dashboard.show-payloads=true.");
+        }
+        return parameters;
+    }
+
+    private static JsonResponse handlers(StoreView store, QueryParameters query) {
+        query.only();
+        OutboxStatus status = store.outbox().status();
+        return JsonResponse.ok(Map.of(
+                "items",
+                status.handlers().stream()
+                        .map(handler -> JsonViews.handler(handler, status.queue(handler.queue())))
+                        .toList()));
+    }
+
     private JsonResponse overview(StoreView store, QueryParameters query, String user) {
         query.only();
         return JsonResponse.ok(
@@ -102,6 +127,7 @@ final class Api implements AutoCloseable {
                         .with(store.outbox().store())
                         .with("user", user)
                         .with("readOnly", options.readOnly())
+                        .with("showsPayloads", options.showPayloads())
                         .with("job", store.jobs().running().map(BulkJob::view).orElse(null))
                         .map());
     }

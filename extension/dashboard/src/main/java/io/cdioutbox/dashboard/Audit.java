@@ -15,6 +15,7 @@ import jakarta.transaction.Transactional;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Fires each {@link OperatorAction}, with a request context also where the change ran in the background. */
 @Dependent
@@ -53,7 +54,14 @@ class Audit {
 
     /** Runs a change and its {@link #record} in one transaction. */
     void atomically(Runnable work) {
-        transactions.inTransaction(work);
+        resultOfAtomically(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    <T> T resultOfAtomically(Supplier<T> work) {
+        return transactions.inTransaction(work);
     }
 
     /** The end of a line for the log. */
@@ -71,8 +79,8 @@ class Audit {
         Instance<Tenants> tenants;
 
         @Transactional
-        public void inTransaction(Runnable work) {
-            work.run();
+        public <T> T inTransaction(Supplier<T> work) {
+            return work.get();
         }
 
         /** A plain observer can only join the change's transaction if it writes to the same tenant's database. */

@@ -55,7 +55,7 @@ public class DashboardServlet extends HttpServlet {
     @Override
     public void init() {
         Options options = Options.read(getServletContext().getClassLoader());
-        access = new AccessControl(LoginMethod.of(getServletContext(), beans));
+        access = new AccessControl(LoginMethod.of(getServletContext(), beans), options.role());
         jsonb = JsonbBuilder.create();
         api = new Api(outbox, options, audit, jsonb, executor, Clock.systemUTC());
     }
@@ -82,14 +82,18 @@ public class DashboardServlet extends HttpServlet {
         } catch (HttpException error) {
             if (!response.isCommitted()) {
                 HEADERS.forEach(response::setHeader);
-                send(error.response(), response);
+                if (ErrorPage.isAccepted(request) && !isForApi(request)) {
+                    ErrorPage.send(error, response);
+                } else {
+                    send(error.response(), response);
+                }
             }
         }
     }
 
     private void serve(HttpServletRequest request, HttpServletResponse response, String user) throws IOException {
         String path = request.getPathInfo();
-        if (path != null && path.startsWith(API)) {
+        if (isForApi(request)) {
             AccessControl.requireOwnSite(request);
             String call = path.substring(API.length());
             response.setHeader("Allow", api.methodOf(call));
@@ -105,6 +109,10 @@ public class DashboardServlet extends HttpServlet {
         } else {
             Assets.send(path, response);
         }
+    }
+
+    private static boolean isForApi(HttpServletRequest request) {
+        return request.getPathInfo() != null && request.getPathInfo().startsWith(API);
     }
 
     private void send(JsonResponse reply, HttpServletResponse response) throws IOException {

@@ -27,6 +27,10 @@ final class HttpException extends RuntimeException {
         return new HttpException(409, message);
     }
 
+    int status() {
+        return status;
+    }
+
     JsonResponse response() {
         return JsonResponse.error(status, String.valueOf(getMessage()));
     }

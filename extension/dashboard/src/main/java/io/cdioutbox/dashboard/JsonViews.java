@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.cdioutbox.BlockedLane;
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeliveredEvent;
+import io.cdioutbox.Erasure;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Health;
+import io.cdioutbox.LanePosition;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.StoredEvent;
@@ -18,31 +21,49 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns events into the JSON of the API. The API sends no part of an event that is not named here. */
+/**
+ * Turns events into the JSON of the API. The API sends no part of an event that is not named here. An instance serves
+ * one query, and reads the outbox's status after it.
+ */
 final class JsonViews {
     private static final String CAUSED_BY = "Caused by: ";
 
     private final boolean detailed;
     private final boolean showPayloads;
     private final Jsonb jsonb;
+    private final Supplier<OutboxStatus> source;
+    private @Nullable OutboxStatus status;
 
     /** A list has a failure's messages. A detail has its stack trace too, and may have the payload and headers. */
-    JsonViews(boolean detailed, boolean showPayloads, Jsonb jsonb) {
+    JsonViews(boolean detailed, boolean showPayloads, Jsonb jsonb, Supplier<OutboxStatus> source) {
         this.detailed = detailed;
         this.showPayloads = showPayloads;
         this.jsonb = jsonb;
+        this.source = source;
     }
 
-    Map<String, Object> waiting(WaitingEvent waiting) {
+    Map<String, Object> waiting(LanePosition position) {
+        return waiting(position.event(), position.head()).map();
+    }
+
+    Map<String, Object> blocked(BlockedLane lane) {
+        return waiting(lane.head(), null).with("behind", lane.behind()).map();
+    }
+
+    private Members waiting(WaitingEvent waiting, @Nullable WaitingEvent head) {
+        if (status == null) {
+            status = source.get();
+        }
+        OutboxStatus.Queue queue = status.queue(waiting.event().queue());
         return event(waiting.event(), waiting.lastFailure())
                 .with("state", waiting.state())
                 .with("attempts", waiting.attempts())
                 .with("dueAt", waiting.dueAt())
-                .map();
-    }
-
-    Map<String, Object> blocked(BlockedLane lane) {
-        return new Members(waiting(lane.head())).with("behind", lane.behind()).map();
+                .with("named", waiting.named())
+                .with("waitsFor", WaitReason.of(waiting, head != null, status))
+                .with("head", head == null ? null : Map.of("id", head.event().id(), "state", head.state()))
+                .with("heldUntil", queue.heldUntil())
+                .with("callsPerSecond", callsPerSecond(queue));
     }
 
     Map<String, Object> dead(DeadLetter letter) {
@@ -75,8 +96,8 @@ final class JsonViews {
                 .map();
     }
 
-    static Map<String, Object> queue(Statistics.Queue queue) {
-        return new Members()
+    static Map<String, Object> queue(Statistics.Queue queue, OutboxStatus.Queue status, Map<String, Object> rates) {
+        return new Members(new LinkedHashMap<>(rates))
                 .with("name", queue.name())
                 .with("waiting", queue.waiting())
                 .with("retrying", queue.retrying())
@@ -87,7 +108,39 @@ final class JsonViews {
                 .with("oldestMillis", queue.oldest().toMillis())
                 .with("paused", queue.paused())
                 .with("heldUntil", queue.heldUntil())
+                .with("braked", status.braked())
+                .with("callsPerSecond", callsPerSecond(status))
                 .map();
+    }
+
+    static Map<String, Object> handler(OutboxStatus.Handler handler, OutboxStatus.Queue queue) {
+        StoreId store = handler.store();
+        return new Members()
+                .with("name", handler.name())
+                .with("type", handler.eventType())
+                .with("eventClass", handler.eventClass().getName())
+                .with("queue", handler.queue())
+                .with("ordering", handler.ordering())
+                .with("transactional", handler.transactional())
+                .with("takesBatches", handler.takesBatches())
+                .with("runsIn", store == null ? null : store.name())
+                .with("callsPerSecond", callsPerSecond(queue))
+                .map();
+    }
+
+    static Map<String, Object> erasure(Erasure erasure) {
+        return new Members()
+                .with("count", erasure.total())
+                .with("waiting", erasure.waiting())
+                .with("deadLetters", erasure.deadLetters())
+                .with("history", erasure.history())
+                .with("archive", erasure.archive())
+                .with("beyondReach", erasure.beyondReach())
+                .map();
+    }
+
+    private static @Nullable Double callsPerSecond(OutboxStatus.Queue queue) {
+        return queue.interval().isZero() ? null : 1e9 / queue.interval().toNanos();
     }
 
     static Map<String, Object> node(Statistics.Node node) {

@@ -18,8 +18,9 @@ import java.util.Map;
  * @param user the name that the server knows the operator by
  * @param kind what was done
  * @param target the filter, by the names of the JSON API, such as {@code id} or {@code queue}; empty for all. A change outside the default store also has
- *     {@code store} or {@code tenant} here.
- * @param count the events that this transaction changed, or 1 for a queue
+ *     {@code store} or {@code tenant} here. A cancel or an erasure has the entry {@code action}, and an erasure has
+ *     {@code ***} in place of its key or its payload's text.
+ * @param count the events that this transaction changed, or 1 for a queue or a cancel
  * @param at when the change was made
  */
 public record OperatorAction(String user, Kind kind, Map<String, String> target, long count, Instant at) {
@@ -38,7 +39,7 @@ public record OperatorAction(String user, Kind kind, Map<String, String> target,
         SET_ASIDE,
         /** Put dead letters back into their queues. */
         REPLAY,
-        /** Deleted dead letters. */
+        /** Deleted dead letters or, if the target has an {@code action}, cancelled or erased events. */
         DISCARD,
         /** Paused a queue. */
         PAUSE,

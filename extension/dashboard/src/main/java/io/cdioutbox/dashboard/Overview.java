@@ -1,6 +1,7 @@
 package io.cdioutbox.dashboard;
 
 import io.cdioutbox.Health;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.Statistics;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,16 +23,19 @@ final class Overview {
     private static final Duration CHARTED = Duration.ofMinutes(10);
 
     private final Supplier<Statistics> source;
+    private final Supplier<OutboxStatus> status;
     private final Supplier<Health> health;
     private final InstantSource clock;
     private final Deque<Sample> samples = new ArrayDeque<>();
+    private final Rates rates = new Rates();
     private Supplier<Map<String, Object>> reading = Map::of;
     private Instant takenAt = Instant.MIN;
     private Instant expiresAt = Instant.MIN;
     private volatile boolean outdated;
 
-    Overview(Supplier<Statistics> source, Supplier<Health> health, InstantSource clock) {
+    Overview(Supplier<Statistics> source, Supplier<OutboxStatus> status, Supplier<Health> health, InstantSource clock) {
         this.source = source;
+        this.status = status;
         this.health = health;
         this.clock = clock;
     }
@@ -62,6 +66,8 @@ final class Overview {
     }
 
     private Map<String, Object> read() {
+        OutboxStatus current = status.get();
+        rates.add(takenAt, current);
         Statistics statistics = source.get();
         long retrying = statistics.queues().stream()
                 .mapToLong(Statistics.Queue::retrying)
@@ -71,7 +77,8 @@ final class Overview {
         samples.add(new Sample(takenAt, statistics.waiting(), retrying, statistics.dead()));
         return Map.of(
                 "at", takenAt,
-                "queues", statistics.queues().stream().map(JsonViews::queue).toList(),
+                "queues", statistics.queues().stream().map(queue -> JsonViews.queue(queue, current.queue(queue.name()), rates.of(queue.name()))).toList(),
+                "keepsHistory", current.keepsHistory(),
                 "nodes", statistics.nodes().stream().map(JsonViews::node).toList(),
                 "health",
                         health.get().findings().stream().map(JsonViews::finding).toList(),

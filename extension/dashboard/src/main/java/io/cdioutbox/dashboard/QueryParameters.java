@@ -1,6 +1,7 @@
 package io.cdioutbox.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 
 import io.cdioutbox.DeadLetter;
 import io.cdioutbox.Filter;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,17 +29,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueryParameters {
     private static final int DEFAULT_SIZE = 50;
-    private static final Map<String, BiFunction<Filter, String, Filter>> CONDITIONS = Map.of(
-            "id", Filter::id,
-            "queue", Filter::queue,
-            "handler", Filter::handler,
-            "key", Filter::key,
-            "exception", Filter::exception,
-            "cause", Filter::cause,
-            "since", (filter, text) -> filter.firedSince(time("since", text)),
-            "before", (filter, text) -> filter.firedBefore(time("before", text)),
-            "state", (filter, text) -> filter.state(choice("state", text, WaitingEvent.State.values())),
-            "reason", (filter, text) -> filter.reason(choice("reason", text, DeadLetter.Reason.values())));
+    private static final Pattern SHORT_HANDLER = Pattern.compile("[A-Z][^.]*#.+");
+    private static final Map<String, BiFunction<Filter, String, Filter>> CONDITIONS = Map.ofEntries(
+            entry("id", Filter::id),
+            entry("queue", Filter::queue),
+            entry("handler", (filter, name) -> SHORT_HANDLER.matcher(name).matches() ? filter.shortHandler(name) : filter.handler(name)),
+            entry("key", Filter::key),
+            entry("exception", (filter, name) -> name.contains(".") ? filter.exception(name) : filter.failedWith(name)),
+            entry("error", Filter::failedWith),
+            entry("payload", Filter::payloadContaining),
+            entry("cause", Filter::cause),
+            entry("since", (filter, text) -> filter.firedSince(time("since", text))),
+            entry("before", (filter, text) -> filter.firedBefore(time("before", text))),
+            entry("state", (filter, text) -> filter.state(choice("state", text, WaitingEvent.State.values()))),
+            entry("reason", (filter, text) -> filter.reason(choice("reason", text, DeadLetter.Reason.values()))));
 
     private final Map<String, String> values = new TreeMap<>();
     private final Optional<StoreId> store;

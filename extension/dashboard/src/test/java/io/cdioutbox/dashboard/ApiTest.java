@@ -29,7 +29,7 @@ class ApiTest {
 
     @BeforeEach
     void empty() {
-        dashboard.reset(new Options(false, false));
+        dashboard.reset(DashboardFixture.DEFAULTS);
     }
 
     @Test
@@ -83,7 +83,7 @@ class ApiTest {
         String id = dashboard.blockLane("a");
         assertThat(dashboard.body("event?id=" + id)).containsKey("trace").doesNotContainKeys("payload", "headers");
 
-        dashboard.reset(new Options(true, false));
+        dashboard.reset(new Options(true, false, "outbox-admin"));
         id = dashboard.blockLane("a");
         assertThat(dashboard.body("event?id=" + id).get("payload")).asString().contains("secret");
         assertThat(dashboard.get("waiting").toString()).doesNotContain("secret");
@@ -276,7 +276,7 @@ class ApiTest {
                     .doesNotContain("Ann");
         }
 
-        dashboard.reset(new Options(true, false));
+        dashboard.reset(new Options(true, false, "outbox-admin"));
         dashboard.order(DashboardFixture.Problem.ADDRESS, "Ann Lee", 1);
         assertThat(dashboard.items("dead-letters")).extracting("message").containsExactly("Nobody knows Ann Lee there");
     }
@@ -344,7 +344,7 @@ class ApiTest {
 
     @Test
     void changesNothingWhenReadOnly() {
-        dashboard.reset(new Options(false, true));
+        dashboard.reset(new Options(false, true, "outbox-admin"));
         String id = dashboard.blockLane("a");
 
         assertThat(dashboard.post("waiting/set-aside?id=" + id).status()).isEqualTo(403);

@@ -31,6 +31,7 @@ import java.util.stream.IntStream;
 /** An operator's view of a real outbox whose worker is off. BulkJobs wait until a test runs them. */
 final class DashboardFixture implements AutoCloseable {
     static final String USER = "operator";
+    static final Options DEFAULTS = new Options(false, false, "outbox-admin");
     static final Jsonb JSONB = JsonbBuilder.create();
 
     final List<OperatorAction> audited = new CopyOnWriteArrayList<>();

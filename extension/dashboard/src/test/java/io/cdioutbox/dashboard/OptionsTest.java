@@ -20,8 +20,18 @@ class OptionsTest {
 
     @Test
     void hidesPayloadsByDefault() throws IOException {
-        assertThat(read("")).isEqualTo(new Options(false, false));
-        assertThat(read("outbox.dashboard.read-only=yes")).isEqualTo(new Options(false, true));
+        assertThat(read("")).isEqualTo(new Options(false, false, "outbox-admin"));
+        assertThat(read("outbox.dashboard.read-only=yes")).isEqualTo(new Options(false, true, "outbox-admin"));
+    }
+
+    @Test
+    void theRoleIsOneName() throws IOException {
+        assertThat(read("outbox.dashboard.role = Shop Operators ").role()).isEqualTo("Shop Operators");
+        for (String roles : new String[] {"**", "ops,admin", "ops # on call"}) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> read("outbox.dashboard.role=" + roles))
+                    .withMessageContainingAll("outbox.dashboard.role", "one role");
+        }
     }
 
     @Test
@@ -44,7 +54,7 @@ class OptionsTest {
     @Test
     void leavesOtherKeysForTheOutboxToCheck() throws IOException {
         assertThat(read("outbox.concurrency=0\noutbox.queue.mail.concurrency=2\noutbox.dashboard.show-payloads=on"))
-                .isEqualTo(new Options(true, false));
+                .isEqualTo(new Options(true, false, "outbox-admin"));
     }
 
     private Options read(String settings) throws IOException {

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
 import io.cdioutbox.Health;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,7 +18,9 @@ class OverviewTest {
     private long costMillis;
     private boolean down;
     private int readings;
-    private final Overview overview = new Overview(this::read, () -> new Health(List.of()), () -> now);
+    private long delivered;
+    private long failed;
+    private final Overview overview = new Overview(this::read, this::status, () -> new Health(List.of()), () -> now);
 
     @Test
     void tenTabsCostOneReadingInTwoSeconds() {
@@ -62,6 +66,26 @@ class OverviewTest {
         assertThat(overview.get().get("samples")).asInstanceOf(LIST).hasSize(11);
     }
 
+    @Test
+    void aQueuesRatesAreThoseOfTheLastMinute() {
+        assertThat(overview.get().get("queues")).asString().doesNotContain("PerSecond");
+        poll(31, 2000);
+        assertThat(overview.get().get("queues")).asString().contains("deliveredPerSecond=0.0");
+
+        delivered = 600;
+        failed = 30;
+        now = now.plusSeconds(2);
+        assertThat(overview.get().get("queues")).asString().contains("deliveredPerSecond=10.0", "failedPerSecond=0.5");
+
+        poll(31, 2000);
+        assertThat(overview.get().get("queues")).asString().contains("deliveredPerSecond=0.0");
+    }
+
+    private OutboxStatus status() {
+        var queue = new OutboxStatus.Queue("mail", false, null, false, Duration.ZERO, delivered, failed);
+        return new OutboxStatus(now, List.of(), List.of(queue), true, false);
+    }
+
     private void poll(int times, long everyMillis) {
         for (int i = 0; i < times; i++) {
             overview.get();
@@ -75,6 +99,7 @@ class OverviewTest {
         if (down) {
             throw new IllegalStateException("The database is down");
         }
-        return new Statistics(List.of(), List.of(), StoreId.DEFAULT);
+        var mail = new Statistics.Queue("mail", 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null);
+        return new Statistics(List.of(mail), List.of(), StoreId.DEFAULT);
     }
 }

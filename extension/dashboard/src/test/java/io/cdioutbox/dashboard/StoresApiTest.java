@@ -49,7 +49,7 @@ class StoresApiTest {
 
     @BeforeEach
     void empty() {
-        dashboard.reset(new Options(false, false));
+        dashboard.reset(DashboardFixture.DEFAULTS);
         for (StoreId store : List.of(BILLING, ACME, TENANT_BILLING)) {
             in(store).waiting(Filter.all()).setAside();
             in(store).deadLetters(Filter.all()).discard();

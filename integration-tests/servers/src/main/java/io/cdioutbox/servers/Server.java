@@ -104,6 +104,19 @@ public abstract class Server implements AutoCloseable {
         }
     }
 
+    /** Stops the server as {@code SIGSTOP} does, until the result is closed. */
+    public final Closeable freeze() throws IOException {
+        signal("-STOP");
+        return () -> signal("-CONT");
+    }
+
+    private void signal(String name) throws IOException {
+        Process kill = new ProcessBuilder("sh", "-c", "kill " + name + " " + jvm().pid()).start();
+        if (kill.onExit().join().exitValue() != 0) {
+            throw new IOException("kill " + name + " failed");
+        }
+    }
+
     /** Lets the server shut down in good order, and kills it if it will not. */
     @Override
     public final void close() {

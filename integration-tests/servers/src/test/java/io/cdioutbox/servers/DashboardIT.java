@@ -110,6 +110,17 @@ class DashboardIT {
         }
 
         @Test
+        void answersABrowserWithAPageAndTheApiWithJson() throws Exception {
+            assertThat(send("desk", VISITOR, "GET /", "Accept", "text/html").body())
+                    .contains("<h1>You may not see the dashboard</h1>", "lacks the role outbox-admin");
+            assertThat(send("desk", null, "GET /", "Accept", "text/html").body())
+                    .contains("<h1>Sign in", "&#60;login-config&#62;");
+            assertThat(send("desk", VISITOR, "GET /api/overview", "Accept", "text/html")
+                            .body())
+                    .startsWith("{\"error\"");
+        }
+
+        @Test
         void refusesAFormAndAScriptFromAnotherSite() throws Exception {
             String pause = "POST /api/queue/pause?queue=mail";
             assertThat(List.of(

@@ -5,6 +5,7 @@ import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.health.HealthFeature;
@@ -48,7 +49,8 @@ final class CdiOutbox implements Outbox {
             HealthFeature health,
             HistoryFeature history,
             Filters filters,
-            ReplayTargets replayTargets) {}
+            ReplayTargets replayTargets,
+            StatusReader status) {}
 
     private final Parts parts;
     private final Stores stores;
@@ -131,6 +133,12 @@ final class CdiOutbox implements Outbox {
         StoreRuntime store = current();
         parts.writer().flush(store);
         return parts.secondDataSource().operating(store, store::statistics);
+    }
+
+    @Override
+    public OutboxStatus status() {
+        StoreRuntime store = current();
+        return parts.secondDataSource().operating(store, () -> parts.status().read(store));
     }
 
     @Override

@@ -206,7 +206,8 @@ final class Deployment {
                         health,
                         history,
                         new Filters(codec, discovery.observers()),
-                        replayTargets));
+                        replayTargets,
+ new StatusReader(discovery.observers(), handlers, codec, settings.get(CoreSettings.HISTORY_ENABLED))));
     }
 
     /** Releases what the checks and the wiring have opened. */

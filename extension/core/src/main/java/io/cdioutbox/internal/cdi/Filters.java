@@ -29,7 +29,12 @@ final class Filters {
      */
     private final Set<Name> found = ConcurrentHashMap.newKeySet();
 
-    private record Name(StoreId store, Condition kind, String text) {}
+    private record Name(StoreId store, Condition kind, String text) {
+
+        boolean fits(String known) {
+            return known.equals(text) || (kind == Condition.SHORT_HANDLER && known.endsWith('.' + text));
+        }
+    }
 
     Filters(EventCodec codec, List<DurableObserver> observers) {
         this.observers = observers;
@@ -39,10 +44,12 @@ final class Filters {
     /** @throws IllegalArgumentException if nothing knows the filter's handler, queue or type name */
     Criteria resolve(Filter filter, StoreRuntime store) {
         StoredNames stored = store.awaitDatabase().storedNames();
-        if (filter.conditions().get(Condition.HANDLER) instanceof String handler) {
-            require(
-                    new Name(store.id(), Condition.HANDLER, handler),
-                    List.of(store::handlerNames, store.relay()::liveHandlers, () -> stored.handlers(handler)));
+        for (Condition kind : List.of(Condition.HANDLER, Condition.SHORT_HANDLER)) {
+            if (filter.conditions().get(kind) instanceof String handler) {
+                require(
+                        new Name(store.id(), kind, handler),
+                        List.of(store::handlerNames, store.relay()::liveHandlers, () -> stored.handlers(handler)));
+            }
         }
         if (filter.conditions().get(Condition.QUEUE) instanceof String queue) {
             require(
@@ -67,7 +74,7 @@ final class Filters {
         var known = new HashSet<String>();
         for (Supplier<Set<String>> source : sources) {
             known.addAll(source.get());
-            if (known.contains(name.text())) {
+            if (known.stream().anyMatch(name::fits)) {
                 found.add(name);
                 return;
             }
@@ -75,7 +82,7 @@ final class Filters {
         throw new IllegalArgumentException("No %s and no stored event has the %s \"%s\".%s"
                 .formatted(
                         name.kind() == Condition.TYPE ? "observed class" : "running node",
-                        name.kind().name().toLowerCase(Locale.ROOT),
+                        name.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '),
                         name.text(),
                         Spelling.suggestion(name.text(), known)));
     }

@@ -38,6 +38,7 @@ import io.cdioutbox.spi.LeaseProvider;
 import io.cdioutbox.spi.WakeSignal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -185,6 +186,11 @@ public final class Database {
     /** The statistics of every queue that is declared, is paused or holds an event, sorted by name. */
     public List<Statistics.Queue> statistics(Set<String> declaredQueues, Set<String> liveHandlers) {
         return QueueStatistics.read(jdbc, clock.getAsLong(), declaredQueues, liveHandlers);
+    }
+
+    /** The end of each hold that is not over, by queue. A pause ends at {@link RowStore.Summary#PAUSED}. */
+    public Map<String, Long> holds() {
+        return QueueHoldTable.current(jdbc, clock.getAsLong());
     }
 
     /** Throws if the calling thread's transaction can run no more statements. */

@@ -48,6 +48,7 @@ public final class StoreRuntime {
     private final Runnable ping;
     private final Map<String, StoreId> targetsByQueue = new HashMap<>();
     private final RelayListeners listeners;
+    private final QueueCounters counters = new QueueCounters();
     private final StoreRelay relay;
     private final EventWriter writer;
     private final boolean wakesOnCommit;
@@ -65,6 +66,7 @@ public final class StoreRuntime {
                 .map(handler -> asItRunsHere(handler, stores::get))
                 .toList();
         listeners = new RelayListeners(id(), shared.scope(), targetsByQueue.keySet(), new CopyOnWriteArrayList<>());
+        listeners.all().add(counters);
         relay = stores.relay.add(new StoreRelay.Parts(
                 id(),
                 handlers,
@@ -143,6 +145,10 @@ public final class StoreRuntime {
 
     public Statistics statistics() {
         return new Statistics(awaitDatabase().statistics(queues(), relay.liveHandlers()), relay.nodes(), id());
+    }
+
+    public QueueCounters counters() {
+        return counters;
     }
 
     public void addListener(RelayListener listener) {

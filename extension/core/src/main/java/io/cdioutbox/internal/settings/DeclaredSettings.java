@@ -20,6 +20,7 @@ final class DeclaredSettings {
             CoreSettings.REDIS_URL.key(),
             "outbox.redis.key",
             "outbox.dashboard.read-only",
+            "outbox.dashboard.role",
             "outbox.dashboard.show-payloads");
 
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();

@@ -115,6 +115,56 @@ abstract class ListingContract {
     }
 
     @Test
+    void filtersByTheEndOfAnIdAndByNamesWithoutTheirPackages() {
+        var wrapped = new Failure("shop.Declined", "shop.Declined: a.Quoted: b\nCaused by: a.Middle\nCaused by: a.Root: c\n");
+        node.fire(row(QUEUE, "shop.Cards#charge(Paid)", FIFO, NOW, new Body(null, "")));
+        node.fire(row(QUEUE, "shop.GiftCards#charge(Paid)", 7, NOW, new Body(null, "")));
+        Row failed = node.ordered().get(0);
+        node.store.postpone(failed, wrapped, NOW);
+        String id = failed.envelope().deliveryId();
+        Filter all = Filter.all();
+        List<Filter> matchingOne = List.of(
+                all.idEndingWith(id.substring(28)),
+                all.shortHandler("Cards#charge(Paid)"),
+                all.failedWith("Declined"),
+                all.failedWith("shop.Declined"),
+                all.failedWith("a.Middle"),
+                all.failedWith("a.Root"));
+        List<Filter> matchingNone = List.of(
+                all.idEndingWith(id.substring(27, 35)),
+                all.idEndingWith("_"),
+                all.shortHandler("Cards#charge"),
+                all.shortHandler(HOSTILE),
+                all.failedWith("declined"),
+                all.failedWith("Decl"),
+                all.failedWith("a.Roo"),
+                all.failedWith("a.Quoted"),
+                all.failedWith("a.Root: c"));
+
+        assertThat(matchingOne).allMatch(filter -> node.waiting(filter).count() == 1);
+        assertThat(matchingNone).allMatch(filter -> node.waiting(filter).count() == 0);
+        node.waiting(all).setAside();
+        assertThat(matchingOne).allMatch(filter -> node.dead(filter).count() == 1);
+    }
+
+    @Test
+    void namesTheHeadOfEachEventsLane() {
+        node.fire(row(1, "head"), row(1, "second"), row(1, "third"), row(2, "alone"));
+        node.fire(row(UNORDERED, "free"), row(UNORDERED, "free too"), delayed(1, "delayed", NOW + 9));
+        node.fire(row("other", HANDLER, 1, NOW, new Body(null, "elsewhere")));
+        Row head = node.ordered().get(0);
+        node.store.postpone(head, FAILURE, NOW + 7);
+
+        assertThat(node.waiting(Filter.all()).positions().list())
+                .hasSize(8)
+                .filteredOn(position -> position.head() != null)
+                .extracting("event.event.payload", "head.event.id", "head.state")
+                .containsExactlyInAnyOrder(
+                        tuple("second", head.envelope().deliveryId(), State.RETRYING),
+                        tuple("third", head.envelope().deliveryId(), State.RETRYING));
+    }
+
+    @Test
     void pagesInEachOrder() {
         node.fire(many(9, i -> row(QUEUE, HANDLER, i, NOW + i / 3, new Body(null, "" + i))));
         node.store.postpone(node.ordered().get(4), FAILURE, NOW);

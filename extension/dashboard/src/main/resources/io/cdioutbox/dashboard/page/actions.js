@@ -2,15 +2,18 @@
 import {get, post} from './api.js';
 import {confirm, toast} from './dialogs.js';
 import {h} from './dom.js';
-import {requireApplied} from './filters.js';
+import {edits} from './filters.js';
 import {plural, shortName, words} from './format.js';
 import {watch} from './job.js';
 import {changed, mayChange} from './live.js';
-import {facts} from './parts.js';
+import {button, facts} from './parts.js';
+import {obstacles} from './reasons.js';
+import {cancelButton} from './removals.js';
 
 const RETRY = {
   list: 'waiting', path: 'retry', label: 'Retry now', verb: 'Retry', past: 'Retried', noun: 'event',
   effect: 'The wait for the next attempt ends at once. An attempt that is running goes on.',
+  makesDue: true,
 };
 const DELIVER_EARLY = {
   ...RETRY, label: 'Deliver now', verb: 'Deliver', past: 'Released',
@@ -25,6 +28,7 @@ const SET_ASIDE = {
 const REPLAY = {
   list: 'dead-letters', path: 'replay', label: 'Replay', verb: 'Replay', past: 'Replayed', noun: 'dead letter',
   effect: 'Each joins the end of its lane, with no attempts used.',
+  makesDue: true,
 };
 const DISCARD = {
   list: 'dead-letters', path: 'discard', label: 'Discard', verb: 'Discard', past: 'Discarded', noun: 'dead letter',
@@ -41,11 +45,22 @@ const BY_STATE = {
   DELIVERED: [],
 };
 
-export const buttonsFor = event => h('div.buttons',
-  BY_STATE[event.state].map(action => button(action.label, action, event.id, () => changeOne(action, event))));
+const isDue = ({waitsFor}) => !waitsFor.includes('BACKOFF') && !waitsFor.includes('DELAYED');
 
-export const buttonsForDead = (filter, which = 'all') =>
-  BY_STATE.DEAD.map(action => buttonForAll(action, filter, which));
+export const buttonsFor = event => h('div.buttons',
+  BY_STATE[event.state].filter(action => action.path !== RETRY.path || !isDue(event))
+    .map(action => changeButton(action.label, action, event.id, () => changeOne(action, event))),
+  event.named && cancelButton(event));
+
+export const buttonsForDead = filter => BY_STATE.DEAD.map(action => buttonForAll(action, filter, 'all'));
+
+export const buttonsForCause = filter => BY_STATE.DEAD.map(action =>
+  changeButton(`${action.verb} these`, action, JSON.stringify(filter), async () => {
+    if (Object.keys(edits()).length > 0) {
+      throw new Error('Nothing was changed, since the causes were those of the previous filter. Look at them again.');
+    }
+    await changeAll(action, filter);
+  }));
 
 /** Delayed events are never released along with the failed ones: the operator must have asked for that state. */
 export const buttonsForWaiting = filter => filter.state
@@ -54,18 +69,19 @@ export const buttonsForWaiting = filter => filter.state
 
 export const retryFailedButton = filter => buttonForAll(RETRY, {...filter, state: 'RETRYING'}, 'all failed');
 
-const buttonForAll = (action, filter, which) =>
-  button(`${action.verb} ${which}`, action, JSON.stringify(filter), () => changeAll(action, filter));
+/** It acts on what the form shows, even if that was typed just before the click. */
+const buttonForAll = (action, filter, which) => changeButton(`${action.verb} ${which}`, action, JSON.stringify(filter),
+  async () => changeAll(action, {...filter, ...edits()}));
 
 export const queueButtons = queue => h('div.buttons', queue.heldUntil && endHoldButton(queue), pauseButton(queue));
 
-const endHoldButton = ({name}) => button('End the hold', {path: 'end-hold'}, name, async () => {
-  await post('queue/resume', {queue: name}).finally(changed);
+const endHoldButton = ({name}) => changeButton('End the hold', {path: 'end-hold'}, name, async () => {
+  await post('queue/resume', {queue: name}).finally(() => changed());
   toast(`Ended the hold on ${shortName(name)}.`);
 });
 
 function pauseButton({name, paused}) {
-  return button(paused ? 'Resume' : 'Pause', {path: 'pause'}, name, async () => {
+  return changeButton(paused ? 'Resume' : 'Pause', {path: 'pause'}, name, async () => {
     const agreed = paused || await confirm({
       title: `Pause ${shortName(name)}?`,
       body: h('p.muted', 'No node delivers its events until it is resumed, even after a restart.'),
@@ -73,34 +89,29 @@ function pauseButton({name, paused}) {
       tone: 'accent',
     });
     if (agreed) {
-      await post(paused ? 'queue/resume' : 'queue/pause', {queue: name}).finally(changed);
+      await post(paused ? 'queue/resume' : 'queue/pause', {queue: name}).finally(() => changed());
       toast(`${paused ? 'Resumed' : 'Paused'} ${shortName(name)}.`);
     }
   });
 }
 
-function button(label, action, subject, work) {
-  let busy = false;
-  const click = async () => {
-    if (!busy) {
-      busy = true;
-      await work().catch(error => toast(error.message, 'bad'));
-      busy = false;
-    }
-  };
-  return mayChange() && h(action === DISCARD ? 'button.bad' : 'button',
-    {click, 'data-key': `${action.path} ${subject}`}, label);
-}
+const changeButton = (label, action, subject, work) =>
+  mayChange() && button(label, `${action.path} ${subject}`, work, action === DISCARD ? 'bad' : '');
 
 async function changeOne(action, {id, type, handler, key}) {
   if (!action.destructive || await ask(action, `this ${action.noun}`, {type, handler, key})) {
-    await post(`${action.list}/${action.path}`, {id}).finally(changed);
-    toast(`${action.past} ${plural(1, action.noun)}.`);
+    await post(`${action.list}/${action.path}`, {id}).finally(() => changed(id));
+    // An event that is gone by now has been delivered.
+    const obstacle = action.makesDue && obstacles(await get('event', {id}).catch(() => ({})));
+    if (obstacle) {
+      toast(`The event is due now, but still waits: ${obstacle}.`, 'warn');
+    } else {
+      toast(`${action.past} ${plural(1, action.noun)}.`);
+    }
   }
 }
 
 async function changeAll(action, filter) {
-  requireApplied();
   // What is fired while the question is open is left alone. If older events come to match, the server refuses.
   const {items: [newest]} = await get(action.list, {...filter, sort: 'NEWEST', size: 1});
   const present = newest && {...filter, before: new Date(Date.parse(newest.firedAt) + 1).toISOString()};
@@ -111,7 +122,7 @@ async function changeAll(action, filter) {
   } else if (await ask(action, plural(count, action.noun), filter)) {
     const answer = await post(`${action.list}/${action.path}`, {...present, 'at-most': count});
     if (answer.id) {
-      watch(answer);
+      watch(answer, filter.queue);
     } else {
       changed();
     }

@@ -5,7 +5,9 @@ import {open} from './dialogs.js';
 import {fill, h} from './dom.js';
 import {number, relative, shortName, timestamp, words} from './format.js';
 import {live} from './live.js';
-import {facts, loading, nothing, problem, stateBadge} from './parts.js';
+import {loader} from './loader.js';
+import {facts, nothing} from './parts.js';
+import {explanations, stateBadge} from './reasons.js';
 import {link, showing} from './route.js';
 
 const MAX_SHOWN = 200_000;
@@ -14,31 +16,44 @@ let drawer = null;
 
 /** Opens the drawer for an id, or closes it for none. */
 export function showDetail(id) {
+  if (id === drawer?.dataset.id) {
+    return;
+  }
   const previous = drawer;
   drawer = null;
   previous?.close();
   if (id === undefined) {
     return;
   }
-  const [title, body] = [h('h2', 'Event'), h('div.stack', loading())];
-  const dialog = drawer = open(h('dialog.drawer', {'aria-label': 'Event'},
-    h('header', title, h('button.quiet', {click: () => dialog.close()}, 'Close ', h('kbd', 'Esc'))), body));
-  const close = () => dialog.close();
-  live.addEventListener('change', close);
+  const life = new AbortController();
+  const [title, body] = [h('h2', 'Event'), h('div.stack')];
+  const {restart, age} = loader(body, () => read(id, title), life.signal);
+  const dialog = drawer = open(h('dialog.drawer', {'aria-label': 'Event', 'data-id': id},
+    h('header', title, age, h('button.quiet', {click: () => dialog.close()}, 'Close ', h('kbd', 'Esc'))), body));
+  // Only the operator's own change of this event closes it.
+  live.addEventListener('change', ({detail}) => detail === id && dialog.close(), {signal: life.signal});
   dialog.addEventListener('close', () => {
-    live.removeEventListener('change', close);
+    life.abort();
     if (drawer === dialog) {
+      drawer = null;
       location.replace(showing(undefined));
     }
   });
+  restart();
+}
 
-  const load = () => get('event', {id}).then(
-    event => {
-      fill(title, h('span.beside', shortName(event.type), stateBadge(event.state)));
-      fill(body, sections(event));
-    },
-    error => fill(body, error.status === 404 ? nothing('This event is gone', error.message) : problem(error, load)));
-  load();
+async function read(id, title) {
+  try {
+    const event = await get('event', {id});
+    fill(title, h('span.beside', shortName(event.type), stateBadge(event)));
+    return sections(event);
+  } catch (error) {
+    if (error.status !== 404) {
+      throw error;
+    }
+    fill(title, 'Event');
+    return nothing('This event is gone', error.message);
+  }
 }
 
 function sections(event) {
@@ -48,11 +63,13 @@ function sections(event) {
   return [
     buttonsFor(event),
     facts([
+      ['Waits because', event.waitsFor?.length > 0 ? explanations(event) : undefined],
+      ['Root cause', event.rootCause],
       ['Id', h('code', event.id)],
       ['Type', `${event.type}, version ${event.version}`],
       ['Queue', like({queue: event.queue})],
       ['Handler', like({handler: event.handler})],
-      ['Key', event.key && like({queue: event.queue, key: event.key})],
+      ['Key', event.key && h('a.toned.accent', {href: link('search', {q: event.key})}, event.key)],
       ['Attempts', event.attempts],
       ['Fired', when(event.firedAt)],
       ['Due', when(event.dueAt)],

@@ -8,24 +8,25 @@ export function open(dialog) {
   return dialog;
 }
 
-/** Resolves to whether the operator agreed. The focus starts on Cancel. */
-export function confirm({title, body, label, tone}) {
+/** Resolves to whether the operator agreed. The focus starts on the refusal. */
+export function confirm({title, body, label, refusal = 'Cancel', tone}) {
   const dialog = open(h('dialog', {role: 'alertdialog', 'aria-label': title},
     h('h2', title),
     body,
     h('div.buttons',
-      h('button', {autofocus: '', click: () => dialog.close()}, 'Cancel'),
+      h('button', {autofocus: '', click: () => dialog.close()}, refusal),
       h(`button.solid.${tone}`, {click: () => dialog.close('yes')}, label))));
   return new Promise(resolve => dialog.addEventListener('close', () => resolve(dialog.returnValue === 'yes')));
 }
 
-/** Bad news stays until it is dismissed. */
+/** Bad news or a warning stays until it is dismissed. */
 export function toast(text, tone = 'good') {
+  const stays = tone === 'bad' || tone === 'warn';
   const message = h(`div.banner.${tone}`,
     h('span', text),
-    tone === 'bad' && h('button.quiet', {click: () => message.remove()}, 'Dismiss'));
+    stays && h('button.quiet', {click: () => message.remove()}, 'Dismiss'));
   document.querySelector('#toasts').append(message);
-  if (tone !== 'bad') {
+  if (!stays) {
     setTimeout(() => message.remove(), 5000);
   }
 }

@@ -4,6 +4,7 @@ const UNITS = [['d', 86_400_000], ['h', 3_600_000], ['m', 60_000], ['s', 1000]];
 
 export const number = value => value.toLocaleString('en');
 export const compact = value => value.toLocaleString('en', {notation: 'compact', maximumFractionDigits: 1});
+export const roughly = value => value.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 2});
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const timestamp = time => new Date(time).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'long'});
 
@@ -25,6 +26,19 @@ export function relative(time) {
 
 /** A class or handler without its package. */
 export const shortName = name => name.replace(/^(?:[a-z_]\w*\.)+(?=[A-Z])/, '');
+
+/** A name that the application chose is shown whole, since a filter takes only a default name without its package. */
+export const shortHandler = name => name.includes('#') ? shortName(name) : name;
+
+/** The end of an id is random. Its start is the time. */
+export const shortId = id => id.slice(-8);
+
+/** A queue's rate as it was written: 10/s, 30/m or 500/h. */
+export function rate(perSecond) {
+  const spellings = [['s', 1], ['m', 60], ['h', 3600]].map(([unit, seconds]) => [unit, perSecond * seconds]);
+  const [unit, calls] = spellings.find(([, some]) => Math.abs(some - Math.round(some)) < some / 10_000) ?? spellings[0];
+  return `${number(Math.round(calls))}/${unit}`;
+}
 
 /** HANDLER_FAILED as "Handler failed". */
 export const words = constant => constant[0].toUpperCase() + constant.slice(1).toLowerCase().replace(/[_-]/g, ' ');

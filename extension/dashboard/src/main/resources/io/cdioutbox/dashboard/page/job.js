@@ -2,14 +2,16 @@
 import {get, post} from './api.js';
 import {toast} from './dialogs.js';
 import {fill, h} from './dom.js';
-import {number, plural, words} from './format.js';
-import {changed, mayChange} from './live.js';
+import {number, plural, shortName, words} from './format.js';
+import {changed, live, mayChange} from './live.js';
+import {button} from './parts.js';
 
 const INTERVAL = 400;
 const MAX_MISSES = 10;
 const watched = new Set();
 
-export async function watch(job) {
+/** The queue is given if the job is known to change no other. */
+export async function watch(job, queue) {
   const {id} = job;
   if (watched.has(id)) {
     return;
@@ -18,8 +20,8 @@ export async function watch(job) {
   const place = document.querySelector('#job');
   const text = h('span');
   const bar = h('progress', {max: job.total, 'aria-label': 'Progress'});
-  const stop = () => post('job/stop', {id}).catch(error => toast(error.message, 'bad'));
-  fill(place, h('div.banner.accent', text, bar, mayChange() && h('button', {click: stop}, 'Stop')));
+  const stop = () => post('job/stop', {id});
+  fill(place, h('div.banner.accent', text, bar, mayChange() && button('Stop', 'stop', stop)));
 
   // Behind a load balancer, some calls reach a node that does not know the job.
   for (let misses = 0; job.state === 'RUNNING' && misses < MAX_MISSES;) {
@@ -32,7 +34,17 @@ export async function watch(job) {
   }
   fill(place);
   toast(...outcome(job));
-  changed();
+  await changed();
+  if (job.kind === 'RETRY' || job.kind === 'REPLAY') {
+    warnOfStoppedQueues(queue);
+  }
+}
+
+function warnOfStoppedQueues(only) {
+  live.overview?.queues
+    .filter(({name, waiting, paused, heldUntil}) => (only ?? name) === name && waiting > 0 && (paused || heldUntil))
+    .forEach(({name, paused}) =>
+      toast(`Nothing runs in ${shortName(name)} while it is ${paused ? 'paused' : 'held'}.`, 'warn'));
 }
 
 function outcome({kind, state, done, error}) {

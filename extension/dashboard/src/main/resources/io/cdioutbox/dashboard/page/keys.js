@@ -5,10 +5,11 @@ import {changed} from './live.js';
 import {facts} from './parts.js';
 
 const HELP = [
-  ['1 … 5', 'Go to a page'],
+  ['1 … 6', 'Go to a page'],
   ['j k', 'Next row, previous row'],
   ['Enter', 'Open the row'],
-  ['/', 'Filter the list, or find an event'],
+  ['/', 'Filter the list'],
+  ['s', 'Search for a key or an id'],
   ['r', 'Refresh'],
   ['Esc', 'Close'],
 ];
@@ -16,8 +17,9 @@ const HELP = [
 const SHORTCUTS = {
   j: () => moveRow(1),
   k: () => moveRow(-1),
-  r: changed,
+  r: () => changed(),
   '/': () => (document.querySelector('.filters input') ?? document.querySelector('#find')).focus(),
+  s: () => document.querySelector('#find').select(),
   '?': showHelp,
 };
 

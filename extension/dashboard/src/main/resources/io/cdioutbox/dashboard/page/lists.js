@@ -1,30 +1,26 @@
 // What each list shows. list.js does the rest.
-import {buttonsFor, buttonsForDead, buttonsForWaiting, retryFailedButton} from './actions.js';
+import {buttonsForCause, buttonsForDead, buttonsForWaiting, retryFailedButton} from './actions.js';
 import {get} from './api.js';
+import {ATTEMPTS, BUTTONS, ERROR, EVENT, FIRED, PLACE, STATE} from './columns.js';
 import {h} from './dom.js';
-import {number, words} from './format.js';
-import {allClear, badge, card, failure, name, none, note, nothing, stateBadge, table, time} from './parts.js';
-import {link, showing} from './route.js';
+import {number, shortHandler, words} from './format.js';
+import {live} from './live.js';
+import {allClear, badge, failure, HISTORY_IS_OFF, name, nothing, table, time} from './parts.js';
+import {link} from './route.js';
 
-const EVENT = ['Event', event => [
-  h('a.beside', {href: showing(event.id)}, name(event.type), h('code.muted', event.id.slice(0, 8))),
-  note(event.handler),
-]];
-const PLACE = ['Queue and key', event => [name(event.queue), h('small.clip', {title: event.key}, event.key)]];
-const ERROR = ['Last error', failure, 'wide'];
-const ATTEMPTS = ['Attempts', event => event.attempts > 0 ? number(event.attempts) : none(), 'number'];
-const BUTTONS = ['', buttonsFor];
-const FIRED = ['Fired', event => time(event.firedAt)];
+const noMatch = () => 'Case counts in a filter, and the class of a root cause needs its package.';
+const withoutHistory = () => live.overview?.keepsHistory === false && HISTORY_IS_OFF;
 
 export const BLOCKED_LANES = {
   path: 'blocked-lanes',
   title: 'Blocked lanes',
   text: 'A lane skips nothing: it waits until its first event succeeds or is set aside.',
   noun: 'blocked lane',
-  filters: ['queue', 'key', 'handler', 'exception', 'sort'],
+  filters: ['queue', 'key', 'handler', 'error', 'exception', 'sort'],
+  noMatch,
   buttons: retryFailedButton,
-  columns: [EVENT, PLACE, ERROR, ['Behind it', lane => h('strong', number(lane.behind)), 'number'], ATTEMPTS,
-    ['Next attempt', lane => [time(lane.dueAt), h('small', 'fired ', time(lane.firedAt))]], BUTTONS],
+  columns: [EVENT, PLACE, STATE, ERROR, ['Behind it', lane => h('strong', number(lane.behind)), 'number'], ATTEMPTS,
+    BUTTONS],
   empty: () => allClear('No lane is blocked', 'A lane appears here when the event at its head fails.'),
 };
 
@@ -33,10 +29,10 @@ export const WAITING = {
   title: 'Waiting',
   text: 'Events that have yet to be delivered.',
   noun: 'event',
-  filters: ['queue', 'state', 'key', 'handler', 'exception', 'since', 'before', 'sort'],
+  filters: ['queue', 'state', 'key', 'handler', 'error', 'exception', 'since', 'before', 'sort'],
+  noMatch,
   buttons: buttonsForWaiting,
-  columns: [EVENT, PLACE, ['State', event => [stateBadge(event.state), h('small', time(event.dueAt))]],
-    ERROR, ATTEMPTS, FIRED, BUTTONS],
+  columns: [EVENT, PLACE, STATE, ERROR, ATTEMPTS, FIRED, BUTTONS],
   empty: () => allClear('Nothing is waiting', 'Every event has been delivered or given up.'),
 };
 
@@ -45,7 +41,8 @@ export const DEAD_LETTERS = {
   title: 'Dead letters',
   text: 'Events that were given up. They are kept until you replay or discard them.',
   noun: 'dead letter',
-  filters: ['queue', 'reason', 'key', 'handler', 'exception', 'cause', 'since', 'before', 'sort'],
+  filters: ['queue', 'reason', 'key', 'handler', 'error', 'exception', 'cause', 'since', 'before', 'sort'],
+  noMatch,
   buttons: buttonsForDead,
   columns: [EVENT, PLACE, ERROR, ATTEMPTS,
     ['Given up', letter => [time(letter.deadAt), h('small', words(letter.reason))]], BUTTONS],
@@ -59,25 +56,28 @@ export const HISTORY = {
   text: 'Events that were delivered.',
   uncounted: 'Delivered events', // The table may be far too large to count.
   start: {sort: 'NEWEST'},
-  filters: ['queue', 'key', 'handler', 'since', 'before', 'sort'],
+  filters: ['queue', 'key', 'handler', 'error', 'since', 'before', 'sort'],
+  noMatch: () => withoutHistory() || noMatch(),
   buttons: () => [],
   columns: [EVENT, PLACE, ERROR, ATTEMPTS, FIRED, ['Delivered', event => time(event.deliveredAt)]],
-  empty: () => nothing('No history', 'Delivered events are kept only with outbox.history.enabled=true.'),
+  empty: () => nothing('No history', withoutHistory() || 'An event appears here when it has been delivered.'),
 };
 
 async function causes(filter) {
   const {items, total} = await get('dead-letters/causes', filter);
   const only = ({queue, handler, reason, exception, cause}) =>
     ({...filter, queue, handler, reason, ...exception && {exception, cause}});
-  return total > 0 && card('By cause', h('div.short', table([
+  const header = h('header', h('h2', 'By cause'), total > items.length && h('small',
+    `The ${number(items.length)} largest of ${number(total)} causes. Narrow the filter to see the others.`));
+  return total > 0 && [header, h('div.short', table([
     ['Cause', cause => h('a', {href: link('dead-letters', only(cause))},
       cause.exception ? failure(cause) : 'Set aside by an operator',
       cause.messagesVary && h('small', 'The others differ from this one in ids or numbers.')), 'wide'],
-    ['Queue and handler', cause => [name(cause.queue), note(cause.handler)]],
+    ['Queue and handler', cause =>
+      [name(cause.queue), h('small.clip', {title: cause.handler}, shortHandler(cause.handler))], 'text'],
     ['Reason', cause => badge(words(cause.reason), cause.exception ? 'bad' : 'plain')],
     ['Letters', cause => h('strong', number(cause.count)), 'number'],
     ['Latest', cause => time(cause.lastDeadAt)],
-    ['', cause => h('div.buttons', buttonsForDead(only(cause), 'these'))],
-  ], items)), total > items.length && h('small',
-    `The ${number(items.length)} largest of ${number(total)} causes. Narrow the filter to see the others.`));
+    ['', cause => h('div.buttons', buttonsForCause(only(cause))), 'actions'],
+  ], items))];
 }

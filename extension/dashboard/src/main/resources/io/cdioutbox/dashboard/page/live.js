@@ -1,27 +1,29 @@
 // Polls the overview while the tab is visible. Fires "update" after each try, and "change" after an operator's change.
-import {get} from './api.js';
+import {get, SIGNED_OUT} from './api.js';
 
 const INTERVAL = 2000;
 let timer;
 let latestRequest = 0;
 
-export const live = Object.assign(new EventTarget(), {overview: null, error: null});
+/** askedAt is the time of the first poll that has had no answer yet. */
+export const live = Object.assign(new EventTarget(), {overview: null, error: null, askedAt: null});
 
 export async function poll() {
   clearTimeout(timer);
   const request = ++latestRequest;
+  live.askedAt ??= Date.now();
   const result = await get('overview').then(overview => ({overview, error: null}), error => ({error}));
   if (request === latestRequest) {
-    Object.assign(live, result).dispatchEvent(new Event('update'));
-    // Asking again without a login would only bring up the browser's prompt again.
-    if (result.error?.status !== 401) {
-      timer = setTimeout(() => document.hidden || poll(), live.error ? 3 * INTERVAL : INTERVAL);
+    Object.assign(live, result, {askedAt: null}).dispatchEvent(new Event('update'));
+    if (result.error?.status !== SIGNED_OUT) {
+      timer = setTimeout(() => document.hidden || poll(), INTERVAL);
     }
   }
 }
 
-export function changed() {
-  live.dispatchEvent(new Event('change'));
+/** The id is given if this operator has changed that one event. */
+export function changed(id) {
+  live.dispatchEvent(new CustomEvent('change', {detail: id}));
   return poll();
 }
 

@@ -3,7 +3,7 @@ import {queueButtons} from './actions.js';
 import {chart, legend} from './chart.js';
 import {fill, h} from './dom.js';
 import {findings, healthBadges} from './findings.js';
-import {duration, number, shortName} from './format.js';
+import {duration, number, rate, roughly, shortName} from './format.js';
 import {live, poll, total} from './live.js';
 import {badge, card, heading, loading, name, none, nothing, problem, table} from './parts.js';
 import {link} from './route.js';
@@ -19,28 +19,30 @@ const FIGURES = [
 ];
 
 const QUEUE_COLUMNS = [
-  ['Queue', queue => queueLink(queue, 'name', 'waiting', {}, name(queue.name))],
-  ['Status', status],
+  ['Queue', queue => queueLink(queue, 'name', 'waiting', {}, name(queue.name)), 'title'],
+  ['Status', queue => [status(queue), queue.callsPerSecond && h('small', `at most ${rate(queue.callsPerSecond)}`)]],
+  ['Delivered a second', queue => perSecond(queue.deliveredPerSecond, 'good'), 'number'],
+  ['Failed a second', queue => perSecond(queue.failedPerSecond, 'bad'), 'number'],
   ...FIGURES.map(([figure, label, tone, page, filter]) => [label, queue => queue[figure] === 0
     ? none()
     : queueLink(queue, figure, page, filter, h(`span.toned.${tone}`, number(queue[figure]))), 'number']),
   ['Oldest', queue => queue.oldestMillis > 0 ? duration(queue.oldestMillis) : none(), 'number'],
-  ['', queueButtons],
+  ['', queueButtons, 'actions'],
 ];
 
 const NODE_COLUMNS = [
   ['Node', node => h('code', {title: node.id}, node.id.slice(0, 8))],
   ['Role', node => node.worker ? badge('Delivers', 'good') : badge('Only fires')],
   ['Owns', node => h('div.wrap', Object.entries(node.shares).sort().map(([queue, share]) =>
-    badge(`${shortName(queue)} ${Math.round(100 * share)}%`)))],
+    badge(`${shortName(queue)} ${Math.round(100 * share)}%`))), 'wide'],
 ];
 
-export function overviewPage(main, parameters, signal) {
+export function overviewPage(main, signal) {
   const [tiles, plot, attention, queues, nodes] = [h('div.tiles'), h('div'), h('div'), h('div'), h('div')];
   const body = h('div.stack',
     tiles,
     h('div.columns', card('Backlog', plot, legend()), card('Needs attention', attention)),
-    card('Queues', queues),
+    card('Queues', queues, h('small', 'The rates are those of this node, over the last minute.')),
     card('Nodes', nodes));
   const health = h('div.wrap', {role: 'group', 'aria-label': 'Health'});
   const waiting = h('div.card');
@@ -66,9 +68,9 @@ export function overviewPage(main, parameters, signal) {
       : nothing('No live node', 'No node has renewed its lease.'));
   }
 
-  draw();
   live.addEventListener('update', draw, {signal});
   addEventListener('resize', draw, {signal});
+  return draw;
 }
 
 function tile([figure, label, tone, page, filter]) {
@@ -76,6 +78,8 @@ function tile([figure, label, tone, page, filter]) {
   return h(`a.card.tile.${count > 0 ? tone : 'plain'}`, {href: link(page, filter), 'data-key': figure},
     h('span', label), h('strong', number(count)));
 }
+
+const perSecond = (value, tone) => value > 0 ? h(`span.toned.${tone}`, roughly(value)) : none();
 
 function queueLink(queue, column, page, filter, content) {
   return h('a', {href: link(page, {queue: queue.name, ...filter}), 'data-key': `${column} ${queue.name}`}, content);
@@ -85,6 +89,7 @@ function status(queue) {
   const [, text, tone] = [
     [queue.paused, 'Paused', 'warn'],
     [queue.heldUntil, 'Held', 'warn'],
+    [queue.braked, 'Braked', 'bad'],
     [queue.blockedLanes > 0, 'Blocked', 'bad'],
     [queue.orphaned > 0, 'Orphans', 'odd'],
     [queue.retrying > 0, 'Retrying', 'warn'],

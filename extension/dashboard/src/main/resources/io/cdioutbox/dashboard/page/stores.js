@@ -1,14 +1,15 @@
 // The chooser of a store or tenant, and what needs attention in any of them.
 // With one store, it shows only a failure to list the tenants. It keeps asking, since a first tenant may be added.
-import {chosenStore, get, query} from './api.js';
+import {chosenStore, get, query, SIGNED_OUT} from './api.js';
 import {fill, h} from './dom.js';
 import {words} from './format.js';
+import {showing} from './route.js';
 
 const INTERVAL = 10_000;
 
 export async function showStores() {
   const answer = document.hidden ? null : await get('stores').catch(error => error);
-  if (answer?.status === 401) {
+  if (answer?.status === SIGNED_OUT) {
     return;
   }
   if (answer?.items) {
@@ -19,7 +20,7 @@ export async function showStores() {
 }
 
 function drawChooser({items}) {
-  const change = ({target}) => location.assign(`?${target.value}`);
+  const change = ({target}) => location.assign(`?${target.value}${showing(undefined)}`);
   // An address may name a store that does not exist, and the chooser must not show another as chosen.
   const chosen = query(chosenStore) || query(items[0]);
   fill(document.querySelector('#stores'), items.length > 1 && h('select', {change, 'aria-label': 'Store', 'data-key': 'store'},

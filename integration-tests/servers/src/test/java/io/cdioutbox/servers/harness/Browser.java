@@ -5,13 +5,19 @@ import static org.awaitility.Awaitility.await;
 
 import io.cdioutbox.servers.User;
 import java.io.File;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -48,6 +54,71 @@ public final class Browser implements AutoCloseable {
         driver.get(page.toString().replace("://", "://" + user.name() + ":" + user.password() + "@"));
     }
 
+    public void open(URI page) {
+        driver.get(page.toString());
+    }
+
+    /** Goes to another part of the same page, such as {@code #/waiting}, and returns when the page has followed. */
+    public void go(String fragment) {
+        driver.executeAsyncScript("""
+                const [fragment, done] = arguments;
+                addEventListener('hashchange', () => done(), {once: true});
+                location.hash === fragment ? done() : location.hash = fragment;""", fragment);
+    }
+
+    /** Posts to a path of the page's server, with the page's cookies. */
+    public void post(String path) {
+        assertThat(driver.executeAsyncScript(
+                        "fetch(arguments[0], {method: 'POST'}).then(response => arguments[1](response.status))", path))
+                .isEqualTo(200L);
+    }
+
+    /** Sets the size of the page itself, which may be smaller than any window. */
+    public void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    public void saveScreenshot(Path file) throws IOException {
+        Files.write(file, driver.getScreenshotAs(OutputType.BYTES));
+    }
+
+    /** The texts of those elements that stick out at a side of the page, or of a box around them. */
+    public List<?> cutOff(String selector) {
+        return (List<?>) driver.executeScript("""
+                return [...document.querySelectorAll(arguments[0])].filter(element => {
+                  const {left, right} = element.getBoundingClientRect();
+                  return [document.documentElement, element.closest('.scroll'), element.closest('td')].some(box => box
+                    && right > left
+                    && (left < box.getBoundingClientRect().left - 1 || right > box.getBoundingClientRect().right + 1));
+                }).map(element => element.textContent);""", selector);
+    }
+
+    /** Replaces the text of a field, and stays in it. */
+    public void type(String selector, CharSequence... keys) {
+        clickOn(selector);
+        driver.findElement(By.cssSelector(selector)).sendKeys(Keys.chord(Keys.CONTROL, "a"));
+        press(keys);
+    }
+
+    public void clickOn(String selector) {
+        eventually(() -> driver.findElement(By.cssSelector(selector)).click());
+    }
+
+    /** Clicks once, and holds the button down for as long as a person does. */
+    public void clickSlowly(String selector) {
+        new Actions(driver)
+                .clickAndHold(driver.findElement(By.cssSelector(selector)))
+                .pause(Duration.ofMillis(150))
+                .release()
+                .perform();
+    }
+
+    public String text(String selector) {
+        return driver.findElement(By.cssSelector(selector)).getText();
+    }
+
     public void press(CharSequence... keys) {
         new Actions(driver).sendKeys(keys).perform();
     }
@@ -71,6 +142,14 @@ public final class Browser implements AutoCloseable {
                 .contains(texts));
     }
 
+    /** Presses the page's Refresh button until an element has this text. */
+    public void refreshUntil(String selector, String text) {
+        eventually(() -> {
+            driver.findElement(By.cssSelector("[data-key=refresh]")).click();
+            assertThat(text(selector)).contains(text);
+        });
+    }
+
     /** What the console has shown in red: failed scripts and requests, and breaches of the security policy. */
     public List<String> errors() {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
@@ -85,7 +164,7 @@ public final class Browser implements AutoCloseable {
     }
 
     private static void eventually(ThrowingRunnable step) {
-        await().atMost(Duration.ofMinutes(1))
+        await().atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
                 .ignoreExceptionsInstanceOf(WebDriverException.class)
                 .untilAsserted(step);
     }

@@ -13,12 +13,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** A {@link Filter} in SQL, for any table of events. */
 final class FilterSql {
 
     private static final List<String> QUOTING_TYPES =
             List.of(DeadLettered.class.getName(), "io.cdioutbox.dashboard.OperatorAction");
+
+    private static final Pattern PART_OF_ID = Pattern.compile("[0-9a-f-]{1,36}");
+    private static final Pattern CLASS_NAME = Pattern.compile("[\\w.$]+");
 
     private FilterSql() {}
 
@@ -47,12 +51,16 @@ final class FilterSql {
     private static Clause of(Filter.Condition condition, Object value, Criteria criteria, Dialect dialect) {
         return switch (condition) {
             case ID -> Clause.of("delivery_id = ?", value);
+            case ID_END -> idEndsWith((String) value);
             case QUEUE -> Clause.of("queue = ?", value);
             case HANDLER -> Clause.of("handler = ?", value);
+            case SHORT_HANDLER -> inAnyPackage("handler", (String) value, dialect);
             case KEY -> Clause.of("{HAS_KEY}", value);
             case FIRED_SINCE -> Clause.of("fired_at >= ?", firstMillisFrom((Instant) value));
             case FIRED_BEFORE -> Clause.of("fired_at < ?", firstMillisFrom((Instant) value));
             case EXCEPTION -> Clause.of("last_exception = ?", value);
+            case FAILED_WITH ->
+                inAnyPackage("last_exception", (String) value, dialect).or(causedBy((String) value, dialect));
             case REASON -> Clause.of("reason = ?", ((Enum<?>) value).name());
             case TYPE -> Clause.in("event_type", criteria.typeNames());
             case HEADERS -> hasAll((Map<?, ?>) value, dialect);
@@ -82,6 +90,27 @@ final class FilterSql {
                 throw new IllegalArgumentException(entries + " have no " + name + ". Leave it out of the filter.");
             }
         }
+    }
+
+    /** Only the characters of a UUID reach the pattern, so none is a wildcard. */
+    private static Clause idEndsWith(String text) {
+        return PART_OF_ID.matcher(text).matches() ? Clause.of("delivery_id LIKE ?", '%' + text) : Clause.FALSE;
+    }
+
+    /** The appended mark ties the search to the end of the name. */
+    private static Clause inAnyPackage(String column, String name, Dialect dialect) {
+        return Clause.of(column + " = ?", name)
+                .or(dialect.contains(Clause.of(dialect.concat(column, "'<end>'")), '.' + name + "<end>"));
+    }
+
+    /** It compares only a class name at the start of a line, so it cannot be used to search the messages. */
+    private static Clause causedBy(String className, Dialect dialect) {
+        if (!CLASS_NAME.matcher(className).matches()) {
+            return Clause.FALSE;
+        }
+        Clause trace = Clause.of("last_trace");
+        String line = "\nCaused by: " + className;
+        return dialect.contains(trace, line + ':').or(dialect.contains(trace, line + '\n'));
     }
 
     private static Clause hasAll(Map<?, ?> headers, Dialect dialect) {

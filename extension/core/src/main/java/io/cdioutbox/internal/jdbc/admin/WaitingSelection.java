@@ -7,6 +7,7 @@ import io.cdioutbox.DeadLetter;
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Failure;
 import io.cdioutbox.Filter;
+import io.cdioutbox.LanePosition;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.WaitingEvent;
 import io.cdioutbox.WaitingEvent.State;
@@ -23,6 +24,7 @@ import io.cdioutbox.internal.jdbc.table.WholeTraces;
 import io.cdioutbox.internal.store.Body;
 import io.cdioutbox.internal.store.Envelope;
 import io.cdioutbox.internal.store.Lanes;
+import io.cdioutbox.internal.store.name.NameMark;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -111,6 +113,11 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
         return new BlockedLaneSelection(this);
     }
 
+    @Override
+    public Outbox.Selection<LanePosition> positions() {
+        return new LanePositionSelection(this);
+    }
+
     private List<RowKey> setAside(List<RowKey> keys, BulkCommitter bulk) {
         Clause where = jdbc.dialect().unchanged(keys);
         Sql sql = jdbc.readsFromSnapshot()
@@ -181,7 +188,7 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
             boolean waits = row.attempts() > 0 || row.dueAt() > now;
             Instant dueAt = waits ? Instant.ofEpochMilli(row.dueAt() == 0 ? now : row.dueAt()) : null;
             return new WaitingEvent(
-                    row.event().toStoredEvent(body), state, row.attempts(), dueAt, traces.of(row.failure()));
+                    row.event().toStoredEvent(body), state, row.attempts(), dueAt, traces.of(row.failure()), NameMark.isOn(row.event().envelope()));
         }
     }
 }

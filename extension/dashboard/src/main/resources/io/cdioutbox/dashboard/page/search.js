@@ -1,0 +1,70 @@
+// The whole story of a key or an id: what waits, what was given up, and what was delivered.
+import {chosenStore, get, query} from './api.js';
+import {ATTEMPTS, BUTTONS, ERROR, EVENT, eventColumn, FIRED, PLACE, STATE, stateColumn} from './columns.js';
+import {h} from './dom.js';
+import {number} from './format.js';
+import {live} from './live.js';
+import {loader, refresher} from './loader.js';
+import {card, heading, HISTORY_IS_OFF, nothing, table} from './parts.js';
+import {eraseButton} from './removals.js';
+import {link} from './route.js';
+
+export function searchPage(main, signal) {
+  const [here, elsewhere] = [h('div.stack'), h('div.stack')];
+  const parts = [loader(here, readHere, signal), loader(elsewhere, readElsewhere, signal)];
+  let wanted, search;
+
+  return ({q, payload}) => {
+    wanted = payload === undefined ? {q: q ?? ''} : {payload};
+    const title = payload === undefined ? `Events of ${wanted.q}` : `Payloads that contain ${payload}`;
+    main.replaceChildren(heading(title, 'Waiting, dead and delivered, oldest first.', refresher(...parts)), here, elsewhere);
+    parts.forEach(part => part.restart());
+  };
+
+  async function readHere() {
+    const {q, payload} = wanted;
+    const {items, keys, truncated, keepsHistory} = await (search = get('search', wanted));
+    const inPayloads = q && live.overview?.showsPayloads
+      && h('a.toned.accent', {href: link('search', {payload: q})}, 'Look for this text in payloads');
+    if (items.length === 0) {
+      return h('section.card', keepsHistory
+        ? nothing('Nothing is stored', 'No waiting, dead or delivered event matches. A key must be exact. An event'
+          + ' leaves the history when its retention ends.', inPayloads)
+        : nothing('Nothing is waiting or dead', `It may have been delivered. ${HISTORY_IS_OFF}`, inPayloads));
+    }
+    const erasable = payload !== undefined ? [{payload}]
+      : [...keys.map(key => ({key})), ...items.filter(({key}) => key === undefined).map(({id}) => ({id}))];
+    return [
+      card(tally(items), table([EVENT, PLACE, STATE, ERROR, ATTEMPTS, FIRED, BUTTONS], items),
+        h('div.buttons', erasable.map(filter => eraseButton(filter, erasable.length > 1)))),
+      truncated && h('p.banner.warn', h('span', 'There are more. These are the newest of each kind; the lists have all.')),
+      !keepsHistory && h('p.muted', HISTORY_IS_OFF),
+      inPayloads && h('p', inPayloads),
+    ];
+  }
+
+  /** An event may cross to a named store. Two tenants may use one key for different things, so they are left out. */
+  async function readElsewhere() {
+    const asked = wanted;
+    const [{items}, found] = await Promise.all([get('stores'), search.catch(() => null)]);
+    const others = chosenStore.tenant !== undefined ? []
+      : items.filter(({store}) => store !== undefined && store !== (chosenStore.store ?? 'default'));
+    const parameters = asked.q !== undefined && found?.keys.length === 1 ? {q: found.keys[0]} : asked;
+    return Promise.all(others.map(store => get('search', parameters, store).then(
+      story => story.items.length > 0 && storeCard(store, parameters, story),
+      error => h('p.banner.bad', h('span', `The store ${store.store} could not be searched. ${error.message}`)))));
+  }
+}
+
+function storeCard(store, parameters, {items, truncated}) {
+  const linkTo = show => `?${query(store)}${link('search', {...parameters, show})}`;
+  return card(`In the store ${store.store}: ${tally(items)}${truncated ? ', and more' : ''}`,
+    table([eventColumn(linkTo), PLACE, stateColumn(linkTo), ERROR, ATTEMPTS, FIRED], items),
+    h('a.toned.accent', {href: linkTo(undefined)}, 'Go to that store'));
+}
+
+function tally(events) {
+  const count = state => events.filter(event => event.state === state).length;
+  return [[events.length - count('DEAD') - count('DELIVERED'), 'waiting'], [count('DEAD'), 'dead'], [count('DELIVERED'), 'delivered']]
+    .filter(([some]) => some > 0).map(([some, kind]) => `${number(some)} ${kind}`).join(', ');
+}
