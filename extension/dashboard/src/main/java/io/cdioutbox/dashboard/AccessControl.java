@@ -49,7 +49,8 @@ final class AccessControl {
         }
         if (!request.isUserInRole(role)) {
             throw HttpException.forbidden("You are signed in as " + user.getName() + ", who lacks the role " + role
-                    + ". Add the user to a group of that name, or map the role in the server.");
+                    + ". Add the user to a group of that name, or map the role in the server. On Open Liberty,"
+                    + " a role from outbox.dashboard.role also needs a <security-role> in web.xml.");
         }
         return Optional.of(user.getName());
     }

@@ -62,8 +62,10 @@ final class Actions {
             Map<String, Object> event = queries.detail(query.required("id"));
             Object state = event.get("state");
             if (change.kind() == Kind.RETRY && state instanceof WaitingEvent.State) {
-                throw HttpException.conflict("The event is due already: " + (event.get("waitsFor") instanceof List<?> reasons && !reasons.isEmpty()
- ? "it waits for another reason, " + reasons + "." : "it is running, or waits for its turn."));
+                throw HttpException.conflict("The event is due already: "
+                        + (event.get("waitsFor") instanceof List<?> reasons && !reasons.isEmpty()
+                                ? "it waits for another reason, " + reasons + "."
+                                : "it is running, or waits for its turn."));
             }
             throw HttpException.conflict("The event has moved on: it is " + state + " now. Look at it again.");
         }

@@ -30,7 +30,13 @@ final class Api implements AutoCloseable {
             var overview = new Overview(store::statistics, store::status, store::health, clock);
             var jobs = new BulkJobs(background);
             var queries = new EventQueries(store, options.showPayloads(), jsonb);
-            return new StoreView(store, overview, jobs, queries, new Actions(store, queries, jobs, overview, audit), new Removals(store, overview, audit));
+            return new StoreView(
+                    store,
+                    overview,
+                    jobs,
+                    queries,
+                    new Actions(store, queries, jobs, overview, audit),
+                    new Removals(store, overview, audit));
         });
 
         routes.put("stores", new Route("GET", (query, user) -> stores.list(query)));

@@ -29,7 +29,12 @@ final class EventQueries {
     <T> JsonResponse page(QueryParameters query, Function<Filter, Outbox.Selection<T>> select, View<T> view) {
         Outbox.Selection<T> selection =
                 select.apply(query.filterAnd("sort", "size", "cursor").filter());
-        var page = read(selection, view, query.sort(), query.size(), query.find("cursor").orElse(null));
+        var page = read(
+                selection,
+                view,
+                query.sort(),
+                query.size(),
+                query.find("cursor").orElse(null));
         return JsonResponse.ok(new JsonViews.Members()
                 .with("items", page.items())
                 .with("next", page.next())
@@ -46,7 +51,8 @@ final class EventQueries {
 
     private <T> Rows rows(Page<T> page, View<T> view) {
         JsonViews summary = views(false);
-        return new Rows(page.items().stream().map(item -> view.of(summary, item)).toList(), page.next());
+        return new Rows(
+                page.items().stream().map(item -> view.of(summary, item)).toList(), page.next());
     }
 
     static JsonResponse count(QueryParameters query, Function<Filter, Outbox.Selection<?>> select) {

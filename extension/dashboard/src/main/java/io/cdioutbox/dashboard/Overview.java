@@ -77,7 +77,11 @@ final class Overview {
         samples.add(new Sample(takenAt, statistics.waiting(), retrying, statistics.dead()));
         return Map.of(
                 "at", takenAt,
-                "queues", statistics.queues().stream().map(queue -> JsonViews.queue(queue, current.queue(queue.name()), rates.of(queue.name()))).toList(),
+                "queues",
+                        statistics.queues().stream()
+                                .map(queue ->
+                                        JsonViews.queue(queue, current.queue(queue.name()), rates.of(queue.name())))
+                                .toList(),
                 "keepsHistory", current.keepsHistory(),
                 "nodes", statistics.nodes().stream().map(JsonViews::node).toList(),
                 "health",

@@ -33,7 +33,10 @@ final class QueryParameters {
     private static final Map<String, BiFunction<Filter, String, Filter>> CONDITIONS = Map.ofEntries(
             entry("id", Filter::id),
             entry("queue", Filter::queue),
-            entry("handler", (filter, name) -> SHORT_HANDLER.matcher(name).matches() ? filter.shortHandler(name) : filter.handler(name)),
+            entry(
+                    "handler",
+                    (filter, name) ->
+                            SHORT_HANDLER.matcher(name).matches() ? filter.shortHandler(name) : filter.handler(name)),
             entry("key", Filter::key),
             entry("exception", (filter, name) -> name.contains(".") ? filter.exception(name) : filter.failedWith(name)),
             entry("error", Filter::failedWith),

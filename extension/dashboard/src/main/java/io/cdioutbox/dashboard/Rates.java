@@ -23,7 +23,8 @@ final class Rates {
 
     /** The members of a queue's JSON. There are none until two readings lie far enough apart. */
     Map<String, Object> of(String queue) {
-        Duration span = Duration.between(readings.getFirst().at(), readings.getLast().at());
+        Duration span =
+                Duration.between(readings.getFirst().at(), readings.getLast().at());
         return span.compareTo(SHORTEST) < 0
                 ? Map.of()
                 : Map.of(

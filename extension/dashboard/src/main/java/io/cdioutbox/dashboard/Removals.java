@@ -44,7 +44,8 @@ final class Removals {
                         + "\". Give the value that the application passed to replacing, which need not be the key.");
             }
             if (meant.isPresent() && waits(meant.get())) {
-                throw HttpException.conflict("\"" + name + "\" is the name of another event, so nothing was cancelled.");
+                throw HttpException.conflict(
+                        "\"" + name + "\" is the name of another event, so nothing was cancelled.");
             }
             audit.record(outbox, user, Kind.DISCARD, target, 1);
         });

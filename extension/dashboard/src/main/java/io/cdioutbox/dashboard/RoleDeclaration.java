@@ -4,7 +4,10 @@ import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
 
-/** Declares the role that the settings name, since a server need not map a group to a role that nothing declares. */
+/**
+ * Declares the role that the settings name, since a server need not map a group to a role that nothing declares. Liberty
+ * heeds only a declaration in a descriptor.
+ */
 public class RoleDeclaration implements ServletContextListener {
 
     /** For the server. */

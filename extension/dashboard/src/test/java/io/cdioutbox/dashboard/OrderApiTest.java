@@ -195,7 +195,12 @@ class OrderApiTest {
     @Test
     void listsTheHandlersWithWhatTheyObserve() {
         assertThat(dashboard.items("handlers"))
-                .extracting(handler -> tuple(handler.get("name"), handler.get("type"), handler.get("queue"), handler.get("ordering"), handler.get("callsPerSecond")))
+                .extracting(handler -> tuple(
+                        handler.get("name"),
+                        handler.get("type"),
+                        handler.get("queue"),
+                        handler.get("ordering"),
+                        handler.get("callsPerSecond")))
                 .contains(
                         tuple(Shop.class.getName() + "#remind(Reminder)", "reminder", "reminders", Ordering.FIFO, 0.5),
                         tuple(

@@ -40,8 +40,9 @@ class RunningQueuesTest {
 
     @Test
     void anEventSaysThatTheBrakeSlowsItsQueue() {
-        dashboard.node.fire(
-                IntStream.range(0, 900).mapToObj(n -> new Charge("key " + n, "")).toArray());
+        dashboard.node.fire(IntStream.range(0, 900)
+                .mapToObj(n -> new Charge("key " + n, ""))
+                .toArray());
 
         await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
             assertThat(dashboard.items("waiting?state=READY&size=1").get(0))

@@ -1,6 +1,7 @@
 package io.cdioutbox.servers;
 
 import io.cdioutbox.dashboard.OperatorAction;
+import io.cdioutbox.servers.app.dashboard.Invoices;
 import io.cdioutbox.servers.app.dashboard.Shop;
 import io.cdioutbox.servers.app.dashboard.Trouble;
 import io.cdioutbox.servers.harness.Application;
@@ -40,6 +41,7 @@ final class DashboardApplication {
                 </web-resource-collection>
                 <auth-constraint><role-name>**</role-name></auth-constraint>
               </security-constraint>
+              %s
               <data-source>
                 <name>%s</name>
                 <class-name>org.postgresql.ds.PGSimpleDataSource</class-name>
@@ -83,13 +85,19 @@ final class DashboardApplication {
 
     /** The {@link Shop} behind a login form, for the role "billing". It reaches its database through this port. */
     static WebArchive shopWithLoginForm(String name, int port, String database) {
-        var application = new Application(name).entitiesOn(DATA_SOURCE).setting("dashboard.role", "billing");
+        var application = new Application(name)
+                .entitiesOn(DATA_SOURCE)
+                .setting("dashboard.role", "billing")
+                .setting("store.billing.datasource", "jdbc/billing")
+                .web(Invoices.class);
+        String role =
+                Stage.NAME.equals("liberty") ? "<security-role><role-name>billing</role-name></security-role>" : "";
         if (Stage.NAME.equals("wildfly")) {
             application.libraries(PGSimpleDataSource.class);
         }
         return shop(application)
                 .addAsWebResource(new StringAsset(LOGIN_PAGE), "login.html")
-                .setWebXML(new StringAsset(FORM_LOGIN.formatted(DATA_SOURCE, port, database)));
+                .setWebXML(new StringAsset(FORM_LOGIN.formatted(role, DATA_SOURCE, port, database)));
     }
 
     static WebArchive withLogin(Application application) {

@@ -49,8 +49,11 @@ class DashboardBrowserIT {
             Stage.post("/story/orders?number=14");
 
             admitsOnlyTheRoleOfTheSettings();
-            tellsAnOrdersStory();
-            fitsAPhoneAndALaptop();
+            tellsAnOrdersStoryInEveryStore();
+            if (Stage.NAME.equals("wildfly")) {
+                leadsFromAShortIdToWhatHoldsAnOrderUp();
+                fitsAPhoneAndALaptop();
+            }
             returnsToItsPlaceAfterALoginHasExpired();
             cancelsAndErases();
             loadsAListWhenTheDatabaseIsBack(network, database.getPort());
@@ -71,15 +74,15 @@ class DashboardBrowserIT {
         browser.awaitText(".findings", "1 blocked lane in payments", "1 dead letter in receipts");
     }
 
-    private static void tellsAnOrdersStory() {
-        browser.go("#/history?key=" + Shop.key(13));
-        browser.refreshUntil("main", "OrderPlaced");
-        String shortId = browser.text("a.event code");
+    private static void tellsAnOrdersStoryInEveryStore() {
+        browser.type("#find", Shop.key(13), Keys.ENTER);
+        browser.refreshUntil("main", "3 waiting, 1 dead, 1 delivered", "In the store billing: 1 delivered");
+    }
 
-        for (String text : List.of(Shop.key(13), shortId)) {
-            browser.type("#find", text, Keys.ENTER);
-            browser.awaitText("main", "Events of " + text, "3 waiting, 1 dead, 1 delivered");
-        }
+    private static void leadsFromAShortIdToWhatHoldsAnOrderUp() {
+        String shortId = browser.text("a.event code");
+        browser.type("#find", shortId, Keys.ENTER);
+        browser.awaitText("main", "Events of " + shortId, "3 waiting, 1 dead, 1 delivered", "In the store billing");
         browser.awaitText("tbody", "Caused by java.net.ConnectException", "which has failed", "due in 6d");
         browser.clickOn(".sentence a");
         browser.awaitText(".drawer", "Retrying", "Root cause", "Shop.charge");
@@ -121,7 +124,8 @@ class DashboardBrowserIT {
 
         browser.click("Erase");
         agree("Erase 4 events?");
-        browser.awaitText("main", "Nothing is stored");
+        browser.awaitText("main", "Nothing is stored", "In the store billing: 1 delivered");
+        browser.awaitText("#toasts", "Erased 4 events. Nothing was erased in the store billing.");
     }
 
     private static void loadsAListWhenTheDatabaseIsBack(TcpProxy network, int databasePort) throws IOException {

@@ -207,7 +207,8 @@ final class Deployment {
                         history,
                         new Filters(codec, discovery.observers()),
                         replayTargets,
- new StatusReader(discovery.observers(), handlers, codec, settings.get(CoreSettings.HISTORY_ENABLED))));
+                        new StatusReader(
+                                discovery.observers(), handlers, codec, settings.get(CoreSettings.HISTORY_ENABLED))));
     }
 
     /** Releases what the checks and the wiring have opened. */

@@ -116,7 +116,8 @@ abstract class ListingContract {
 
     @Test
     void filtersByTheEndOfAnIdAndByNamesWithoutTheirPackages() {
-        var wrapped = new Failure("shop.Declined", "shop.Declined: a.Quoted: b\nCaused by: a.Middle\nCaused by: a.Root: c\n");
+        var wrapped =
+                new Failure("shop.Declined", "shop.Declined: a.Quoted: b\nCaused by: a.Middle\nCaused by: a.Root: c\n");
         node.fire(row(QUEUE, "shop.Cards#charge(Paid)", FIFO, NOW, new Body(null, "")));
         node.fire(row(QUEUE, "shop.GiftCards#charge(Paid)", 7, NOW, new Body(null, "")));
         Row failed = node.ordered().get(0);

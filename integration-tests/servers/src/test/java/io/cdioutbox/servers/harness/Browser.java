@@ -142,11 +142,11 @@ public final class Browser implements AutoCloseable {
                 .contains(texts));
     }
 
-    /** Presses the page's Refresh button until an element has this text. */
-    public void refreshUntil(String selector, String text) {
+    /** Presses the page's Refresh button until an element has these texts. */
+    public void refreshUntil(String selector, String... texts) {
         eventually(() -> {
             driver.findElement(By.cssSelector("[data-key=refresh]")).click();
-            assertThat(text(selector)).contains(text);
+            assertThat(text(selector)).contains(texts);
         });
     }
 
@@ -164,7 +164,8 @@ public final class Browser implements AutoCloseable {
     }
 
     private static void eventually(ThrowingRunnable step) {
-        await().atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
                 .ignoreExceptionsInstanceOf(WebDriverException.class)
                 .untilAsserted(step);
     }

@@ -68,7 +68,8 @@ final class LanePositionSelection extends PagedSelection<LanePosition> {
         private Optional<Head> read(Lane lane) {
             return jdbc.first(
                     HEAD,
-                    row -> new Head(WaitingRow.read(row).key().id(), view.reader().read(row)),
+                    row -> new Head(
+                            WaitingRow.read(row).key().id(), view.reader().read(row)),
                     lane.queue(),
                     lane.number(),
                     1);

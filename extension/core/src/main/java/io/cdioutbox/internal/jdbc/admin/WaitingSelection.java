@@ -188,7 +188,12 @@ public final class WaitingSelection extends PagedSelection<WaitingEvent> impleme
             boolean waits = row.attempts() > 0 || row.dueAt() > now;
             Instant dueAt = waits ? Instant.ofEpochMilli(row.dueAt() == 0 ? now : row.dueAt()) : null;
             return new WaitingEvent(
-                    row.event().toStoredEvent(body), state, row.attempts(), dueAt, traces.of(row.failure()), NameMark.isOn(row.event().envelope()));
+                    row.event().toStoredEvent(body),
+                    state,
+                    row.attempts(),
+                    dueAt,
+                    traces.of(row.failure()),
+                    NameMark.isOn(row.event().envelope()));
         }
     }
 }
