@@ -6,6 +6,7 @@ import io.cdioutbox.Erasure;
 import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.OutboxStatus;
 import io.cdioutbox.Statistics;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.cdi.broker.MessageReceiver;
@@ -51,7 +52,8 @@ final class CdiOutbox implements Outbox {
             HistoryFeature history,
             Filters filters,
             ReplayTargets replayTargets,
-            MessageReceiver receiver) {}
+            MessageReceiver receiver,
+            StatusReader status) {}
 
     private final Parts parts;
     private final Stores stores;
@@ -139,6 +141,12 @@ final class CdiOutbox implements Outbox {
         StoreRuntime store = current();
         parts.writer().flush(store);
         return parts.secondDataSource().operating(store, store::statistics);
+    }
+
+    @Override
+    public OutboxStatus status() {
+        StoreRuntime store = current();
+        return parts.secondDataSource().operating(store, () -> parts.status().read(store));
     }
 
     @Override

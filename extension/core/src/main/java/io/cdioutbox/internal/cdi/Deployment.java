@@ -209,7 +209,9 @@ final class Deployment {
                         history,
                         new Filters(codec, discovery.handlers()),
                         replayTargets,
-                        new MessageReceiver(codec, transactions)));
+                        new MessageReceiver(codec, transactions),
+                        new StatusReader(
+                                discovery.handlers(), handlers, codec, settings.get(CoreSettings.HISTORY_ENABLED))));
     }
 
     /** Releases what the checks and the wiring have opened. */

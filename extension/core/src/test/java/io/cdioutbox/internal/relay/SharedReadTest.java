@@ -1,4 +1,5 @@
 package io.cdioutbox.internal.relay;
+import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,8 +59,10 @@ class SharedReadTest {
 
     @Test
     void aQueueSharesAgainSoonAfterABacklog() {
-        world.commit(node, "unordered", Collections.nCopies(3000, "key").toArray(String[]::new));
-        world.pass(0);
+        for (String handler : List.of("unordered", "fifo", "keyed")) {
+            world.commit(node, handler, IntStream.range(0, 1500).mapToObj(key -> "key " + key).toArray(String[]::new));
+            passTwoSeconds();
+        }
         for (int round = 0; round < 6; round++) {
             commitToEachQueue();
             world.pass(0);
@@ -91,9 +94,10 @@ class SharedReadTest {
         node.duringCall = row -> {
             called.add(world.guarantees.of(row));
             node.store.pauseChanged("loose", true);
+            world.commit(node, "unordered call", "never read");
         };
 
-        world.commit(node, "unordered call", Collections.nCopies(10, "key").toArray(String[]::new));
+        world.commit(node, "unordered call", "key");
         world.pass(0);
 
         assertThat(called).isNotEmpty().allMatch(event -> event.acknowledged);
