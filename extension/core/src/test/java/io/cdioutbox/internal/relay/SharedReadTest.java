@@ -1,12 +1,11 @@
 package io.cdioutbox.internal.relay;
-import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.internal.store.StoreException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,7 +59,10 @@ class SharedReadTest {
     @Test
     void aQueueSharesAgainSoonAfterABacklog() {
         for (String handler : List.of("unordered", "fifo", "keyed")) {
-            world.commit(node, handler, IntStream.range(0, 1500).mapToObj(key -> "key " + key).toArray(String[]::new));
+            world.commit(
+                    node,
+                    handler,
+                    IntStream.range(0, 1500).mapToObj(key -> "key " + key).toArray(String[]::new));
             passTwoSeconds();
         }
         for (int round = 0; round < 6; round++) {
