@@ -1,4 +1,5 @@
 package io.cdioutbox.testing;
+import java.sql.Connection;
 
 import static jakarta.enterprise.event.TransactionPhase.AFTER_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -112,11 +113,16 @@ class OutboxNodeTest {
         try (var node = OutboxNode.start(application)) {
             node.bean(Depot.class).store(1);
 
-            for (var pool : pools) {
-                ((AgroalDataSource) pool).flush(AgroalDataSource.FlushMode.ALL);
+            assertThat(pools).hasSize(1);
+            Connection physical;
+            try (Connection pooled = pools.get(0).getConnection()) {
+                physical = pooled.unwrap(Connection.class);
             }
 
-            assertThat(pools).hasSize(1);
+            // The flush runs in the background, and so must spare a connection that is in use.
+            ((AgroalDataSource) pools.get(0)).flush(AgroalDataSource.FlushMode.GRACEFUL);
+            await().until(physical::isClosed);
+
             assertThat(node.bean(Depot.class).store(2)).isEqualTo(2);
         }
     }

@@ -95,7 +95,7 @@ class SharedReadTest {
         var called = new ArrayList<Guarantees.Event>();
         node.duringCall = row -> {
             called.add(world.guarantees.of(row));
-            node.store.pauseChanged("loose", true);
+            node.relay.setSuspended(true);
             world.commit(node, "unordered call", "never read");
         };
 
