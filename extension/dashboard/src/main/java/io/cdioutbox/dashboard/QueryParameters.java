@@ -125,6 +125,10 @@ final class QueryParameters {
         });
     }
 
+    Optional<Instant> time(String name) {
+        return find(name).map(text -> time(name, text));
+    }
+
     Optional<String> find(String name) {
         return Optional.ofNullable(values.get(name));
     }

@@ -33,7 +33,9 @@ final class Removals {
         String name = query.required("name");
         Optional<String> meant = query.find("id");
         Class<?> eventClass = observedClass(type);
-        var target = Map.of(ACTION, "cancel", "type", type, "name", name);
+        // A name is often a customer's key, which a later erasure would not find here.
+        var target = new HashMap<>(Map.of(ACTION, "cancel", "type", type, "name", "***"));
+        meant.ifPresent(id -> target.put("id", id));
         audit.requested(outbox.store(), user, Kind.DISCARD, target);
         audit.atomically(() -> {
             if (meant.isPresent() && !waits(meant.get())) {
@@ -54,7 +56,7 @@ final class Removals {
     }
 
     JsonResponse erase(QueryParameters query, String user) {
-        Filter filter = query.filterAnd("at-most").filter();
+        Filter filter = query.filterAnd("at-most", "none-since").filter();
         if (query.find("id").isEmpty() && PERSONAL.stream().noneMatch(query.conditions()::containsKey)) {
             throw HttpException.badRequest("Say whose events to erase: give a key, an id or a payload.");
         }
@@ -63,8 +65,9 @@ final class Removals {
         target.replaceAll((name, value) -> PERSONAL.contains(name) ? "***" : value);
         target.put(ACTION, "erase");
         audit.requested(outbox.store(), user, Kind.DISCARD, target);
-        query.number("at-most").ifPresent(atMost -> Actions.requireConfirmed(count(filter), atMost));
         Erasure erased = audit.resultOfAtomically(() -> {
+            query.number("at-most").ifPresent(atMost -> Actions.requireConfirmed(count(filter), atMost));
+            query.time("none-since").ifPresent(time -> requireNone(filter.firedSince(time)));
             Erasure erasure = outbox.erase(filter);
             if (erasure.total() > 0) {
                 audit.record(outbox, user, Kind.DISCARD, target, erasure.total());
@@ -73,6 +76,13 @@ final class Removals {
         });
         overview.changed();
         return JsonResponse.ok(JsonViews.erasure(erased));
+    }
+
+    /** The count alone would not tell if one event has left and another has come. */
+    private void requireNone(Filter unseen) {
+        if (count(unseen) > 0) {
+            throw HttpException.conflict("Newer events match than those that you saw. Look at them, and erase again.");
+        }
     }
 
     private boolean waits(String id) {

@@ -63,9 +63,8 @@ final class Search {
         keys.forEach(key -> collect(Filter.all().key(key)));
     }
 
-    /** The dead letters are read twice, so that an event which is replayed or given up meanwhile is still found. */
+    /** The waiting events come first, so that one which is delivered or given up meanwhile is still found. */
     private void collect(Filter filter) {
-        collect(outbox.deadLetters(filter), JsonViews::dead);
         collect(outbox.waiting(filter).positions(), JsonViews::waiting);
         collect(outbox.deadLetters(filter), JsonViews::dead);
         collect(outbox.history(filter), JsonViews::delivered);

@@ -1,4 +1,5 @@
 package io.cdioutbox.dashboard;
+import java.time.Instant;
 
 import static io.cdioutbox.dashboard.WaitReason.BACKOFF;
 import static io.cdioutbox.dashboard.WaitReason.BEHIND;
@@ -226,7 +227,7 @@ class OrderApiTest {
         assertThat(dashboard.items("waiting?queue=reminders")).hasSize(1);
         assertThat(dashboard.audited)
                 .extracting(OperatorAction::kind, OperatorAction::target)
-                .containsExactly(tuple(Kind.DISCARD, Map.of("action", "cancel", "type", "reminder", "name", "r-1")));
+                .containsExactly(tuple(Kind.DISCARD, Map.of("action", "cancel", "type", "reminder", "name", "***")));
     }
 
     @Test
@@ -267,6 +268,21 @@ class OrderApiTest {
                 .extracting(OperatorAction::target, OperatorAction::count)
                 .containsExactly(tuple(Map.of("action", "erase", "key", "***"), 3L));
         assertThat(lines).singleElement().asString().doesNotContain(order);
+    }
+
+    @Test
+    void erasesNothingIfANewEventHasTakenThePlaceOfOneThatWasSeen() {
+        var newest = (Instant) dashboard.items("search?q=" + order).get(2).get("firedAt");
+        String erase = "erase?at-most=3&key=" + order + "&none-since=";
+        dashboard.outbox.deadLetters(Filter.all().key(order)).discard();
+        dashboard.node.transaction(() -> dashboard
+                .outbox
+                .event(new Reminder(order))
+                .occurredAt(newest.plusSeconds(1))
+                .fire());
+
+        assertThat(dashboard.post(erase + newest.plusMillis(1)).status()).isEqualTo(409);
+        assertThat(dashboard.post(erase + newest.plusSeconds(2)).body()).containsEntry("count", 3L);
     }
 
     @Test

@@ -98,7 +98,7 @@ class DashboardBrowserIT {
             browser.resize(width, 900);
             for (String page : List.of("", "blocked-lanes", "waiting", "dead-letters", "search?q=" + Shop.key(13))) {
                 browser.go("#/" + page);
-                browser.awaitText("main", page.equals("dead-letters") ? "Discard these" : "payments");
+                browser.awaitText("main tbody", page.equals("dead-letters") ? "Discard these" : "payments");
                 assertThat(browser.cutOff("main :is(button, td, td *)"))
                         .as("%s at %d px", page, width)
                         .isEmpty();
@@ -124,7 +124,7 @@ class DashboardBrowserIT {
 
         browser.click("Erase");
         agree("Erase 4 events?");
-        browser.awaitText("main", "Nothing is stored", "In the store billing: 1 delivered");
+        browser.awaitText("main", "Nothing is found", "In the store billing: 1 delivered");
         browser.awaitText("#toasts", "Erased 4 events. Nothing was erased in the store billing.");
     }
 
@@ -207,7 +207,10 @@ class DashboardBrowserIT {
         browser.press(Keys.ESCAPE);
         browser.awaitText("main > section h2", "1 event");
 
-        browser.click("Clear filter");
+        browser.type("[data-filter=error] input", Keys.DELETE);
+        browser.clickSlowly("section header [data-key^=set-aside]");
+        browser.awaitText("#toasts", "those of the previous filter");
+        browser.click("Dismiss");
         browser.awaitText("main", "3 events");
         browser.type("[data-filter=error] input", "IllegalStateException");
         browser.clickSlowly("section header [data-key^=set-aside]");

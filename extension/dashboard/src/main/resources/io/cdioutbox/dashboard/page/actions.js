@@ -69,9 +69,15 @@ export const buttonsForWaiting = filter => filter.state
 
 export const retryFailedButton = filter => buttonForAll(RETRY, {...filter, state: 'RETRYING'}, 'all failed');
 
-/** It acts on what the form shows, even if that was typed just before the click. */
+/** What was typed just before the click narrows the change. It may not reach beyond the events that are shown. */
 const buttonForAll = (action, filter, which) => changeButton(`${action.verb} ${which}`, action, JSON.stringify(filter),
-  async () => changeAll(action, {...filter, ...edits()}));
+  async () => {
+    const typed = edits();
+    if (Object.keys(typed).some(name => filter[name] !== undefined)) {
+      throw new Error('Nothing was changed, since the events were those of the previous filter. Look at them again.');
+    }
+    await changeAll(action, {...filter, ...typed});
+  });
 
 export const queueButtons = queue => h('div.buttons', queue.heldUntil && endHoldButton(queue), pauseButton(queue));
 
@@ -102,9 +108,11 @@ async function changeOne(action, {id, type, handler, key}) {
   if (!action.destructive || await ask(action, `this ${action.noun}`, {type, handler, key})) {
     await post(`${action.list}/${action.path}`, {id}).finally(() => changed(id));
     // An event that is gone by now has been delivered.
-    const obstacle = action.makesDue && obstacles(await get('event', {id}).catch(() => ({})));
+    const obstacle = action.makesDue && await get('event', {id}).then(
+      event => obstacles(event) && `still waits: ${obstacles(event)}`,
+      error => error.status !== 404 && `it is not known whether it runs. ${error.message.replace(/\.$/, '')}`);
     if (obstacle) {
-      toast(`The event is due now, but still waits: ${obstacle}.`, 'warn');
+      toast(`The event is due now, but ${obstacle}.`, 'warn');
     } else {
       toast(`${action.past} ${plural(1, action.noun)}.`);
     }

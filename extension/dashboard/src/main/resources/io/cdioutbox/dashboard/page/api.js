@@ -10,6 +10,13 @@ export const query = (parameters = {}) =>
 export const chosenStore = Object.fromEntries(
   [...new URLSearchParams(location.search)].filter(([name]) => name === 'store' || name === 'tenant'));
 
+/** Without that, the server chooses anew for each call, and the user may switch to another tenant in another tab. */
+export function keepToStoreOf({store = 'default', tenant}) {
+  if (query(chosenStore) === '') {
+    Object.assign(chosenStore, tenant === undefined ? {store} : {tenant});
+  }
+}
+
 export const get = (path, parameters, store = chosenStore) => call('GET', path, {...parameters, ...store});
 export const post = (path, parameters) => call('POST', path, {...parameters, ...chosenStore});
 
@@ -41,8 +48,9 @@ async function send(method, path, parameters) {
     });
     const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
     return {status: response.status, body: isJson ? await response.json() : null};
-  } catch {
-    throw new Error(`The server did not answer.${method === 'GET' ? '' : ' It may still have made the change.'}`);
+  } catch ({name}) {
+    const message = `The server did not answer.${method === 'GET' ? '' : ' It may still have made the change.'}`;
+    throw Object.assign(new Error(message), {timedOut: name === 'TimeoutError'});
   }
 }
 

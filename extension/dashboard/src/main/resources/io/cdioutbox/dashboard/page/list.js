@@ -64,6 +64,10 @@ export const listPage = list => (main, signal) => {
     let shown = items.length;
     const label = () => count ? `Show more (${number(shown)} of ${number(count)})` : 'Show more';
     const showMore = button(label(), 'more', async () => {
+      wanted = shown + PAGE_SIZE;
+      if (parts[0].isLoading()) {
+        return parts[0].load();
+      }
       const page = await get(list.path, {...filter, sort, cursor: next});
       if (showMore.isConnected) {
         results.querySelector('tbody').append(...rows(list.columns, page.items));

@@ -1,5 +1,5 @@
 // Polls the overview while the tab is visible. Fires "update" after each try, and "change" after an operator's change.
-import {get, SIGNED_OUT} from './api.js';
+import {get, keepToStoreOf, SIGNED_OUT} from './api.js';
 
 const INTERVAL = 2000;
 let timer;
@@ -13,6 +13,9 @@ export async function poll() {
   const request = ++latestRequest;
   live.askedAt ??= Date.now();
   const result = await get('overview').then(overview => ({overview, error: null}), error => ({error}));
+  if (result.overview) {
+    keepToStoreOf(result.overview);
+  }
   if (request === latestRequest) {
     Object.assign(live, result, {askedAt: null}).dispatchEvent(new Event('update'));
     if (result.error?.status !== SIGNED_OUT) {

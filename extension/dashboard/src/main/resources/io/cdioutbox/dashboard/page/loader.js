@@ -3,28 +3,45 @@ import {fill, h} from './dom.js';
 import {live} from './live.js';
 import {button, loading, problem, time} from './parts.js';
 
+const RETRIES = 3;
+
 /**
  * Puts what read() resolves to into the element. If a later read fails, the content stays, below the error.
- * Returns load(), restart() for content of another kind, and an element that tells the content's age.
+ * Returns load(), isLoading(), restart() for content of another kind, and an element that tells the content's age.
  */
 export function loader(element, read, signal) {
   const age = h('span.muted.age');
   let latestLoad = 0;
-  let retries = false;
+  let isLoading = false;
+  let failure = null;
+  let retriesLeft = RETRIES;
 
   async function load() {
     const thisLoad = ++latestLoad;
-    retries = false;
+    [isLoading, failure] = [true, null];
     const {content, error} = await read().then(content => ({content}), error => ({error}));
     if (thisLoad !== latestLoad || signal.aborted) {
       return;
     }
+    isLoading = false;
     if (error) {
-      retries = error.status === undefined || error.status >= 500;
+      failure = error;
+      // The server may still be working on a query that has timed out.
+      retriesLeft = error.timedOut ? 0 : retriesLeft;
       showError(error);
     } else {
+      retriesLeft = RETRIES;
       replaceKeepingRow(element, content);
       fill(age, 'Loaded ', time(new Date().toISOString()));
+    }
+  }
+
+  function retryIfServerAnswers() {
+    if (live.error) {
+      retriesLeft = RETRIES;
+    } else if (failure && !(failure.status < 500) && retriesLeft > 0) {
+      retriesLeft--;
+      load();
     }
   }
 
@@ -44,8 +61,8 @@ export function loader(element, read, signal) {
   }
 
   live.addEventListener('change', load, {signal});
-  live.addEventListener('update', () => retries && !live.error && load(), {signal});
-  return {load, restart, age};
+  live.addEventListener('update', retryIfServerAnswers, {signal});
+  return {load, isLoading: () => isLoading, restart, age};
 }
 
 /** For a page's heading: the age of what the first part shows, and a button that loads all of them. */

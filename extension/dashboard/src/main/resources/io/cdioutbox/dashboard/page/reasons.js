@@ -18,7 +18,7 @@ const REASONS = {
   BACKOFF: ({dueAt}) => ['Retrying', 'warn', ['its next attempt is ', time(dueAt)]],
   NO_WORKER: () => ['No worker', 'bad', 'no live node has its worker on'],
   BRAKED: () => ['Braked', 'warn', 'all calls of its queue fail, so the brake slows it'],
-  RATE: ({callsPerSecond}) => ['Rate-limited', 'accent', `its queue's rate is ${rate(callsPerSecond)}`],
+  RATE: ({callsPerSecond}) => ['Rate-limited', 'accent', `it takes its turn at its queue's rate of ${rate(callsPerSecond)}`],
 };
 
 function describe(event, linkTo = showing) {
@@ -45,6 +45,6 @@ export const stateCell = (event, linkTo) => [stateBadge(event), explanations(eve
 
 /** Why an event that an operator has just made due does not run, or nothing if it may. */
 export const obstacles = event => (event.waitsFor ?? [])
-  .filter(reason => reason !== 'BACKOFF' && reason !== 'DELAYED')
+  .filter(reason => reason !== 'BACKOFF' && reason !== 'DELAYED' && (reason !== 'RATE' || event.callsPerSecond < 1))
   .map(reason => h('span', REASONS[reason](event, showing)[2]).textContent)
   .join(', and ');

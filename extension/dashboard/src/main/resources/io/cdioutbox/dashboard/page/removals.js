@@ -1,5 +1,5 @@
 // The buttons that cancel an event by its name, and that erase someone's events.
-import {get, post} from './api.js';
+import {chosenStore, get, post} from './api.js';
 import {confirm, toast} from './dialogs.js';
 import {h} from './dom.js';
 import {number, plural, shortName, words} from './format.js';
@@ -25,24 +25,28 @@ export const cancelButton = ({id, type, key}) => mayChange() && button('Cancel e
   }
 }, 'bad');
 
-export const eraseButton = (filter, isOneOfSeveral) => mayChange() && button(
-  isOneOfSeveral ? `Erase ${Object.values(filter)}` : 'Erase', `erase ${JSON.stringify(filter)}`, () => erase(filter), 'bad');
+/** The server refuses if an event matches that is newer than the newest one shown. */
+export const eraseButton = (filter, newest, isOneOfSeveral) => mayChange() && button(
+  isOneOfSeveral ? `Erase ${Object.values(filter)}` : 'Erase', `erase ${JSON.stringify(filter)} ${newest.firedAt}`,
+  () => erase(filter, new Date(Date.parse(newest.firedAt) + 1).toISOString()), 'bad');
 
-async function erase(filter) {
+async function erase(filter, noneSince) {
   const counts = (await Promise.all(LISTS.map(list => get(`${list}/count`, filter)))).map(({count}) => count);
   const sum = counts.reduce((first, second) => first + second);
   const agreed = await confirm({
     title: `Erase ${plural(sum, 'event')}?`,
     body: [
-      h('p.muted', 'They are deleted from this store, along with those in its archive table. The waiting ones are never'
-        + ' delivered. This cannot be undone.'),
-      facts([...Object.entries(filter), ...LISTS.map((list, i) => [list, number(counts[i])])]
+      h('p.muted', 'They are deleted from this store, along with those in its archive table, and the outbox\'s own'
+        + ' events about them. The waiting ones are never delivered. This cannot be undone.'),
+      filter.payload !== undefined && h('p.banner.warn', h('span', 'The text also matches inside a longer one, as 42 does in 421.')),
+      facts([...Object.entries({...chosenStore, ...filter}), ...LISTS.map((list, i) => [list, number(counts[i])])]
         .map(([label, value]) => [words(label), value]))],
     label: 'Erase',
     tone: 'bad',
   });
   if (agreed) {
-    const {count, beyondReach} = await post('erase', {...filter, 'at-most': sum}).finally(() => changed());
+    const {count, beyondReach} = await post('erase', {...filter, 'at-most': sum, 'none-since': noneSince})
+      .finally(() => changed());
     const elsewhere = beyondReach.length > 0 ? ` Nothing was erased in ${beyondReach.join(', or in ')}.` : '';
     toast(`Erased ${plural(count, 'event')}.${elsewhere}`, elsewhere ? 'warn' : 'good');
   }

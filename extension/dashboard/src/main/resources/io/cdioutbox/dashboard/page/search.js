@@ -28,15 +28,15 @@ export function searchPage(main, signal) {
       && h('a.toned.accent', {href: link('search', {payload: q})}, 'Look for this text in payloads');
     if (items.length === 0) {
       return h('section.card', keepsHistory
-        ? nothing('Nothing is stored', 'No waiting, dead or delivered event matches. A key must be exact. An event'
-          + ' leaves the history when its retention ends.', inPayloads)
+        ? nothing('Nothing is found', 'No waiting, dead or delivered event matches. A key must be exact. An event'
+          + ' leaves the history when its retention ends, and the archive is not searched.', inPayloads)
         : nothing('Nothing is waiting or dead', `It may have been delivered. ${HISTORY_IS_OFF}`, inPayloads));
     }
-    const erasable = payload !== undefined ? [{payload}]
+    const erasable = payload !== undefined ? (truncated ? [] : [{payload}])
       : [...keys.map(key => ({key})), ...items.filter(({key}) => key === undefined).map(({id}) => ({id}))];
     return [
       card(tally(items), table([EVENT, PLACE, STATE, ERROR, ATTEMPTS, FIRED, BUTTONS], items),
-        h('div.buttons', erasable.map(filter => eraseButton(filter, erasable.length > 1)))),
+        h('div.buttons', erasable.map(filter => eraseButton(filter, items.at(-1), erasable.length > 1)))),
       truncated && h('p.banner.warn', h('span', 'There are more. These are the newest of each kind; the lists have all.')),
       !keepsHistory && h('p.muted', HISTORY_IS_OFF),
       inPayloads && h('p', inPayloads),

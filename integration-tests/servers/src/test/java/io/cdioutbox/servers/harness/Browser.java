@@ -116,7 +116,7 @@ public final class Browser implements AutoCloseable {
     }
 
     public String text(String selector) {
-        return driver.findElement(By.cssSelector(selector)).getText();
+        return (String) driver.executeScript("return document.querySelector(arguments[0])?.innerText ?? ''", selector);
     }
 
     public void press(CharSequence... keys) {
