@@ -37,7 +37,8 @@ public interface Outbox {
      * outbox.receive(KafkaMessages.from(record), OrderPlaced.class);
      * }</pre>
      *
-     * <p>The event keeps the message's key, time and trace. It is not {@linkplain Published published} again.
+     * <p>If the event has an {@link EventId}, that counts in place of the message's id. The event keeps the message's key,
+     * time and trace. It is not {@linkplain Published published} again.
      *
      * @param type the event's class, or a supertype of it. The message can name no other class.
      * @return false for a duplicate, in which case no observer was notified

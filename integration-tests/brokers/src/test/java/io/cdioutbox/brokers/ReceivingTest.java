@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cdioutbox.BrokerMessage;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.EventId;
+import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
 import io.cdioutbox.kafka.KafkaMessages;
@@ -56,6 +58,14 @@ class ReceivingTest {
             INITIALIZED.add("Unrelated");
         }
     }
+
+    sealed interface Payment {}
+
+    @EventType(name = "paid")
+    record Paid(@EventId String paymentId) implements Payment {}
+
+    @EventType(name = "refunded")
+    record Refunded(@EventId String refundId) implements Payment {}
 
     @BeforeAll
     static void start() {
@@ -140,6 +150,29 @@ class ReceivingTest {
                         receive(message("id", uuid, "source", "/renamed"))))
                 .containsExactly(true, false, true, true, false);
         assertThat(deliver(outbox)).hasSize(6);
+    }
+
+    boolean receivePayment(BrokerMessage message) {
+        return outbox.receive(message, Payment.class);
+    }
+
+    private static BrokerMessage payment(String type, String data) {
+        return new BrokerMessage(message("type", type).attributes(), data);
+    }
+
+    @Test
+    void anEventsOwnIdCountsInAnyMessageAndFromAnyOtherSource() {
+        node.transaction(() -> outbox.event(new Paid("by webhook")).fire());
+        var withoutId = payment("paid", "{\"paymentId\":null}");
+
+        assertThat(List.of(
+                        receivePayment(payment("paid", "{\"paymentId\":\"by webhook\"}")),
+                        receivePayment(payment("paid", "{\"paymentId\":\"7\"}")),
+                        receivePayment(payment("paid", "{\"paymentId\":\"7\"}")),
+                        receivePayment(payment("refunded", "{\"refundId\":\"7\"}")),
+                        receivePayment(withoutId),
+                        receivePayment(withoutId)))
+                .containsExactly(false, true, false, true, true, false);
     }
 
     @Test

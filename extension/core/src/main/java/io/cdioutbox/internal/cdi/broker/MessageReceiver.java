@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi.broker;
 import static io.cdioutbox.internal.payload.type.MappingException.quote;
 
 import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.EventId;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
@@ -10,6 +11,7 @@ import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.payload.key.EventMember;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import java.lang.annotation.Annotation;
 import java.util.Optional;
 
 /** Implements {@link Outbox#receive}. Any thread may call it. */
@@ -33,10 +35,16 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
     private Received read(Outbox outbox, BrokerMessage message, Class<?> type) {
         requireSameTenant(message, outbox.store());
         Object event = codec.read(CloudEvents.payloadOf(message), type);
-        Outbox.Firing firing = outbox.event(event).id(CloudEvents.identityOf(message));
+        String id = CloudEvents.identityOf(message);
+        // A repeated message repeats the event's own id too, and that one also holds when the event comes another way.
+        Outbox.Firing firing =
+                outbox.event(event).id(textOf(event, EventId.class).orElse(id));
         CloudEvents.timeOf(message).ifPresent(firing::occurredAt);
         // A given key would also replace the one that a handler names, so it is given only if the event lacks it.
-        Optional.ofNullable(message.key()).filter(key -> !hasKey(event, key)).ifPresent(firing::key);
+        Optional<String> ownKey = textOf(event, OrderingKey.class);
+        Optional.ofNullable(message.key())
+                .filter(key -> !ownKey.equals(Optional.of(key)))
+                .ifPresent(firing::key);
         return new Received(event, CloudEvents.traceOf(message), firing);
     }
 
@@ -48,10 +56,8 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
         }
     }
 
-    private static boolean hasKey(Object event, String key) {
-        return EventMember.annotated(event.getClass(), OrderingKey.class)
-                .filter(member -> key.equals(member.textOf(event)))
-                .isPresent();
+    private static Optional<String> textOf(Object event, Class<? extends Annotation> annotation) {
+        return EventMember.annotated(event.getClass(), annotation).map(member -> member.textOf(event));
     }
 
     private static boolean fire(Received received) {
