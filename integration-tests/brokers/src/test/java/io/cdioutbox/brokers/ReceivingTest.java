@@ -124,18 +124,20 @@ class ReceivingTest {
         assertThat(receive(KafkaMessages.from(record))).isTrue();
         assertThat(receive(KafkaMessages.from(record))).isFalse();
 
-        assertThat(deliver(outbox)).hasSize(2).allSatisfy(delivery -> {
+        List<Delivery> deliveries = deliver(outbox);
+        assertThat(deliveries).extracting(Delivery::key).containsExactlyInAnyOrder("of the record", "pen");
+        assertThat(deliveries).allSatisfy(delivery -> {
             assertThat(delivery.firedAt()).isEqualTo(Instant.parse("2026-03-01T12:00:00Z"));
             assertThat(delivery.headers()).containsEntry("traceparent", trace);
-            assertThat(delivery.key()).isEqualTo("of the record");
         });
     }
 
     @Test
     void aHandlerKeepsTheKeyThatItNames() {
         receive(message());
+        receive(message("partitionkey", "other"));
 
-        assertThat(deliver(outbox)).extracting(Delivery::key).containsExactlyInAnyOrder("ann", "pen");
+        assertThat(deliver(outbox)).extracting(Delivery::key).containsExactlyInAnyOrder("ann", "pen", "other", "pen");
     }
 
     @Test

@@ -67,13 +67,13 @@ final class CdiOutbox implements Outbox {
     }
 
     @Override
-    public Firing event(Object event) {
+    public FiringOptions event(Object event) {
         return new FiringOptions(event, fixed, parts.publisher()::fire);
     }
 
     @Override
     public boolean receive(BrokerMessage message, Class<?> type) {
-        return parts.receiver().receive(this, message, type);
+        return parts.receiver().receive(message, type, store(), this::event);
     }
 
     @Override

@@ -33,6 +33,7 @@ public final class FiringOptions implements Outbox.Firing {
     private @Nullable Object id;
     private boolean hasKey;
     private @Nullable Object key;
+    private @Nullable String messageKey;
     private @Nullable Instant occurredAt;
     private Instant notBefore = Instant.EPOCH;
     private Duration delay = Duration.ZERO;
@@ -63,6 +64,11 @@ public final class FiringOptions implements Outbox.Firing {
         this.hasKey = true;
         this.key = key;
         return this;
+    }
+
+    /** As {@link #key}, but a handler that names a key of its own keeps that. */
+    public void messageKey(String key) {
+        this.messageKey = key;
     }
 
     @Override
@@ -138,8 +144,19 @@ public final class FiringOptions implements Outbox.Firing {
         return id;
     }
 
-    Optional<Route.Key> keyText() {
-        return hasKey ? Optional.of(new Route.Key(EventMember.text(key))) : Optional.empty();
+    /** The key that replaces the event's own for this handler. */
+    Optional<Route.Key> keyFor(Route route) {
+        if (hasKey) {
+            return Optional.of(new Route.Key(EventMember.text(key)));
+        }
+        return route.namesKeyOf(event)
+                ? Optional.empty()
+                : Optional.ofNullable(messageKey).map(Route.Key::new);
+    }
+
+    /** Whether all handlers get one given key. The rows of an event must agree on that, or a replay takes them for two. */
+    boolean givesOneKey(Collection<Route> routes) {
+        return hasKey || (messageKey != null && routes.stream().noneMatch(route -> route.namesKeyOf(event)));
     }
 
     @Nullable

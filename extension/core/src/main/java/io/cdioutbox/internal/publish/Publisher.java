@@ -300,7 +300,7 @@ public final class Publisher {
         FiringOptions options = content.accepted().options();
         Payload payload = content.payload();
         codec.checkReadable(options.event(), payload, route.eventType);
-        Optional<Route.Key> key = options.keyText().or(() -> route.keyOf(options.event()));
+        Optional<Route.Key> key = options.keyFor(route).or(() -> route.keyOf(options.event()));
         var envelope = new Envelope(
                 DeliveryIds.next(),
                 route.queue,
@@ -311,7 +311,7 @@ public final class Publisher {
                 content.firedAt(),
                 options.occurredAt(),
                 content.context(),
-                GivenKey.mark(content.trace(), options.keyText().isPresent()));
+                GivenKey.mark(content.trace(), options.givesOneKey(routes.values())));
         var body = new Body(key.map(Route.Key::text).orElse(null), payload.text());
         return new NewRow(envelope, body, options.delayedUntil(content.firedAt()), name);
     }

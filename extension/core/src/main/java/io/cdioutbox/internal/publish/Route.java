@@ -43,6 +43,10 @@ public final class Route {
         }
     }
 
+    boolean namesKeyOf(Object event) {
+        return namedKey != null && eventClass.isInstance(event);
+    }
+
     Optional<Key> keyOf(Object event) {
         return Optional.ofNullable(namedKey)
                 .or(() -> EventMember.annotated(event.getClass(), OrderingKey.class))

@@ -10,9 +10,11 @@ import io.cdioutbox.StoreId;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.payload.key.EventMember;
+import io.cdioutbox.internal.publish.FiringOptions;
 import io.cdioutbox.internal.transaction.JtaTransactions;
 import java.lang.annotation.Annotation;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Implements {@link Outbox#receive}. Any thread may call it. */
 public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
@@ -21,10 +23,11 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
     /** The trace has its stored form. */
     private record Received(Object event, String trace, Outbox.Firing firing) {}
 
-    public boolean receive(Outbox outbox, BrokerMessage message, Class<?> type) {
+    public boolean receive(
+            BrokerMessage message, Class<?> type, StoreId store, Function<Object, FiringOptions> prepare) {
         Received received;
         try {
-            received = read(outbox, message, type);
+            received = read(message, type, store, prepare);
         } catch (IllegalArgumentException | UnreadableEvent e) {
             throw new IllegalArgumentException(
                     CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
@@ -32,19 +35,19 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
         return transactions.inAny(() -> fire(received));
     }
 
-    private Received read(Outbox outbox, BrokerMessage message, Class<?> type) {
-        requireSameTenant(message, outbox.store());
+    private Received read(
+            BrokerMessage message, Class<?> type, StoreId store, Function<Object, FiringOptions> prepare) {
+        requireSameTenant(message, store);
         Object event = codec.read(CloudEvents.payloadOf(message), type);
         String id = CloudEvents.identityOf(message);
         // A repeated message repeats the event's own id too, and that one also holds when the event comes another way.
-        Outbox.Firing firing =
-                outbox.event(event).id(textOf(event, EventId.class).orElse(id));
+        FiringOptions firing = prepare.apply(event);
+        firing.id(textOf(event, EventId.class).orElse(id));
         CloudEvents.timeOf(message).ifPresent(firing::occurredAt);
-        // A given key would also replace the one that a handler names, so it is given only if the event lacks it.
         Optional<String> ownKey = textOf(event, OrderingKey.class);
         Optional.ofNullable(message.key())
                 .filter(key -> !ownKey.equals(Optional.of(key)))
-                .ifPresent(firing::key);
+                .ifPresent(firing::messageKey);
         return new Received(event, CloudEvents.traceOf(message), firing);
     }
 
