@@ -213,6 +213,19 @@ class ReceivingTest {
         assertThat(deliver(acme)).hasSize(2);
     }
 
+    @Test
+    void aTenantsMessageEntersTheDefaultStoreOnlyIfThatIsChosen() {
+        var message = message("tenant", "acme");
+
+        assertThatThrownBy(() -> node.outbox().receive(message, OrderPlaced.class))
+                .isExactlyInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("from the tenant 'acme', and would go to the store default");
+        assertThat(node.outbox().receive(message(), OrderPlaced.class)).isTrue();
+        assertThat(node.outbox().in(StoreId.DEFAULT).receive(message, OrderPlaced.class))
+                .isTrue();
+        assertThat(deliver(outbox)).hasSize(4);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "id,,lacks the attribute id",

@@ -73,7 +73,11 @@ final class CdiOutbox implements Outbox {
 
     @Override
     public boolean receive(BrokerMessage message, Class<?> type) {
-        return parts.receiver().receive(message, type, store(), this::event);
+        StoreId store = store();
+        if (store.tenant() || (fixed.isEmpty() && parts.scope().hasTenants())) {
+            MessageReceiver.requireSameTenant(message, store);
+        }
+        return parts.receiver().receive(message, type, this::event);
     }
 
     @Override

@@ -32,6 +32,10 @@ public final class StoreScope {
         hasSeveralStores = hasNamedStores || tenants.isPresent();
     }
 
+    public boolean hasTenants() {
+        return tenants.isPresent();
+    }
+
     public boolean hasSeveralStores() {
         return hasSeveralStores;
     }

@@ -23,11 +23,10 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
     /** The trace has its stored form. */
     private record Received(Object event, String trace, Outbox.Firing firing) {}
 
-    public boolean receive(
-            BrokerMessage message, Class<?> type, StoreId store, Function<Object, FiringOptions> prepare) {
+    public boolean receive(BrokerMessage message, Class<?> type, Function<Object, FiringOptions> prepare) {
         Received received;
         try {
-            received = read(message, type, store, prepare);
+            received = read(message, type, prepare);
         } catch (IllegalArgumentException | UnreadableEvent e) {
             throw new IllegalArgumentException(
                     CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
@@ -35,9 +34,7 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
         return transactions.inAny(() -> fire(received));
     }
 
-    private Received read(
-            BrokerMessage message, Class<?> type, StoreId store, Function<Object, FiringOptions> prepare) {
-        requireSameTenant(message, store);
+    private Received read(BrokerMessage message, Class<?> type, Function<Object, FiringOptions> prepare) {
         Object event = codec.read(CloudEvents.payloadOf(message), type);
         String id = CloudEvents.identityOf(message);
         // A repeated message repeats the event's own id too, and that one also holds when the event comes another way.
@@ -51,12 +48,15 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
         return new Received(event, CloudEvents.traceOf(message), firing);
     }
 
-    private static void requireSameTenant(BrokerMessage message, StoreId store) {
-        String tenant = CloudEvents.tenantOf(message).orElse(store.name());
-        if (store.tenant() && !tenant.equals(store.name())) {
-            throw new IllegalArgumentException("it is from the tenant " + quote(tenant) + ", and would go to the "
-                    + store + ". Receive it with outbox.in(StoreId.ofTenant(name)) for its own tenant.");
-        }
+    /** Refuses a tenant's message for any store but that tenant's. */
+    public static void requireSameTenant(BrokerMessage message, StoreId store) {
+        CloudEvents.tenantOf(message)
+                .filter(tenant -> !store.tenant() || !tenant.equals(store.name()))
+                .ifPresent(tenant -> {
+                    throw new IllegalArgumentException(CloudEvents.describe(message) + " is from the tenant "
+                            + quote(tenant) + ", and would go to the " + store
+                            + ". Receive it with outbox.in(StoreId.ofTenant(name)) for its own tenant.");
+                });
     }
 
     private static Optional<String> textOf(Object event, Class<? extends Annotation> annotation) {
