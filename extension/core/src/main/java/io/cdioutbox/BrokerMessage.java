@@ -31,14 +31,14 @@ public record BrokerMessage(Map<String, String> attributes, String data) {
     /**
      * Makes a message of data that a broker has as bytes.
      *
-     * @throws IllegalArgumentException if they are not UTF-8
+     * @throws UnreadableMessage if they are not UTF-8
      */
     public static BrokerMessage ofUtf8(Map<String, String> attributes, byte[] data) {
         try {
             return new BrokerMessage(
                     attributes, UTF_8.newDecoder().decode(ByteBuffer.wrap(data)).toString());
         } catch (CharacterCodingException e) {
-            throw new IllegalArgumentException("The data of a message is not text. Have its sender write UTF-8.", e);
+            throw new UnreadableMessage("The data of a message is not text. Have its sender write UTF-8.", e);
         }
     }
 

@@ -42,8 +42,10 @@ public interface Outbox {
      *
      * @param type the event's class, or a supertype of it. The message can name no other class.
      * @return false for a duplicate, in which case no observer was notified
-     * @throws IllegalArgumentException if the message is no CloudEvent, does not hold an event of this type, or would go
-     *     from one tenant to another
+     * @throws UnreadableMessage if the message is no CloudEvent, or holds no event of this type that this version of the
+     *     application can read
+     * @throws IllegalArgumentException if a tenant's message would go to another tenant's store, or if there are tenants
+     *     and it would go to a store that is no tenant's and was not chosen with {@link #in}
      */
     boolean receive(BrokerMessage message, Class<?> type);
 

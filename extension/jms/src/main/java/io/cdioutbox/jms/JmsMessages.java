@@ -2,6 +2,7 @@ package io.cdioutbox.jms;
 
 import io.cdioutbox.BrokerMessage;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.UnreadableMessage;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -31,7 +32,7 @@ public final class JmsMessages {
      *
      * @param message a {@code TextMessage}, or a {@code BytesMessage} in UTF-8
      * @return its attributes and its body
-     * @throws IllegalArgumentException if it is of another kind, or has no body. No object in it is deserialized.
+     * @throws UnreadableMessage if it is of another kind, or has no body. No object in it is deserialized.
      * @throws JMSRuntimeException if the provider cannot read it
      */
     public static BrokerMessage from(Message message) {
@@ -43,7 +44,7 @@ public final class JmsMessages {
             if (body != null) {
                 return BrokerMessage.ofUtf8(attributesOf(message), body);
             }
-            throw new IllegalArgumentException(
+            throw new UnreadableMessage(
                     "A JMS message holds no event. Have its sender write a TextMessage or a BytesMessage with a body.");
         } catch (JMSException e) {
             throw new JMSRuntimeException("A JMS message cannot be read", e.getErrorCode(), e);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cdioutbox.BrokerMessage;
 import io.cdioutbox.Outbox;
+import io.cdioutbox.UnreadableMessage;
 import java.util.HashMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -25,7 +26,8 @@ public final class KafkaMessages {
      *
      * @param record from a consumer with Kafka's {@code ByteArrayDeserializer} or {@code StringDeserializer}
      * @return its message. That has the record's key, unless the header {@code ce_partitionkey} gives one.
-     * @throws IllegalArgumentException if the record's value is missing, or is not text
+     * @throws UnreadableMessage if the record's value is missing, or is not UTF-8
+     * @throws IllegalArgumentException if the consumer has another deserializer
      */
     public static BrokerMessage from(ConsumerRecord<?, ?> record) {
         var attributes = new HashMap<String, String>();
@@ -47,14 +49,11 @@ public final class KafkaMessages {
         if (record.value() instanceof String text) {
             return new BrokerMessage(attributes, text);
         }
-        throw new IllegalArgumentException("The record at offset %d of %s-%d %s"
-                .formatted(
-                        record.offset(),
-                        record.topic(),
-                        record.partition(),
-                        record.value() == null
-                                ? "has no value, and so holds no event. Skip such records."
-                                : "was read as an object. Give the consumer a ByteArrayDeserializer."));
+        String place = "The record at offset %d of %s-%d".formatted(record.offset(), record.topic(), record.partition());
+        if (record.value() == null) {
+            throw new UnreadableMessage(place + " has no value, and so holds no event. Skip such records.");
+        }
+        throw new IllegalArgumentException(place + " was read as an object. Give the consumer a ByteArrayDeserializer.");
     }
 
     static ProducerRecord<String, String> toRecord(String topic, BrokerMessage message) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.UnreadableMessage;
 import io.cdioutbox.jms.JmsMessages;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.OutboxNode;
@@ -50,7 +51,7 @@ class JmsTest extends BrokerContract<Artemis> {
             assertThat(JmsMessages.from(bytes))
                     .isEqualTo(new BrokerMessage(Map.of("dataversion", "2"), "{\"product\":\"€\"}"));
             assertThatThrownBy(() -> JmsMessages.from(jms.createObjectMessage("an object")))
-                    .isInstanceOf(IllegalArgumentException.class)
+                    .isInstanceOf(UnreadableMessage.class)
                     .hasMessageContaining("TextMessage or a BytesMessage");
         }
     }

@@ -1,6 +1,7 @@
 package io.cdioutbox.brokers;
 
 import static io.cdioutbox.brokers.Jvm.eventually;
+import static java.lang.System.Logger.Level.ERROR;
 
 import io.cdioutbox.Outbox;
 import io.cdioutbox.kafka.KafkaMessages;
@@ -22,6 +23,7 @@ import kafka.tools.StorageTool;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.utils.Time;
@@ -105,7 +107,7 @@ record Kafka(String address) implements RealBroker {
     }
 
     @Override
-    public void consume(String topic, Outbox outbox) {
+    public void consume(String topic, Outbox outbox) throws InterruptedException {
         // With an instance id, the group does not wait for the session of a consumer that was killed.
         consume(
                 outbox,
@@ -114,16 +116,23 @@ record Kafka(String address) implements RealBroker {
                         Map.of("bootstrap.servers", address, "group.id", "shipping", "group.instance.id", "one")));
     }
 
-    void consume(Outbox outbox, String topic, Map<String, Object> options) {
+    void consume(Outbox outbox, String topic, Map<String, Object> options) throws InterruptedException {
         options.put("enable.auto.commit", false); // Otherwise close() commits records that were never received.
         options.put("auto.offset.reset", "earliest"); // Otherwise a new group skips what is in the topic.
-        try (var consumer = new KafkaConsumer<>(options, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            consumer.subscribe(List.of(topic));
-            while (true) {
-                for (var record : consumer.poll(Duration.ofSeconds(1))) {
-                    outbox.receive(KafkaMessages.from(record), OrderPlaced.class);
+        while (true) {
+            try (var consumer = new KafkaConsumer<>(options, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+                consumer.subscribe(List.of(topic));
+                while (true) {
+                    for (var record : consumer.poll(Duration.ofSeconds(1))) {
+                        outbox.receive(KafkaMessages.from(record), OrderPlaced.class);
+                    }
+                    consumer.commitSync();
                 }
-                consumer.commitSync();
+            } catch (InterruptException stopping) {
+                return;
+            } catch (RuntimeException e) {
+                System.getLogger("orders").log(ERROR, "Cannot consume " + topic + ", and will try again", e);
+                Thread.sleep(3_000);
             }
         }
     }

@@ -2,6 +2,7 @@ package io.cdioutbox.brokers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,7 @@ import io.cdioutbox.EventId;
 import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.UnreadableMessage;
 import io.cdioutbox.kafka.KafkaMessages;
 import io.cdioutbox.testing.OutboxNode;
 import io.cloudevents.core.builder.CloudEventBuilder;
@@ -50,6 +52,12 @@ class ReceivingTest {
         @Durable(key = "product")
         void byProduct(@Observes OrderPlaced order, Delivery delivery) {
             HANDLED.add(delivery);
+        }
+
+        void check(@Observes Refunded refund) {
+            if (refund.refundId().equals("refused")) {
+                throw new IllegalArgumentException("refused");
+            }
         }
     }
 
@@ -239,12 +247,19 @@ class ReceivingTest {
         "type,io.cdioutbox.brokers.ReceivingTest$Unrelated,is not a io.cdioutbox.brokers.OrderPlaced"
     })
     void aBadAttributeIsRefusedByName(String name, String value, String problem) {
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> receive(message(name, value)))
                 .withMessageContainingAll("cannot be received", problem);
 
         assertThat(deliver(outbox)).isEmpty();
         assertThat(INITIALIZED).isEmpty();
+    }
+
+    @Test
+    void anObserversFailureIsNoUnreadableMessage() {
+        assertThatThrownBy(() -> receivePayment(payment("refunded", "{\"refundId\":\"refused\"}")))
+                .isExactlyInstanceOf(IllegalArgumentException.class)
+                .hasMessage("refused");
     }
 
     @Test
@@ -256,7 +271,7 @@ class ReceivingTest {
     void anErrorQuotesNoDataAndNoLineBreak() {
         var message = new BrokerMessage(message("id", "a\nSEVERE: b").attributes(), "{\"number\":\"secret\"}");
 
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> receive(message))
                 .withMessageContaining("a?SEVERE: b")
                 .withMessageNotContaining("secret");
@@ -264,10 +279,10 @@ class ReceivingTest {
 
     @Test
     void aRecordWithoutTextIsRefused() {
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> KafkaMessages.from(new ConsumerRecord<>("orders", 1, 5, "ann", null)))
                 .withMessageContaining("offset 5 of orders-1 has no value");
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> KafkaMessages.from(new ConsumerRecord<>("orders", 1, 5, "ann", new byte[] {-1})))
                 .withMessageContaining("UTF-8");
     }

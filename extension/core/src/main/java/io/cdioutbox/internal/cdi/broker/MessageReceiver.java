@@ -7,6 +7,7 @@ import io.cdioutbox.EventId;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.UnreadableMessage;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.payload.key.EventMember;
@@ -28,8 +29,7 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
         try {
             received = read(message, type, prepare);
         } catch (IllegalArgumentException | UnreadableEvent e) {
-            throw new IllegalArgumentException(
-                    CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
+            throw new UnreadableMessage(CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
         }
         return transactions.inAny(() -> fire(received));
     }
