@@ -2,10 +2,12 @@ package io.cdioutbox.kafka;
 
 import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.LINGER_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.MAX_BLOCK_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.TRANSACTIONAL_ID_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG;
 
@@ -36,6 +38,9 @@ final class ProducerOptions {
     private static final Map<String, String> DEFAULTS =
             Map.of(ACKS_CONFIG, "all", LINGER_MS_CONFIG, "0", MAX_BLOCK_MS_CONFIG, "10000");
 
+    /** By default, how much longer than one request the producer may try to deliver a record. */
+    private static final int RETRY_MILLIS = 5_000;
+
     private ProducerOptions() {}
 
     static List<Setting<?>> settings() {
@@ -63,7 +68,22 @@ final class ProducerOptions {
                     serializer,
                     "the outbox sends the stored text of each event. Remove it.");
         }
-        check(parse(options));
+        if (!options.containsKey(DELIVERY_TIMEOUT_MS_CONFIG)) {
+            // Kafka's own two minutes would hold a worker for each call of an outage, with no failure to show.
+            options.putIfAbsent(REQUEST_TIMEOUT_MS_CONFIG, "10000");
+        }
+        ProducerConfig config = parse(options);
+        check(config);
+        long oneTry = config.getLong(LINGER_MS_CONFIG) + config.getInt(REQUEST_TIMEOUT_MS_CONFIG);
+        long timeout = options.containsKey(DELIVERY_TIMEOUT_MS_CONFIG)
+                ? config.getInt(DELIVERY_TIMEOUT_MS_CONFIG)
+                : Math.min(oneTry + RETRY_MILLIS, Integer.MAX_VALUE);
+        refuse(
+                timeout < oneTry,
+                DELIVERY_TIMEOUT_MS_CONFIG,
+                "it is less than linger.ms and request.timeout.ms together. Raise it to " + oneTry
+                        + ", or lower those.");
+        options.put(DELIVERY_TIMEOUT_MS_CONFIG, (int) timeout);
         return Map.copyOf(options);
     }
 

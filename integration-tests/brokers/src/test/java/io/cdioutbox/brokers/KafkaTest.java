@@ -22,6 +22,8 @@ import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class KafkaTest extends BrokerContract<Kafka> {
     KafkaTest() throws IOException {
@@ -77,6 +79,38 @@ class KafkaTest extends BrokerContract<Kafka> {
         }
 
         assertThat(Orders.in(broker.read("large"))).containsExactlyInAnyOrder(other, behind);
+    }
+
+    /** Notes the options of its producer. */
+    public static class NotingPartitioner extends FailingPartitioner {
+        static volatile Map<String, ?> options = Map.of();
+
+        @Override
+        public void configure(Map<String, ?> given) {
+            options = given;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "acks,all,10000,15000",
+        "linger.ms,6000,10000,21000",
+        "request.timeout.ms,30000,30000,35000",
+        "delivery.timeout.ms,120000,,120000"
+    })
+    void theTimeoutsAreShortUnlessTheyAreSet(String option, String value, String request, int delivery) {
+        try (var node = OutboxNode.start(RealBroker.publishing("kafka:timeouts")
+                .setting("outbox.worker.enabled", "false")
+                .setting("outbox.kafka.bootstrap.servers", broker.address())
+                .setting("outbox.kafka.max.block.ms", "0")
+                .setting("outbox.kafka.partitioner.class", NotingPartitioner.class.getName())
+                .setting("outbox.kafka." + option, value))) {
+            node.fire(OrderPlaced.of(1));
+            node.outbox().dispatch();
+        }
+
+        assertThat(NotingPartitioner.options.get("request.timeout.ms")).isEqualTo(request);
+        assertThat(NotingPartitioner.options.get("delivery.timeout.ms")).isEqualTo(delivery);
     }
 
     /** Fails for good in as many producers as its own option says. */
