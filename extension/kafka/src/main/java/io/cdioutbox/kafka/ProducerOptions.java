@@ -6,6 +6,7 @@ import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_
 import static org.apache.kafka.clients.producer.ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.LINGER_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.MAX_BLOCK_MS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.PARTITIONER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.TRANSACTIONAL_ID_CONFIG;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -120,6 +122,10 @@ final class ProducerOptions {
                 config.getBoolean(PARTITIONER_IGNORE_KEYS_CONFIG),
                 PARTITIONER_IGNORE_KEYS_CONFIG,
                 "the events of a key would lose their order. Remove it.");
+        refuse(
+                RoundRobinPartitioner.class.equals(config.getClass(PARTITIONER_CLASS_CONFIG)),
+                PARTITIONER_CLASS_CONFIG,
+                "with round robin, the events of a key would lose their order. Remove it.");
         refuse(
                 config.getString(TRANSACTIONAL_ID_CONFIG) != null,
                 TRANSACTIONAL_ID_CONFIG,

@@ -65,6 +65,7 @@ class MistakesTest {
         "kafka:a,kafka.acks,0,events could be lost",
         "kafka:a,kafka.linger.ms,soon,linger.ms",
         "kafka:a,kafka.partitioner.ignore.keys,TRUE,would lose their order",
+        "kafka:a,kafka.partitioner.class,org.apache.kafka.clients.producer.RoundRobinPartitioner,lose their order",
         "kafka:a,kafka.delivery.timeout.ms,5000,Raise it to 30000",
         "kafka:a,kafka.transactional.id,shop,outside of Kafka's transactions",
         "kafka:a,kafka.value.serializer,com.shop.Avro,sends the stored text",
