@@ -1,6 +1,7 @@
 package io.cdioutbox.kafka;
 
 import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.PermanentFailure;
 import io.cdioutbox.spi.Broker;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** Sends one record of each key at a time, since Kafka may refuse a record and still take the one behind it. */
 record KafkaBroker(SharedProducer producer) implements Broker {
+    private static final String RAISE_LIMITS = "Raise outbox.kafka.max.request.size and the topic's max.message.bytes";
 
     @Override
     public void send(String topic, List<BrokerMessage> messages) throws InterruptedException {
@@ -21,6 +23,14 @@ record KafkaBroker(SharedProducer producer) implements Broker {
                 sendAtOnce(topic, round);
             }
         } catch (ExecutionException e) {
+            if (e.getCause() instanceof RecordTooLargeException tooLarge
+                    && messages.size() == 1
+                    && messages.get(0).key() == null) {
+                // It has no order to keep, and no blocked lane would show it.
+                throw new PermanentFailure(
+                        "A record is too large for the topic " + topic + ". " + RAISE_LIMITS + ", and replay it.",
+                        tooLarge);
+            }
             throw new KafkaException(
                     "Kafka did not confirm a record for the topic " + topic + '.' + remedy(e), e.getCause());
         }
@@ -59,8 +69,8 @@ record KafkaBroker(SharedProducer producer) implements Broker {
 
     private static String remedy(ExecutionException failure) {
         if (failure.getCause() instanceof RecordTooLargeException) {
-            return " It is too large, and later events of its key wait behind it. Raise outbox.kafka.max.request.size"
-                    + " and the topic's max.message.bytes, or set the event aside.";
+            return " It is too large, and later events of its key wait behind it. " + RAISE_LIMITS
+                    + ", or set the event aside.";
         }
         return failure.getCause() instanceof TimeoutException
                 ? " Check that Kafka runs at outbox.kafka.bootstrap.servers, and that it has the topic."

@@ -10,6 +10,7 @@ import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Published;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.OutboxNode;
+import io.cloudevents.CloudEvent;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -79,6 +80,25 @@ class KafkaTest extends BrokerContract<Kafka> {
         }
 
         assertThat(Orders.in(broker.read("large"))).containsExactlyInAnyOrder(other, behind);
+    }
+
+    @Published(to = "kafka:notes")
+    record Note(String text) {}
+
+    @Test
+    void aRecordWithoutAKeyThatIsTooLargeBecomesADeadLetter() {
+        try (var node = OutboxNode.start(
+                broker.publishingTo("unused").beans(Note.class).setting("outbox.kafka.max.request.size", "2000"))) {
+            node.fire(new Note("before"), new Note("x".repeat(3000)), new Note("after"));
+            eventually().until(() -> waiting(node) == 0);
+
+            assertThat(node.outbox().deadLetters(Filter.all()).list())
+                    .singleElement()
+                    .satisfies(letter -> assertThat(letter.lastFailure().trace()).contains("too large", "replay it"));
+        }
+
+        assertThat(broker.read("notes").stream().map(CloudEvent::getId).distinct())
+                .hasSize(2);
     }
 
     /** Notes the options of its producer. */
