@@ -2,12 +2,12 @@ package io.cdioutbox.kafka;
 
 import io.cdioutbox.BrokerMessage;
 import io.cdioutbox.PermanentFailure;
+import io.cdioutbox.kafka.SharedProducer.Confirmation;
 import io.cdioutbox.spi.Broker;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -53,17 +53,17 @@ record KafkaBroker(SharedProducer producer) implements Broker {
 
     private void sendAtOnce(String topic, List<BrokerMessage> messages)
             throws ExecutionException, InterruptedException {
-        var confirmations = new ArrayList<Future<?>>();
+        var confirmations = new ArrayList<Confirmation>();
         for (BrokerMessage message : messages) {
-            Future<?> confirmation = producer.send(KafkaMessages.toRecord(topic, message));
+            Confirmation confirmation = producer.send(KafkaMessages.toRecord(topic, message));
             if (confirmation.isDone()) {
                 // If it has waited in vain for the topic's metadata, every further send would wait as long.
-                confirmation.get();
+                confirmation.await();
             }
             confirmations.add(confirmation);
         }
-        for (Future<?> confirmation : confirmations) {
-            confirmation.get();
+        for (Confirmation confirmation : confirmations) {
+            confirmation.await();
         }
     }
 

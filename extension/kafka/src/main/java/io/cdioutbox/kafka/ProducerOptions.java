@@ -1,5 +1,6 @@
 package io.cdioutbox.kafka;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
@@ -87,6 +88,11 @@ final class ProducerOptions {
                         + ", or lower those.");
         options.put(DELIVERY_TIMEOUT_MS_CONFIG, (int) timeout);
         return Map.copyOf(options);
+    }
+
+    /** Takes the result of {@link #read}. */
+    static int deliveryTimeoutMillis(Map<String, Object> options) {
+        return (Integer) requireNonNull(options.get(DELIVERY_TIMEOUT_MS_CONFIG));
     }
 
     private static Properties load(String path) {

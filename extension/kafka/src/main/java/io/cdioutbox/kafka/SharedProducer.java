@@ -1,9 +1,13 @@
 package io.cdioutbox.kafka;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -17,18 +21,51 @@ import org.jspecify.annotations.Nullable;
  * does not resolve. Its own lock guards its state.
  */
 final class SharedProducer {
+    private static final Duration MARGIN = Duration.ofSeconds(5);
+
     private final Map<String, Object> options;
+    private final Duration patience;
     private @Nullable Producer<String, String> producer;
     private boolean closed;
 
     SharedProducer(Map<String, Object> options) {
         this.options = options;
+        patience = MARGIN.plusMillis(ProducerOptions.deliveryTimeoutMillis(options));
     }
 
-    Future<?> send(ProducerRecord<String, String> record) {
+    /** Kafka's answer to one record. */
+    final class Confirmation {
+        private final Producer<String, String> sender;
+        private final Future<?> answer;
+        private final long deadline = System.nanoTime() + patience.toNanos();
+
+        private Confirmation(Producer<String, String> sender, Future<?> answer) {
+            this.sender = sender;
+            this.answer = answer;
+        }
+
+        boolean isDone() {
+            return answer.isDone();
+        }
+
+        /** The producer's thread enforces the delivery timeout. If an {@code Error} has ended it, no answer ever comes. */
+        void await() throws ExecutionException, InterruptedException {
+            try {
+                answer.get(deadline - System.nanoTime(), NANOSECONDS);
+            } catch (TimeoutException e) {
+                discard(sender);
+                throw new KafkaException(
+                        "Kafka's producer gave no answer within delivery.timeout.ms, and will be replaced."
+                                + " The log may show an error in its thread.",
+                        e);
+            }
+        }
+    }
+
+    Confirmation send(ProducerRecord<String, String> record) {
         Producer<String, String> current = current();
         try {
-            return current.send(record);
+            return new Confirmation(current, current.send(record));
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException e) {

@@ -17,8 +17,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.Test;
@@ -131,6 +135,41 @@ class KafkaTest extends BrokerContract<Kafka> {
 
         assertThat(NotingPartitioner.options.get("request.timeout.ms")).isEqualTo(request);
         assertThat(NotingPartitioner.options.get("delivery.timeout.ms")).isEqualTo(delivery);
+    }
+
+    /** Ends the thread of the first producer that gets an answer. */
+    public static class FatalInterceptor implements ProducerInterceptor<String, String> {
+        private static final AtomicBoolean STRUCK = new AtomicBoolean();
+
+        @Override
+        public void configure(Map<String, ?> options) {}
+
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            return record;
+        }
+
+        @Override
+        public void onAcknowledgement(RecordMetadata metadata, Exception failure) {
+            if (failure == null && !STRUCK.getAndSet(true)) {
+                throw new NoClassDefFoundError("in the producer's thread");
+            }
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    @Test
+    void aProducerWhoseThreadHasDiedIsReplaced() {
+        try (var node = OutboxNode.start(broker.publishingTo("died")
+                .setting("outbox.kafka.interceptor.classes", FatalInterceptor.class.getName()))) {
+            node.fire(OrderPlaced.of(1));
+            eventually().until(() -> waiting(node) == 0);
+        }
+
+        assertThat(FatalInterceptor.STRUCK).isTrue();
+        assertThat(Orders.in(broker.read("died"))).containsExactly(OrderPlaced.of(1));
     }
 
     /** Fails for good in as many producers as its own option says. */
