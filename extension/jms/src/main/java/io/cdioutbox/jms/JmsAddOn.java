@@ -14,6 +14,7 @@ public final class JmsAddOn implements BrokerAddOn {
     static final Setting<String> PASSWORD = Setting.of("outbox.jms.password", text -> text);
     static final Setting<String> JNDI_FACTORY = Setting.of("outbox.jms.jndi.factory", text -> text);
     static final Setting<String> JNDI_URL = Setting.of("outbox.jms.jndi.url", text -> text);
+    static final Setting<String> JNDI_FILE = Setting.of("outbox.jms.jndi.options-file", text -> text);
 
     /** Called by the outbox. */
     public JmsAddOn() {}
@@ -25,7 +26,7 @@ public final class JmsAddOn implements BrokerAddOn {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(CONNECTION_FACTORY, USER, PASSWORD, JNDI_FACTORY, JNDI_URL);
+        return List.of(CONNECTION_FACTORY, USER, PASSWORD, JNDI_FACTORY, JNDI_URL, JNDI_FILE);
     }
 
     @Override
@@ -37,6 +38,7 @@ public final class JmsAddOn implements BrokerAddOn {
                 .ifPresent(name -> requireClass(
                         name, JNDI_FACTORY + ": there is no class " + name + ". Add the broker's client jar."));
         requireWith(settings, JNDI_URL, JNDI_FACTORY);
+        requireWith(settings, JNDI_FILE, JNDI_FACTORY);
         requireWith(settings, PASSWORD, USER);
         requireWith(settings, USER, PASSWORD);
         return new JmsBroker(new JmsResources(settings));

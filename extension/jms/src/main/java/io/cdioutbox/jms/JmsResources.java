@@ -6,6 +6,9 @@ import io.cdioutbox.spi.SettingValues;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +36,7 @@ final class JmsResources {
     private final Map<List<String>, Object> found = new HashMap<>();
 
     JmsResources(SettingValues settings) {
+        settings.find(JmsAddOn.JNDI_FILE).map(JmsResources::load).ifPresent(environment::putAll);
         settings.find(JmsAddOn.JNDI_FACTORY).ifPresent(name -> environment.put(Context.INITIAL_CONTEXT_FACTORY, name));
         settings.find(JmsAddOn.JNDI_URL).ifPresent(url -> environment.put(Context.PROVIDER_URL, url));
         factoryNames = settings.find(JmsAddOn.CONNECTION_FACTORY)
@@ -40,6 +44,19 @@ final class JmsResources {
                 .orElse(isTheServers() ? DEFAULT_FACTORY : List.of("ConnectionFactory"));
         user = settings.find(JmsAddOn.USER);
         password = settings.find(JmsAddOn.PASSWORD);
+    }
+
+    private static Properties load(String path) {
+        try (var reader = Files.newBufferedReader(Path.of(path))) {
+            var file = new Properties();
+            file.load(reader);
+            return file;
+        } catch (IOException | IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    JmsAddOn.JNDI_FILE + ": it cannot be read (" + e
+                            + "). Give the absolute path of a properties file in UTF-8.",
+                    e);
+        }
     }
 
     /** Opens a context, which the caller must close. A server's factory pools the connections. */
@@ -85,10 +102,11 @@ final class JmsResources {
         }
     }
 
-    /** A provider may quote a URL that it cannot parse, and the URL may hold a password. */
+    /** A provider may quote a URL that it cannot parse, and the URL may hold a password. Any option may be a URL. */
     private Exception withoutUrl(Exception failure) {
-        return environment.containsKey(Context.PROVIDER_URL)
-                ? new NamingException(failure.getClass().getName() + ". Also check " + JmsAddOn.JNDI_URL + '.')
+        return environment.keySet().stream().anyMatch(option -> !option.equals(Context.INITIAL_CONTEXT_FACTORY))
+                ? new NamingException(failure.getClass().getName() + ". Also check " + JmsAddOn.JNDI_URL + " and "
+                        + JmsAddOn.JNDI_FILE + '.')
                 : failure;
     }
 

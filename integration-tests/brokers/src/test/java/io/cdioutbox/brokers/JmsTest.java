@@ -15,10 +15,13 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.jms.client.ActiveMQQueue;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class JmsTest extends BrokerContract<Artemis> {
     JmsTest() throws IOException {
@@ -36,6 +39,22 @@ class JmsTest extends BrokerContract<Artemis> {
             assertThat(message.getJMSDeliveryMode()).isEqualTo(DeliveryMode.PERSISTENT);
             assertThat(message.getStringProperty("JMSXGroupID")).isEqualTo("ann");
         });
+    }
+
+    @Test
+    void aFileGivesTheProviderFurtherOptions(@TempDir Path directory) throws Exception {
+        Path file = Files.writeString(directory.resolve("jndi.properties"), """
+                queue.alias=from-file
+                java.naming.provider.url=the setting wins
+                """);
+        try (var node = OutboxNode.start(broker.publishingTo("unused")
+                .setting("outbox.publish.destinations", OrderPlaced.class.getName() + "=jms:alias")
+                .setting("outbox.jms.jndi.options-file", file.toString()))) {
+            node.fire(OrderPlaced.of(1));
+            eventually().until(() -> waiting(node) == 0);
+        }
+
+        assertThat(Orders.in(broker.read("from-file"))).containsExactly(OrderPlaced.of(1));
     }
 
     @Test

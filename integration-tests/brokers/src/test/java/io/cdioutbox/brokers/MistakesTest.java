@@ -71,6 +71,7 @@ class MistakesTest {
         "kafka:a,kafka.value.serializer,com.shop.Avro,sends the stored text",
         "kafka:a,kafka.options-file,/no/such/file,options-file: it cannot be read",
         "jms:a,jms.jndi.factory,com.shop.Missing,Add the broker's client jar",
+        "jms:a,jms.jndi.options-file,/no/such/file,it needs outbox.jms.jndi.factory",
         "jms:a,jms.password,hunter2,it needs outbox.jms.user",
         "jms:a,publish.destinations,kafka:orders,needs both a class and a destination",
         "jms:a,publish.source,my shop,is no URI"
