@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -78,26 +79,30 @@ abstract class BrokerContract<B extends RealBroker> {
 
     @Test
     void aBrokerThatRestartsInMidStreamGetsEveryOrderInItsKeysOrder() throws Exception {
+        var fired = new AtomicLong();
         try (var node = OutboxNode.start(
                 broker.publishingTo("restart").beans(Progress.class).setting("outbox.batch-size", "10"))) {
             var failures = node.bean(Progress.class).failures;
+            // However fast the orders drain, there are more to send for as long as the broker is stopping.
+            Runnable refill = () -> node.fire(Orders.between(fired.get(), fired.addAndGet(200 - waiting(node)))
+                    .toArray());
 
-            node.fire(Orders.between(0, 400).toArray());
-            eventually().until(() -> waiting(node) < 400);
-            process.stop();
-            failures.clear();
-            node.fire(Orders.between(400, 500).toArray());
+            refill.run();
+            eventually().until(() -> waiting(node) < 200);
+            process.stopDuring(refill);
             try {
+                failures.clear();
+                refill.run();
                 eventually().until(() -> !failures.isEmpty());
-                assertThat(waiting(node)).isGreaterThanOrEqualTo(100);
+                assertThat(waiting(node)).isPositive();
             } finally {
                 process.start();
             }
-            node.fire(Orders.between(500, 600).toArray());
+            node.fire(Orders.between(fired.get(), fired.addAndGet(100)).toArray());
             eventually().until(() -> waiting(node) == 0);
         }
 
-        Orders.assertOnceAndInOrder(Orders.in(broker.read("restart")), Orders.between(0, 600));
+        Orders.assertOnceAndInOrder(Orders.in(broker.read("restart")), Orders.between(0, fired.get()));
     }
 
     @Test

@@ -56,9 +56,14 @@ final class Jvm implements AutoCloseable {
                 .until(() -> Files.readString(log).contains(UP));
     }
 
-    void stop() throws IOException {
+    /** Repeats a step until the program has ended. */
+    void stopDuring(Runnable step) throws IOException {
+        step.run();
         process.getOutputStream().close();
-        eventually().until(() -> !process.isAlive());
+        eventually().until(() -> {
+            step.run();
+            return !process.isAlive();
+        });
     }
 
     /** {@code kill -9}. */
