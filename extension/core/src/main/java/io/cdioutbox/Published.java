@@ -18,8 +18,8 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>The deployment fails if the broker's jar or its address is missing. The setting
- * {@code outbox.publish.destinations} overrides this annotation. An event that came from {@link Outbox#receive} is not
- * sent again.
+ * {@code outbox.publish.destinations} overrides this annotation, and must name a class that is outside the application's
+ * own archives. An event that came from {@link Outbox#receive} is not sent again.
  */
 @Documented
 @Stereotype // So that CDI shows the class to the outbox, although it is no bean.

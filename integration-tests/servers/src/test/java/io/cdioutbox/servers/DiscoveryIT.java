@@ -10,6 +10,7 @@ import io.cdioutbox.servers.app.undiscovered.Heir;
 import io.cdioutbox.servers.app.undiscovered.NoConstructor;
 import io.cdioutbox.servers.app.undiscovered.PseudoScoped;
 import io.cdioutbox.servers.app.undiscovered.Tenants;
+import io.cdioutbox.servers.app.undiscovered.Unscanned;
 import io.cdioutbox.servers.app.undiscovered.Unscoped;
 import io.cdioutbox.servers.app.undiscovered.Unsent;
 import io.cdioutbox.servers.harness.Application;
@@ -20,6 +21,7 @@ import org.jboss.shrinkwrap.api.Archive;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.Asset;
 import org.jboss.shrinkwrap.api.asset.EmptyAsset;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.asset.UrlAsset;
 import org.jboss.shrinkwrap.api.spec.JavaArchive;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
@@ -28,6 +30,8 @@ import org.junit.jupiter.api.Test;
 /** What CDI does not tell of an application: the classes that it passed over, and the descriptors of session beans. */
 class DiscoveryIT {
     private static final Asset EJB_JAR = new UrlAsset(Attributed.class.getResource("ejb-jar.xml"));
+    private static final Asset NO_BEANS = new StringAsset(
+            "<beans xmlns='https://jakarta.ee/xml/ns/jakartaee' version='4.0' bean-discovery-mode='none'/>");
 
     private static final String[] PROBLEMS = {
         "Unscoped: its method on is @Durable",
@@ -62,7 +66,8 @@ class DiscoveryIT {
     void anEarIsRefusedForWhatIsInAnyOfItsModules() {
         var beanless = ShrinkWrap.create(WebArchive.class, "beanless.war")
                 .addClass(Unscoped.class)
-                .addAsLibrary(jar("inner.jar", Heir.class));
+                .addAsLibrary(jar("inner.jar", Heir.class))
+                .addAsLibrary(jar("events.jar", Unscanned.class).addAsManifestResource(NO_BEANS, "beans.xml"));
         var ear = new Application("unseen")
                 .web(NoConstructor.class)
                 .ear()
@@ -71,7 +76,11 @@ class DiscoveryIT {
                 .addAsModule(beanArchive("described.jar", Attributed.class, BeanManaged.class, PseudoScoped.class)
                         .addAsManifestResource(EJB_JAR, "ejb-jar.xml"));
 
-        assertAllIsFound(ear);
+        var refusal = assertAllIsFound(ear);
+        // On Payara, another CDI container might publish it.
+        if (!Stage.NAME.equals("payara")) {
+            refusal.hasMessageContaining("Unscanned: it is @Published");
+        }
     }
 
     private static AbstractThrowableAssert<?, ?> assertAllIsFound(Archive<?> application) {

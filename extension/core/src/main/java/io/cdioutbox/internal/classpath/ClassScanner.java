@@ -124,6 +124,13 @@ public final class ClassScanner implements AutoCloseable {
         return constructed.contains(type.getName());
     }
 
+    /** Whether a class is in a WAR of the EAR that is none of the given modules, and has no outbox of its own. */
+    public boolean isInOtherWar(Class<?> type) {
+        return type.getClassLoader() instanceof URLClassLoader war
+                && ownLoaders.contains(war)
+                && war.findResource(OUTBOX + "Outbox.class") == null;
+    }
+
     private static Optional<Class<?>> load(FoundClass found) {
         try {
             return Optional.of(Class.forName(found.name(), false, found.loader()));

@@ -55,7 +55,8 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
         if (discovery.has(Platform.class)) {
             return Stream.empty();
         }
-        return UndiscoveredClasses.problemsIn(loadersWithBeans(application, discovery), discovery).stream();
+        boolean isOnlyContainer = server.warLoaders().isEmpty();
+        return UndiscoveredClasses.problemsIn(loadersWithBeans(application, discovery), discovery, isOnlyContainer).stream();
     }
 
     private Stream<String> unreachedHandlers() {

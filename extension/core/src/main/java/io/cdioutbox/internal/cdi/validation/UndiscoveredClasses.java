@@ -50,7 +50,7 @@ public final class UndiscoveredClasses {
     }
 
     /** Searches the modules of a deployment, given what CDI has found in them. */
-    static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery) {
+    static List<String> problemsIn(Collection<ClassLoader> modules, Discovery discovery, boolean isOnlyContainer) {
         try (var scan = new ClassScanner(List.of(Durable.class, Inline.class, Produces.class, Published.class))) {
             scan.read(modules, ModuleChecks::seesThisJar);
             // Another WAR of the EAR may have a container of its own.
@@ -64,7 +64,12 @@ public final class UndiscoveredClasses {
                             isUnseen,
                             type -> new BeanRules(type, List.of()))
                     .problems();
-            return Stream.concat(problems.stream(), unpublished(classes, modules, discovery))
+            Stream<Class<?>> inOtherWars = classes.stream().filter(type -> isOnlyContainer && scan.isInOtherWar(type));
+            return Stream.of(
+                            problems.stream(),
+                            unpublished(classes, modules, discovery),
+                            unreached(inOtherWars, discovery))
+                    .flatMap(Function.identity())
                     .toList();
         }
     }
@@ -77,6 +82,16 @@ public final class UndiscoveredClasses {
                 .filter(type -> !discovery.publishedClasses().contains(type))
                 .map(type -> type.getName() + ": it is @Published, but no add-on sends to a broker."
                         + " Add the jar cdi-outbox-kafka or cdi-outbox-jms.");
+    }
+
+    /** The scan has loaded copies of these classes, so only their names tell whether CDI has shown them. */
+    private static Stream<String> unreached(Stream<Class<?>> inOtherWars, Discovery discovery) {
+        List<String> published =
+                discovery.publishedClasses().stream().map(Class::getName).toList();
+        return inOtherWars
+                .filter(type -> type.isAnnotationPresent(Published.class) && !published.contains(type.getName()))
+                .map(type -> type.getName() + ": it is @Published, but CDI shows no bean of its WAR, so it would never"
+                        + " be sent. Move it to a jar in the EAR's lib, or give the WAR a bean.");
     }
 
     /** For the test kit, which is given its classes: finds those that would not be beans on a server. */
