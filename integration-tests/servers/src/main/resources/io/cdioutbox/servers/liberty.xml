@@ -29,6 +29,9 @@
     <queue id="requests"/>
     <queue id="orders"/>
   </messagingEngine>
+  <jmsConnectionFactory id="DefaultJMSConnectionFactory">
+    <properties.wasJms persistentMapping="AssuredPersistent"/>
+  </jmsConnectionFactory>
   <jmsQueue id="requests" jndiName="jms/requests">
     <properties.wasJms queueName="requests"/>
   </jmsQueue>
