@@ -323,6 +323,23 @@
       </properties>
     </profile>
     <profile>
+      <!-- For KafkaOnServer: see docs/contributing.md. -->
+      <id>kafka</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.cdioutbox</groupId>
+          <artifactId>cdi-outbox-kafka</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <!-- Jakarta EE 11: WildFly Preview and Payara Micro 7, which needs JDK 21 or later. -->
       <id>ee11</id>
       <properties>
