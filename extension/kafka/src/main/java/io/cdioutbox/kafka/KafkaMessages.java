@@ -49,11 +49,13 @@ public final class KafkaMessages {
         if (record.value() instanceof String text) {
             return new BrokerMessage(attributes, text);
         }
-        String place = "The record at offset %d of %s-%d".formatted(record.offset(), record.topic(), record.partition());
+        String place =
+                "The record at offset %d of %s-%d".formatted(record.offset(), record.topic(), record.partition());
         if (record.value() == null) {
             throw new UnreadableMessage(place + " has no value, and so holds no event. Skip such records.");
         }
-        throw new IllegalArgumentException(place + " was read as an object. Give the consumer a ByteArrayDeserializer.");
+        throw new IllegalArgumentException(
+                place + " was read as an object. Give the consumer a ByteArrayDeserializer.");
     }
 
     static ProducerRecord<String, String> toRecord(String topic, BrokerMessage message) {

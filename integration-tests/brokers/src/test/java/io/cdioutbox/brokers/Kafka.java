@@ -120,7 +120,8 @@ record Kafka(String address) implements RealBroker {
         options.put("enable.auto.commit", false); // Otherwise close() commits records that were never received.
         options.put("auto.offset.reset", "earliest"); // Otherwise a new group skips what is in the topic.
         while (true) {
-            try (var consumer = new KafkaConsumer<>(options, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            try (var consumer =
+                    new KafkaConsumer<>(options, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
                 consumer.subscribe(List.of(topic));
                 while (true) {
                     for (var record : consumer.poll(Duration.ofSeconds(1))) {

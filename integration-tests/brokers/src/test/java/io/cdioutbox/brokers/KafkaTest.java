@@ -98,7 +98,8 @@ class KafkaTest extends BrokerContract<Kafka> {
 
             assertThat(node.outbox().deadLetters(Filter.all()).list())
                     .singleElement()
-                    .satisfies(letter -> assertThat(letter.lastFailure().trace()).contains("too large", "replay it"));
+                    .satisfies(
+                            letter -> assertThat(letter.lastFailure().trace()).contains("too large", "replay it"));
         }
 
         assertThat(broker.read("notes").stream().map(CloudEvent::getId).distinct())

@@ -56,7 +56,8 @@ public record ModuleChecks(ClassLoader application, Platform server, Discovery d
             return Stream.empty();
         }
         boolean isOnlyContainer = server.warLoaders().isEmpty();
-        return UndiscoveredClasses.problemsIn(loadersWithBeans(application, discovery), discovery, isOnlyContainer).stream();
+        return UndiscoveredClasses.problemsIn(loadersWithBeans(application, discovery), discovery, isOnlyContainer)
+                .stream();
     }
 
     private Stream<String> unreachedHandlers() {
