@@ -53,14 +53,16 @@ class KafkaOnServer {
     }
 
     private static Process startKafka(String address, Path directory) throws Exception {
-        String file = Files.writeString(directory.resolve("server.properties"), """
+        String file = Files.writeString(
+                        directory.resolve("server.properties"), """
                 node.id=1
                 process.roles=broker,controller
                 listeners=PLAINTEXT://%s,CONTROLLER://%s
                 controller.listener.names=CONTROLLER
                 controller.quorum.voters=1@%2$s
                 log.dirs=%s
-                """.formatted(address, freeAddress(), directory)).toString();
+                """.formatted(address, freeAddress(), directory))
+                .toString();
         assertThat(java("kafka.tools.StorageTool", "format", "-t", "shopShopShopShopShopSA", "-c", file)
                         .waitFor())
                 .isZero();
