@@ -37,12 +37,15 @@ public interface Outbox {
      * outbox.receive(KafkaMessages.from(record), OrderPlaced.class);
      * }</pre>
      *
-     * <p>The event keeps the message's key, time and trace. It is not {@linkplain Published published} again.
+     * <p>If the event has an {@link EventId}, that counts in place of the message's id. The event keeps the message's key,
+     * time and trace. It is not {@linkplain Published published} again.
      *
      * @param type the event's class, or a supertype of it. The message can name no other class.
      * @return false for a duplicate, in which case no observer was notified
-     * @throws IllegalArgumentException if the message is no CloudEvent, does not hold an event of this type, or would go
-     *     from one tenant to another
+     * @throws UnreadableMessage if the message is no CloudEvent, or holds no event of this type that this version of the
+     *     application can read
+     * @throws IllegalArgumentException if a tenant's message would go to another tenant's store, or if there are tenants
+     *     and it would go to a store that is no tenant's and was not chosen with {@link #in}
      */
     boolean receive(BrokerMessage message, Class<?> type);
 

@@ -1,11 +1,15 @@
 package io.cdioutbox.kafka;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.LINGER_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.MAX_BLOCK_MS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.PARTITIONER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.TRANSACTIONAL_ID_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG;
 
@@ -20,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -35,6 +40,9 @@ final class ProducerOptions {
     /** The outbox has done the batching, and should soon learn of a broker that it cannot reach. */
     private static final Map<String, String> DEFAULTS =
             Map.of(ACKS_CONFIG, "all", LINGER_MS_CONFIG, "0", MAX_BLOCK_MS_CONFIG, "10000");
+
+    /** By default, how much longer than one request the producer may try to deliver a record. */
+    private static final int RETRY_MILLIS = 5_000;
 
     private ProducerOptions() {}
 
@@ -63,8 +71,28 @@ final class ProducerOptions {
                     serializer,
                     "the outbox sends the stored text of each event. Remove it.");
         }
-        check(parse(options));
+        if (!options.containsKey(DELIVERY_TIMEOUT_MS_CONFIG)) {
+            // Kafka's own two minutes would hold a worker for each call of an outage, with no failure to show.
+            options.putIfAbsent(REQUEST_TIMEOUT_MS_CONFIG, "10000");
+        }
+        ProducerConfig config = parse(options);
+        check(config);
+        long oneTry = config.getLong(LINGER_MS_CONFIG) + config.getInt(REQUEST_TIMEOUT_MS_CONFIG);
+        long timeout = options.containsKey(DELIVERY_TIMEOUT_MS_CONFIG)
+                ? config.getInt(DELIVERY_TIMEOUT_MS_CONFIG)
+                : Math.min(oneTry + RETRY_MILLIS, Integer.MAX_VALUE);
+        refuse(
+                timeout < oneTry,
+                DELIVERY_TIMEOUT_MS_CONFIG,
+                "it is less than linger.ms and request.timeout.ms together. Raise it to " + oneTry
+                        + ", or lower those.");
+        options.put(DELIVERY_TIMEOUT_MS_CONFIG, (int) timeout);
         return Map.copyOf(options);
+    }
+
+    /** Takes the result of {@link #read}. */
+    static int deliveryTimeoutMillis(Map<String, Object> options) {
+        return (Integer) requireNonNull(options.get(DELIVERY_TIMEOUT_MS_CONFIG));
     }
 
     private static Properties load(String path) {
@@ -100,6 +128,10 @@ final class ProducerOptions {
                 config.getBoolean(PARTITIONER_IGNORE_KEYS_CONFIG),
                 PARTITIONER_IGNORE_KEYS_CONFIG,
                 "the events of a key would lose their order. Remove it.");
+        refuse(
+                RoundRobinPartitioner.class.equals(config.getClass(PARTITIONER_CLASS_CONFIG)),
+                PARTITIONER_CLASS_CONFIG,
+                "with round robin, the events of a key would lose their order. Remove it.");
         refuse(
                 config.getString(TRANSACTIONAL_ID_CONFIG) != null,
                 TRANSACTIONAL_ID_CONFIG,

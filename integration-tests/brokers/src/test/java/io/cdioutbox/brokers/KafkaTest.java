@@ -10,18 +10,25 @@ import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Published;
 import io.cdioutbox.testing.Application;
 import io.cdioutbox.testing.OutboxNode;
+import io.cloudevents.CloudEvent;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class KafkaTest extends BrokerContract<Kafka> {
     KafkaTest() throws IOException {
@@ -77,6 +84,93 @@ class KafkaTest extends BrokerContract<Kafka> {
         }
 
         assertThat(Orders.in(broker.read("large"))).containsExactlyInAnyOrder(other, behind);
+    }
+
+    @Published(to = "kafka:notes")
+    record Note(String text) {}
+
+    @Test
+    void aRecordWithoutAKeyThatIsTooLargeBecomesADeadLetter() {
+        try (var node = OutboxNode.start(
+                broker.publishingTo("unused").beans(Note.class).setting("outbox.kafka.max.request.size", "2000"))) {
+            node.fire(new Note("before"), new Note("x".repeat(3000)), new Note("after"));
+            eventually().until(() -> waiting(node) == 0);
+
+            assertThat(node.outbox().deadLetters(Filter.all()).list())
+                    .singleElement()
+                    .satisfies(
+                            letter -> assertThat(letter.lastFailure().trace()).contains("too large", "replay it"));
+        }
+
+        assertThat(broker.read("notes").stream().map(CloudEvent::getId).distinct())
+                .hasSize(2);
+    }
+
+    /** Notes the options of its producer. */
+    public static class NotingPartitioner extends FailingPartitioner {
+        static volatile Map<String, ?> options = Map.of();
+
+        @Override
+        public void configure(Map<String, ?> given) {
+            options = given;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "acks,all,10000,15000",
+        "linger.ms,6000,10000,21000",
+        "request.timeout.ms,30000,30000,35000",
+        "delivery.timeout.ms,120000,,120000"
+    })
+    void theTimeoutsAreShortUnlessTheyAreSet(String option, String value, String request, int delivery) {
+        try (var node = OutboxNode.start(RealBroker.publishing("kafka:timeouts")
+                .setting("outbox.worker.enabled", "false")
+                .setting("outbox.kafka.bootstrap.servers", broker.address())
+                .setting("outbox.kafka.max.block.ms", "0")
+                .setting("outbox.kafka.partitioner.class", NotingPartitioner.class.getName())
+                .setting("outbox.kafka." + option, value))) {
+            node.fire(OrderPlaced.of(1));
+            node.outbox().dispatch();
+        }
+
+        assertThat(NotingPartitioner.options.get("request.timeout.ms")).isEqualTo(request);
+        assertThat(NotingPartitioner.options.get("delivery.timeout.ms")).isEqualTo(delivery);
+    }
+
+    /** Ends the thread of the first producer that gets an answer. */
+    public static class FatalInterceptor implements ProducerInterceptor<String, String> {
+        private static final AtomicBoolean STRUCK = new AtomicBoolean();
+
+        @Override
+        public void configure(Map<String, ?> options) {}
+
+        @Override
+        public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
+            return record;
+        }
+
+        @Override
+        public void onAcknowledgement(RecordMetadata metadata, Exception failure) {
+            if (failure == null && !STRUCK.getAndSet(true)) {
+                throw new NoClassDefFoundError("in the producer's thread");
+            }
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    @Test
+    void aProducerWhoseThreadHasDiedIsReplaced() {
+        try (var node = OutboxNode.start(broker.publishingTo("died")
+                .setting("outbox.kafka.interceptor.classes", FatalInterceptor.class.getName()))) {
+            node.fire(OrderPlaced.of(1));
+            eventually().until(() -> waiting(node) == 0);
+        }
+
+        assertThat(FatalInterceptor.STRUCK).isTrue();
+        assertThat(Orders.in(broker.read("died"))).containsExactly(OrderPlaced.of(1));
     }
 
     /** Fails for good in as many producers as its own option says. */

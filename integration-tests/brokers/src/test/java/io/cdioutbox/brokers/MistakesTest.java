@@ -65,10 +65,13 @@ class MistakesTest {
         "kafka:a,kafka.acks,0,events could be lost",
         "kafka:a,kafka.linger.ms,soon,linger.ms",
         "kafka:a,kafka.partitioner.ignore.keys,TRUE,would lose their order",
+        "kafka:a,kafka.partitioner.class,org.apache.kafka.clients.producer.RoundRobinPartitioner,lose their order",
+        "kafka:a,kafka.delivery.timeout.ms,5000,Raise it to 30000",
         "kafka:a,kafka.transactional.id,shop,outside of Kafka's transactions",
         "kafka:a,kafka.value.serializer,com.shop.Avro,sends the stored text",
         "kafka:a,kafka.options-file,/no/such/file,options-file: it cannot be read",
         "jms:a,jms.jndi.factory,com.shop.Missing,Add the broker's client jar",
+        "jms:a,jms.jndi.options-file,/no/such/file,it needs outbox.jms.jndi.factory",
         "jms:a,jms.password,hunter2,it needs outbox.jms.user",
         "jms:a,publish.destinations,kafka:orders,needs both a class and a destination",
         "jms:a,publish.source,my shop,is no URI"

@@ -2,14 +2,18 @@ package io.cdioutbox.brokers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cdioutbox.BrokerMessage;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
+import io.cdioutbox.EventId;
+import io.cdioutbox.EventType;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.UnreadableMessage;
 import io.cdioutbox.kafka.KafkaMessages;
 import io.cdioutbox.testing.OutboxNode;
 import io.cloudevents.core.builder.CloudEventBuilder;
@@ -49,6 +53,12 @@ class ReceivingTest {
         void byProduct(@Observes OrderPlaced order, Delivery delivery) {
             HANDLED.add(delivery);
         }
+
+        void check(@Observes Refunded refund) {
+            if (refund.refundId().equals("refused")) {
+                throw new IllegalArgumentException("refused");
+            }
+        }
     }
 
     record Unrelated(long number, String customer, String product) {
@@ -56,6 +66,14 @@ class ReceivingTest {
             INITIALIZED.add("Unrelated");
         }
     }
+
+    sealed interface Payment {}
+
+    @EventType(name = "paid")
+    record Paid(@EventId String paymentId) implements Payment {}
+
+    @EventType(name = "refunded")
+    record Refunded(@EventId String refundId) implements Payment {}
 
     @BeforeAll
     static void start() {
@@ -114,18 +132,20 @@ class ReceivingTest {
         assertThat(receive(KafkaMessages.from(record))).isTrue();
         assertThat(receive(KafkaMessages.from(record))).isFalse();
 
-        assertThat(deliver(outbox)).hasSize(2).allSatisfy(delivery -> {
+        List<Delivery> deliveries = deliver(outbox);
+        assertThat(deliveries).extracting(Delivery::key).containsExactlyInAnyOrder("of the record", "pen");
+        assertThat(deliveries).allSatisfy(delivery -> {
             assertThat(delivery.firedAt()).isEqualTo(Instant.parse("2026-03-01T12:00:00Z"));
             assertThat(delivery.headers()).containsEntry("traceparent", trace);
-            assertThat(delivery.key()).isEqualTo("of the record");
         });
     }
 
     @Test
     void aHandlerKeepsTheKeyThatItNames() {
         receive(message());
+        receive(message("partitionkey", "other"));
 
-        assertThat(deliver(outbox)).extracting(Delivery::key).containsExactlyInAnyOrder("ann", "pen");
+        assertThat(deliver(outbox)).extracting(Delivery::key).containsExactlyInAnyOrder("ann", "pen", "other", "pen");
     }
 
     @Test
@@ -140,6 +160,29 @@ class ReceivingTest {
                         receive(message("id", uuid, "source", "/renamed"))))
                 .containsExactly(true, false, true, true, false);
         assertThat(deliver(outbox)).hasSize(6);
+    }
+
+    boolean receivePayment(BrokerMessage message) {
+        return outbox.receive(message, Payment.class);
+    }
+
+    private static BrokerMessage payment(String type, String data) {
+        return new BrokerMessage(message("type", type).attributes(), data);
+    }
+
+    @Test
+    void anEventsOwnIdCountsInAnyMessageAndFromAnyOtherSource() {
+        node.transaction(() -> outbox.event(new Paid("by webhook")).fire());
+        var withoutId = payment("paid", "{\"paymentId\":null}");
+
+        assertThat(List.of(
+                        receivePayment(payment("paid", "{\"paymentId\":\"by webhook\"}")),
+                        receivePayment(payment("paid", "{\"paymentId\":\"7\"}")),
+                        receivePayment(payment("paid", "{\"paymentId\":\"7\"}")),
+                        receivePayment(payment("refunded", "{\"refundId\":\"7\"}")),
+                        receivePayment(withoutId),
+                        receivePayment(withoutId)))
+                .containsExactly(false, true, false, true, true, false);
     }
 
     @Test
@@ -178,6 +221,19 @@ class ReceivingTest {
         assertThat(deliver(acme)).hasSize(2);
     }
 
+    @Test
+    void aTenantsMessageEntersTheDefaultStoreOnlyIfThatIsChosen() {
+        var message = message("tenant", "acme");
+
+        assertThatThrownBy(() -> node.outbox().receive(message, OrderPlaced.class))
+                .isExactlyInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("from the tenant 'acme', and would go to the store default");
+        assertThat(node.outbox().receive(message(), OrderPlaced.class)).isTrue();
+        assertThat(node.outbox().in(StoreId.DEFAULT).receive(message, OrderPlaced.class))
+                .isTrue();
+        assertThat(deliver(outbox)).hasSize(4);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "id,,lacks the attribute id",
@@ -191,12 +247,19 @@ class ReceivingTest {
         "type,io.cdioutbox.brokers.ReceivingTest$Unrelated,is not a io.cdioutbox.brokers.OrderPlaced"
     })
     void aBadAttributeIsRefusedByName(String name, String value, String problem) {
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> receive(message(name, value)))
                 .withMessageContainingAll("cannot be received", problem);
 
         assertThat(deliver(outbox)).isEmpty();
         assertThat(INITIALIZED).isEmpty();
+    }
+
+    @Test
+    void anObserversFailureIsNoUnreadableMessage() {
+        assertThatThrownBy(() -> receivePayment(payment("refunded", "{\"refundId\":\"refused\"}")))
+                .isExactlyInstanceOf(IllegalArgumentException.class)
+                .hasMessage("refused");
     }
 
     @Test
@@ -208,7 +271,7 @@ class ReceivingTest {
     void anErrorQuotesNoDataAndNoLineBreak() {
         var message = new BrokerMessage(message("id", "a\nSEVERE: b").attributes(), "{\"number\":\"secret\"}");
 
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> receive(message))
                 .withMessageContaining("a?SEVERE: b")
                 .withMessageNotContaining("secret");
@@ -216,10 +279,10 @@ class ReceivingTest {
 
     @Test
     void aRecordWithoutTextIsRefused() {
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> KafkaMessages.from(new ConsumerRecord<>("orders", 1, 5, "ann", null)))
                 .withMessageContaining("offset 5 of orders-1 has no value");
-        assertThatIllegalArgumentException()
+        assertThatExceptionOfType(UnreadableMessage.class)
                 .isThrownBy(() -> KafkaMessages.from(new ConsumerRecord<>("orders", 1, 5, "ann", new byte[] {-1})))
                 .withMessageContaining("UTF-8");
     }

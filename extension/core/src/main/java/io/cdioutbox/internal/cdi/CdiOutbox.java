@@ -67,13 +67,17 @@ final class CdiOutbox implements Outbox {
     }
 
     @Override
-    public Firing event(Object event) {
+    public FiringOptions event(Object event) {
         return new FiringOptions(event, fixed, parts.publisher()::fire);
     }
 
     @Override
     public boolean receive(BrokerMessage message, Class<?> type) {
-        return parts.receiver().receive(this, message, type);
+        StoreId store = store();
+        if (store.tenant() || (fixed.isEmpty() && parts.scope().hasTenants())) {
+            MessageReceiver.requireSameTenant(message, store);
+        }
+        return parts.receiver().receive(message, type, this::event);
     }
 
     @Override

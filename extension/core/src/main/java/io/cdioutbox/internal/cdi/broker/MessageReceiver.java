@@ -3,14 +3,19 @@ package io.cdioutbox.internal.cdi.broker;
 import static io.cdioutbox.internal.payload.type.MappingException.quote;
 
 import io.cdioutbox.BrokerMessage;
+import io.cdioutbox.EventId;
 import io.cdioutbox.OrderingKey;
 import io.cdioutbox.Outbox;
 import io.cdioutbox.StoreId;
+import io.cdioutbox.UnreadableMessage;
 import io.cdioutbox.internal.payload.EventCodec;
 import io.cdioutbox.internal.payload.UnreadableEvent;
 import io.cdioutbox.internal.payload.key.EventMember;
+import io.cdioutbox.internal.publish.FiringOptions;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import java.lang.annotation.Annotation;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Implements {@link Outbox#receive}. Any thread may call it. */
 public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
@@ -19,39 +24,43 @@ public record MessageReceiver(EventCodec codec, JtaTransactions transactions) {
     /** The trace has its stored form. */
     private record Received(Object event, String trace, Outbox.Firing firing) {}
 
-    public boolean receive(Outbox outbox, BrokerMessage message, Class<?> type) {
+    public boolean receive(BrokerMessage message, Class<?> type, Function<Object, FiringOptions> prepare) {
         Received received;
         try {
-            received = read(outbox, message, type);
+            received = read(message, type, prepare);
         } catch (IllegalArgumentException | UnreadableEvent e) {
-            throw new IllegalArgumentException(
-                    CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
+            throw new UnreadableMessage(CloudEvents.describe(message) + " cannot be received: " + e.getMessage(), e);
         }
         return transactions.inAny(() -> fire(received));
     }
 
-    private Received read(Outbox outbox, BrokerMessage message, Class<?> type) {
-        requireSameTenant(message, outbox.store());
+    private Received read(BrokerMessage message, Class<?> type, Function<Object, FiringOptions> prepare) {
         Object event = codec.read(CloudEvents.payloadOf(message), type);
-        Outbox.Firing firing = outbox.event(event).id(CloudEvents.identityOf(message));
+        String id = CloudEvents.identityOf(message);
+        // A repeated message repeats the event's own id too, and that one also holds when the event comes another way.
+        FiringOptions firing = prepare.apply(event);
+        firing.id(textOf(event, EventId.class).orElse(id));
         CloudEvents.timeOf(message).ifPresent(firing::occurredAt);
-        // A given key would also replace the one that a handler names, so it is given only if the event lacks it.
-        Optional.ofNullable(message.key()).filter(key -> !hasKey(event, key)).ifPresent(firing::key);
+        Optional<String> ownKey = textOf(event, OrderingKey.class);
+        Optional.ofNullable(message.key())
+                .filter(key -> !ownKey.equals(Optional.of(key)))
+                .ifPresent(firing::messageKey);
         return new Received(event, CloudEvents.traceOf(message), firing);
     }
 
-    private static void requireSameTenant(BrokerMessage message, StoreId store) {
-        String tenant = CloudEvents.tenantOf(message).orElse(store.name());
-        if (store.tenant() && !tenant.equals(store.name())) {
-            throw new IllegalArgumentException("it is from the tenant " + quote(tenant) + ", and would go to the "
-                    + store + ". Receive it with outbox.in(StoreId.ofTenant(name)) for its own tenant.");
-        }
+    /** Refuses a tenant's message for any store but that tenant's. */
+    public static void requireSameTenant(BrokerMessage message, StoreId store) {
+        CloudEvents.tenantOf(message)
+                .filter(tenant -> !store.tenant() || !tenant.equals(store.name()))
+                .ifPresent(tenant -> {
+                    throw new IllegalArgumentException(CloudEvents.describe(message) + " is from the tenant "
+                            + quote(tenant) + ", and would go to the " + store
+                            + ". Receive it with outbox.in(StoreId.ofTenant(name)) for its own tenant.");
+                });
     }
 
-    private static boolean hasKey(Object event, String key) {
-        return EventMember.annotated(event.getClass(), OrderingKey.class)
-                .filter(member -> key.equals(member.textOf(event)))
-                .isPresent();
+    private static Optional<String> textOf(Object event, Class<? extends Annotation> annotation) {
+        return EventMember.annotated(event.getClass(), annotation).map(member -> member.textOf(event));
     }
 
     private static boolean fire(Received received) {
