@@ -1,5 +1,4 @@
 package io.cdioutbox.dashboard;
-import java.time.Instant;
 
 import static io.cdioutbox.dashboard.WaitReason.BACKOFF;
 import static io.cdioutbox.dashboard.WaitReason.BEHIND;
@@ -27,6 +26,7 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

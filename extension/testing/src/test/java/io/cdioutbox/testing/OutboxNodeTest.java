@@ -1,5 +1,4 @@
 package io.cdioutbox.testing;
-import java.sql.Connection;
 
 import static jakarta.enterprise.event.TransactionPhase.AFTER_SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +20,7 @@ import jakarta.persistence.PersistenceContext;
 import jakarta.persistence.PrePersist;
 import jakarta.persistence.TransactionRequiredException;
 import jakarta.transaction.Transactional;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
