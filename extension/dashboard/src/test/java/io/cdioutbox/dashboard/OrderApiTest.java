@@ -282,7 +282,8 @@ class OrderApiTest {
                 .fire());
 
         assertThat(dashboard.post(erase + newest.plusMillis(1)).status()).isEqualTo(409);
-        assertThat(dashboard.post(erase + newest.plusSeconds(2)).body()).containsEntry("count", 3L);
+        assertThat(dashboard.post(erase + newest.plusSeconds(2)).body().get("count"))
+                .isEqualTo(3L);
     }
 
     @Test
