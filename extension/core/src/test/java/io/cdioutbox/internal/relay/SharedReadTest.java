@@ -95,7 +95,7 @@ class SharedReadTest {
         var called = new ArrayList<Guarantees.Event>();
         node.duringCall = row -> {
             called.add(world.guarantees.of(row));
-            node.relay.setSuspended(true);
+            node.relay.beginToStop();
             world.commit(node, "unordered call", "never read");
         };
 
