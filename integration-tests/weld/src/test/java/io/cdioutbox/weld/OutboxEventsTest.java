@@ -1,12 +1,14 @@
 package io.cdioutbox.weld;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.cdioutbox.DeadLettered;
 import io.cdioutbox.DeliveryFailed;
 import io.cdioutbox.Durable;
 import io.cdioutbox.Filter;
+import io.cdioutbox.Inline;
 import io.cdioutbox.QueueDispatched;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.Dependent;
@@ -53,6 +55,43 @@ class OutboxEventsTest extends OnPostgres {
         void on(@Observes DeadLettered dead, Journal journal) {
             journal.handle("compensate " + dead.key() + " " + dead.reason());
         }
+    }
+
+    @Dependent
+    static class InlineWatcher {
+        @Inline
+        void dispatched(@Observes QueueDispatched event, Script script) {
+            script.see(event);
+        }
+
+        @Inline
+        void failed(@Observes DeliveryFailed event, Script script) {
+            script.see(event);
+        }
+    }
+
+    @Dependent
+    static class DurableWatcher {
+        @Durable
+        void dispatched(@Observes QueueDispatched event) {}
+    }
+
+    @Test
+    void inlineObserversGetThemToo() {
+        start(working(Notes.class, InlineWatcher.class));
+        script.fail("a", 1);
+
+        node.fire(new Note("a"));
+
+        await().untilAsserted(
+                        () -> assertThat(script.seen(QueueDispatched.class)).hasSize(1));
+        assertThat(script.seen(DeliveryFailed.class)).hasSize(1);
+    }
+
+    @Test
+    void aHandlerOfQueueDispatchedFailsTheDeployment() {
+        assertThatThrownBy(() -> start(manual(DurableWatcher.class)))
+                .hasMessageContainingAll("#dispatched", "QueueDispatched outside a transaction", "Remove @Durable");
     }
 
     @Test

@@ -18,11 +18,18 @@ import io.cdioutbox.internal.runtime.StoreRuntime;
 import io.cdioutbox.internal.store.Headers;
 import io.cdioutbox.internal.store.Row;
 import io.cdioutbox.internal.transaction.JtaTransactions;
+import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.EventContext;
+import jakarta.enterprise.inject.spi.EventMetadata;
+import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.enterprise.inject.spi.ObserverMethod;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -143,6 +150,34 @@ final class OutboxEvents implements RelayListener {
         }
     }
 
+    /** An observer that an extension has added may take its event only in this form. */
+    private record Unqualified(Object event) implements EventContext<Object>, EventMetadata {
+        @Override
+        public Object getEvent() {
+            return event;
+        }
+
+        @Override
+        public EventMetadata getMetadata() {
+            return this;
+        }
+
+        @Override
+        public Set<Annotation> getQualifiers() {
+            return Set.of(Any.Literal.INSTANCE, Default.Literal.INSTANCE);
+        }
+
+        @Override
+        public @Nullable InjectionPoint getInjectionPoint() {
+            return null;
+        }
+
+        @Override
+        public Type getType() {
+            return event.getClass();
+        }
+    }
+
     /** Notifies each observer by itself, in the order of their priorities, since {@code fire} stops at one that throws. */
     private void notifyObservers(Object event, Supplier<Map<String, String>> headers) {
         logFailure(event, () -> {
@@ -152,8 +187,9 @@ final class OutboxEvents implements RelayListener {
             if (!all.isEmpty()) {
                 contexts.inRequest(
                         headers,
-                        () -> all.forEach(observer ->
-                                logFailure(event, () -> transactions.leavingNoneOpen(() -> observer.notify(event)))));
+                        () -> all.forEach(observer -> logFailure(
+                                event,
+                                () -> transactions.leavingNoneOpen(() -> observer.notify(new Unqualified(event))))));
             }
         });
     }

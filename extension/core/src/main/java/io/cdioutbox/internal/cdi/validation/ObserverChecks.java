@@ -3,6 +3,7 @@ package io.cdioutbox.internal.cdi.validation;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.Durable;
 import io.cdioutbox.EventId;
+import io.cdioutbox.QueueDispatched;
 import io.cdioutbox.internal.cdi.discovery.DurableMethods;
 import io.cdioutbox.internal.cdi.discovery.DurableObserver;
 import io.cdioutbox.internal.handler.Handler;
@@ -88,6 +89,9 @@ final class ObserverChecks {
         }
         if (original.getReception() == Reception.IF_EXISTS) {
             refuse("a conditional observer (IF_EXISTS) would skip stored events. Remove notifyObserver.");
+        }
+        if (observer.eventClass() == QueueDispatched.class) {
+            refuse("the outbox fires QueueDispatched outside a transaction, so it cannot be stored. Remove @Durable.");
         }
         if (!declared.mayFollowCommit()) {
             refuse("a handler runs after a commit, never " + original.getTransactionPhase()
