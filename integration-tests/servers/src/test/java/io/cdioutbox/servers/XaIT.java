@@ -1,5 +1,8 @@
 package io.cdioutbox.servers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.cdioutbox.Outbox;
 import io.cdioutbox.jms.JmsMessages;
 import io.cdioutbox.servers.app.messaging.OrderListener;
@@ -14,6 +17,9 @@ import io.cdioutbox.servers.scenarios.TransactionScenarios;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.UserTransaction;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jboss.arquillian.container.test.api.Deployment;
@@ -38,6 +44,7 @@ public class XaIT extends InServer implements TransactionScenarios {
                 .war()
                 // As events often are, this one is in a jar that has no beans.
                 .addAsLibrary(ShrinkWrap.create(JavaArchive.class, "events.jar").addClass(OrderPlaced.class))
+                .addAsResource(XaIT.class.getResource("Unlisted.class"), "unlisted.bytes")
                 .addAsWebInfResource(new StringAsset("""
                         <ejb-jar-bnd xmlns="http://websphere.ibm.com/xml/ns/javaee" version="1.1">
                           <message-driven name="RequestListener">
@@ -91,5 +98,27 @@ public class XaIT extends InServer implements TransactionScenarios {
         String customer = newTopic();
         commit(new OrderPlaced(customer, "plain"));
         awaitNotes(customer, "plain", "plain");
+    }
+
+    @Test
+    @Tag("jms")
+    void refusesAPublishedClassThatTheDeploymentDidNotFind() throws Exception {
+        Object event;
+        try (var bytes = XaIT.class.getResourceAsStream("/unlisted.bytes")) {
+            event = MethodHandles.lookup()
+                    .defineClass(bytes.readAllBytes())
+                    .getDeclaredConstructor()
+                    .newInstance();
+        }
+        TransactionSynchronizationRegistry registry = Scenarios.lookUp("java:comp/TransactionSynchronizationRegistry");
+        UserTransaction transaction = Scenarios.lookUp("java:comp/UserTransaction");
+        transaction.begin();
+        try {
+            assertThatThrownBy(() -> fire(event))
+                    .hasMessageContainingAll("Unlisted is @Published", "outbox.publish.destinations");
+            assertThat(registry.getRollbackOnly()).isTrue();
+        } finally {
+            transaction.rollback();
+        }
     }
 }

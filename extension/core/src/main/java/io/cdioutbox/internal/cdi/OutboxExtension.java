@@ -225,6 +225,9 @@ public class OutboxExtension implements Extension {
             event.addObserverMethod(handler.observer(() -> components().publisher()));
             handler.refuseAsync(event.addObserverMethod());
         }
+        if (kitSettings == null) {
+            found.guard(OutboxExtension.class, this::setRollbackOnly).ifPresent(event::addObserverMethod);
+        }
     }
 
     /** Problems are reported here, since a server may go on serving an application whose {@code Startup} failed. */
@@ -297,6 +300,10 @@ public class OutboxExtension implements Extension {
 
     Optional<SecondDataSource> secondDataSource() {
         return Optional.ofNullable(components).map(wired -> wired.outboxes().secondDataSource());
+    }
+
+    private void setRollbackOnly() {
+        Optional.ofNullable(components).ifPresent(wired -> wired.publisher().setRollbackOnly());
     }
 
     private Optional<OutboxRuntime> runtime() {

@@ -13,13 +13,16 @@ import io.cdioutbox.internal.cdi.discovery.Discovery;
 import io.cdioutbox.internal.cdi.validation.ModuleChecks;
 import io.cdioutbox.internal.classpath.ClassScanner;
 import io.cdioutbox.internal.failure.Causes;
+import io.cdioutbox.internal.observer.ReplacementObserver;
 import io.cdioutbox.internal.payload.key.EventMember;
 import io.cdioutbox.internal.settings.Settings;
 import io.cdioutbox.spi.Broker;
 import io.cdioutbox.spi.BrokerAddOn;
+import jakarta.enterprise.inject.spi.ObserverMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +37,7 @@ public final class Publications {
     private final List<String> problems = new ArrayList<>();
     private final Map<String, Broker> brokers = new ConcurrentHashMap<>();
     private final CloudEvents cloudEvents;
+    private final Optional<UnknownPublishedClasses> unknown;
 
     /** Adds the classes and their handlers to {@code discovery}. It connects to no broker. */
     public Publications(Discovery discovery, Settings settings, List<ClassLoader> modules, Class<?> extension) {
@@ -44,6 +48,7 @@ public final class Publications {
             discovery.addPublishedClass(type);
             destinations.forEach(to -> handlers.add(new DestinationHandler(type, to, extension, this::send)));
         });
+        unknown = addOns(settings).findAny().map(unused -> new UnknownPublishedClasses(discovery.publishedClasses()));
         handlers.forEach(discovery::addHandler);
         handlers.forEach(this::checkKeyAndId);
         handlers.stream()
@@ -110,6 +115,19 @@ public final class Publications {
 
     public List<DestinationHandler> handlers() {
         return List.copyOf(handlers);
+    }
+
+    /**
+     * Makes the observer of all events that refuses those of an unknown published class. An application with no broker's jar
+     * is spared it.
+     */
+    public Optional<ObserverMethod<Object>> guard(Class<?> extension, Runnable rollBack) {
+        return unknown.map(classes -> new ReplacementObserver<Object>(
+                extension, Set.of(), Object.class, Integer.MIN_VALUE, fired -> classes.refusalOf(fired.getEvent())
+                        .ifPresent(refusal -> {
+                            rollBack.run();
+                            throw new IllegalStateException(refusal);
+                        })));
     }
 
     /** What fails the deployment. */
