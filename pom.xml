@@ -44,7 +44,7 @@
     <excludedGroups>services</excludedGroups>
     <skipTests>false</skipTests>
     <jackson-annotations.version>2.22</jackson-annotations.version>
-    <kafka.version>4.1.2</kafka.version>
+    <kafka.version>4.2.1</kafka.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
 

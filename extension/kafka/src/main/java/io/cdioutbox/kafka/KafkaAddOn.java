@@ -1,5 +1,7 @@
 package io.cdioutbox.kafka;
 
+import static java.util.stream.Collectors.joining;
+
 import io.cdioutbox.spi.Broker;
 import io.cdioutbox.spi.BrokerAddOn;
 import io.cdioutbox.spi.Setting;
@@ -25,11 +27,14 @@ public final class KafkaAddOn implements BrokerAddOn {
 
     @Override
     public Broker create(SettingValues settings, Set<String> topics) {
-        for (String topic : topics) {
-            if (!topic.matches("(?!\\.\\.?$)[\\w.-]{1,249}")) {
-                throw new IllegalArgumentException('"' + topic + "\" cannot be the name of a Kafka topic."
-                        + " Write up to 249 ASCII letters, digits, dots, hyphens and underscores.");
-            }
+        String invalid = topics.stream()
+                .filter(topic -> !topic.matches("(?!\\.\\.?$)[\\w.-]{1,249}"))
+                .sorted()
+                .map(topic -> '"' + topic + '"')
+                .collect(joining(" and "));
+        if (!invalid.isEmpty()) {
+            throw new IllegalArgumentException(invalid + " cannot be the name of a Kafka topic."
+                    + " Write up to 249 ASCII letters, digits, dots, hyphens and underscores.");
         }
         return new KafkaBroker(new SharedProducer(ProducerOptions.read(settings)));
     }

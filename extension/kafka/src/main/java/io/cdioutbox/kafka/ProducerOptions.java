@@ -3,6 +3,8 @@ package io.cdioutbox.kafka;
 import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.CLIENT_DNS_LOOKUP_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.COMPRESSION_TYPE_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.LINGER_MS_CONFIG;
@@ -21,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -41,6 +44,9 @@ final class ProducerOptions {
     private static final Map<String, String> DEFAULTS =
             Map.of(ACKS_CONFIG, "all", LINGER_MS_CONFIG, "0", MAX_BLOCK_MS_CONFIG, "10000");
 
+    /** The client takes their values only in lower case. */
+    private static final List<String> CHOICES = List.of(ACKS_CONFIG, COMPRESSION_TYPE_CONFIG, CLIENT_DNS_LOOKUP_CONFIG);
+
     /** By default, how much longer than one request the producer may try to deliver a record. */
     private static final int RETRY_MILLIS = 5_000;
 
@@ -59,6 +65,9 @@ final class ProducerOptions {
                 .forEach(name -> options.put(name, file.getProperty(name))));
         for (Setting<String> option : OPTIONS) {
             settings.find(option).ifPresent(value -> options.put(option.key().substring(PREFIX.length()), value));
+        }
+        for (String choice : CHOICES) {
+            options.computeIfPresent(choice, (name, value) -> value.toString().toLowerCase(Locale.ROOT));
         }
         refuse(
                 !options.containsKey(BOOTSTRAP_SERVERS_CONFIG),

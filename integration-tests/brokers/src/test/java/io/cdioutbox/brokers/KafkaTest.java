@@ -15,10 +15,14 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -104,6 +108,25 @@ class KafkaTest extends BrokerContract<Kafka> {
 
         assertThat(broker.read("notes").stream().map(CloudEvent::getId).distinct())
                 .hasSize(2);
+    }
+
+    @Test
+    void aTopicWhoseLimitIsBelowTheProducersBatchSizeGetsEveryRecordThatFits() throws Exception {
+        try (var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", broker.address()))) {
+            var topic = new NewTopic("narrow", 3, (short) 1).configs(Map.of("max.message.bytes", "5000"));
+            admin.createTopics(List.of(topic)).all().get();
+        }
+        var orders = IntStream.range(0, 60)
+                .mapToObj(number -> new OrderPlaced(number, "customer " + number, "x".repeat(1000)))
+                .toList();
+        try (var node = OutboxNode.start(RealBroker.publishing("kafka:narrow")
+                .setting("outbox.kafka.bootstrap.servers", broker.address())
+                .setting("outbox.kafka.acks", "ALL"))) {
+            node.fire(orders.toArray());
+            eventually().until(() -> waiting(node) == 0);
+        }
+
+        assertThat(Orders.in(broker.read("narrow"))).containsExactlyInAnyOrderElementsOf(orders);
     }
 
     /** Notes the options of its producer. */

@@ -74,6 +74,10 @@ class MistakesTest {
         "jms:a,jms.jndi.options-file,/no/such/file,it needs outbox.jms.jndi.factory",
         "jms:a,jms.password,hunter2,it needs outbox.jms.user",
         "jms:a,publish.destinations,kafka:orders,needs both a class and a destination",
+        "jms:a,publish.redirects,jms:b,needs both a former and a current destination",
+        "jms:a,publish.redirects,b=jms:a,is no destination",
+        "jms:a,publish.redirects,jms:a=jms:b,no class is published to jms:b",
+        "jms:a,publish.redirects,'jms:b=jms:a,jms:b=jms:a',names jms:b twice",
         "jms:a,publish.source,my shop,is no URI"
     })
     void aBadSettingFailsTheDeployment(String destination, String key, String value, String problem) {

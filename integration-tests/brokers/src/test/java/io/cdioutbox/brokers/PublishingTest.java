@@ -129,6 +129,26 @@ class PublishingTest {
     }
 
     @Test
+    void eventsThatWaitForAFormerDestinationGoFirstToTheCurrentOne() {
+        String url = "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1";
+        try (var node = start(RealBroker.publishing("memory:ordres").database(url, "sa", ""))) {
+            node.fire(new OrderPlaced(1, "ann", "pen"));
+        }
+        try (var node = start(RealBroker.publishing("memory:corrected")
+                .database(url, "sa", "")
+                .setting("outbox.publish.redirects", "Memory:ordres = memory:corrected"))) {
+            node.fire(new OrderPlaced(2, "ann", "ink"));
+            node.outbox().dispatch();
+
+            assertThat(SENT).doesNotContainKey("ordres");
+            assertThat(SENT.get("corrected"))
+                    .extracting(BrokerMessage::data)
+                    .satisfiesExactly(first -> assertThat(first).contains("pen"), second -> assertThat(second)
+                            .contains("ink"));
+        }
+    }
+
+    @Test
     void anEventThatCannotBeStoredIsRefusedLoudly() {
         try (var node = start(Application.of(Before.class))) {
             var events = node.bean(BeanManager.class).getEvent();

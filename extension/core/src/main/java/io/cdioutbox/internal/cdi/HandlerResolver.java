@@ -32,7 +32,7 @@ record HandlerResolver(List<DeclaredHandler> observers, Settings settings) {
         var handlers = new ArrayList<Handler>();
         for (DeclaredHandler observer : observers) {
             var names = new HashSet<>(observer.declaredNames());
-            observer.namesBeforeEventWasRenamed().stream().filter(taken::add).forEach(names::add);
+            observer.formerNames().stream().filter(taken::add).forEach(names::add);
             int concurrency = concurrencies.getOrDefault(observer.queue(), 0);
             handlers.add(handler(observer, Set.copyOf(names), concurrency, invokers.apply(observer)));
         }

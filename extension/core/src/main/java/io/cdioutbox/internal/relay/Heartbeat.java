@@ -228,8 +228,11 @@ final class Heartbeat {
     private void reportIfOrphaned(String queue, String handler) {
         if (!orphansReported.contains(handler) && !lease.live().handlerNames().contains(handler)) {
             orphansReported.add(handler);
-            LOG.log(WARNING, () -> ("The queue %s holds events for %s, a handler that no live node has. They are kept."
-                            + " If it was renamed, give its successor @Durable(aliases = \"%2$s\").")
+            String remedy = handler.matches("\\w+:.+\\(.+\\)")
+                    ? "If its destination has changed, name the former one and the current one in outbox.publish.redirects."
+                    : "If it was renamed, give its successor @Durable(aliases = \"%2$s\").";
+            LOG.log(WARNING, () -> ("The queue %s holds events for %s, a handler that no live node has. They are kept. "
+                            + remedy)
                     .formatted(queue, handler)
                     .replaceAll("\\p{Cntrl}", "?"));
         }

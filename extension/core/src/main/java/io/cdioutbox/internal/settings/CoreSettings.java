@@ -86,8 +86,14 @@ public final class CoreSettings {
             declare("history.sink.mode", "fail-fast", oneOf("fail-fast", "best-effort"));
 
     /** The destinations as they are written, by the name of their class. */
-    public static final Setting<Map<String, List<String>>> DESTINATIONS =
-            declare("publish.destinations", CoreSettings::destinations);
+    public static final Setting<Map<String, List<String>>> DESTINATIONS = declare(
+            "publish.destinations",
+            text -> pairs(text, "a class and a destination", "com.shop.OrderPlaced=kafka:orders"));
+
+    /** Destinations as they are written, by the former destination whose waiting events they take over. */
+    public static final Setting<Map<String, List<String>>> REDIRECTS = declare(
+            "publish.redirects",
+            text -> pairs(text, "a former and a current destination", "kafka:ordres=kafka:orders"));
 
     public static final Setting<String> SOURCE = declare("publish.source", "/outbox", CoreSettings::uri);
     public static final Setting<String> CONTENT_TYPE =
@@ -147,17 +153,17 @@ public final class CoreSettings {
         return text;
     }
 
-    private static Map<String, List<String>> destinations(String text) {
-        var byClass = new LinkedHashMap<String, List<String>>();
+    private static Map<String, List<String>> pairs(String text, String what, String example) {
+        var pairs = new LinkedHashMap<String, List<String>>();
         for (String entry : text.split("\\s*,\\s*", 0)) {
             String[] parts = entry.split("\\s*=\\s*", 2);
             if (parts.length < 2) {
-                throw new IllegalArgumentException('"' + entry + "\" needs both a class and a destination. Write"
-                        + " com.shop.OrderPlaced=kafka:orders, or several such pairs with commas.");
+                throw new IllegalArgumentException('"' + entry + "\" needs both " + what + ". Write " + example
+                        + ", or several such pairs with commas.");
             }
-            byClass.computeIfAbsent(parts[0], unused -> new ArrayList<>()).add(parts[1]);
+            pairs.computeIfAbsent(parts[0], unused -> new ArrayList<>()).add(parts[1]);
         }
-        return byClass;
+        return pairs;
     }
 
     private static String uri(String text) {

@@ -14,6 +14,7 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The handler that sends the events of one class to one destination. */
 public final class DestinationHandler extends DeclaredHandler {
@@ -21,6 +22,7 @@ public final class DestinationHandler extends DeclaredHandler {
 
     private final Class<?> eventClass;
     private final Destination destination;
+    private final List<Destination> former;
     private final Class<?> extension;
     private final Sender sender;
 
@@ -29,9 +31,11 @@ public final class DestinationHandler extends DeclaredHandler {
     }
 
     /** {@code extension} is a class that CDI knows, in a jar that every module sees. */
-    DestinationHandler(Class<?> eventClass, Destination destination, Class<?> extension, Sender sender) {
+    DestinationHandler(
+            Class<?> eventClass, Destination destination, List<Destination> former, Class<?> extension, Sender sender) {
         this.eventClass = eventClass;
         this.destination = destination;
+        this.former = former;
         this.extension = extension;
         this.sender = sender;
     }
@@ -97,7 +101,7 @@ public final class DestinationHandler extends DeclaredHandler {
 
     @Override
     public String name() {
-        return nameFor(EventTypes.names(eventClass).get(0));
+        return nameOf(destination, EventTypes.names(eventClass).get(0));
     }
 
     @Override
@@ -106,12 +110,15 @@ public final class DestinationHandler extends DeclaredHandler {
     }
 
     @Override
-    public List<String> namesBeforeEventWasRenamed() {
-        return EventTypes.names(eventClass).stream().skip(1).map(this::nameFor).toList();
+    public List<String> formerNames() {
+        return Stream.concat(Stream.of(destination), former.stream())
+                .flatMap(to -> EventTypes.names(eventClass).stream().map(type -> nameOf(to, type)))
+                .skip(1)
+                .toList();
     }
 
     /** This is stored with each event, so its form must not change. */
-    private String nameFor(String storedType) {
+    private static String nameOf(Destination destination, String storedType) {
         return destination + "(" + storedType + ')';
     }
 

@@ -46,7 +46,8 @@ public final class Publications {
         problems.addAll(published.problems());
         published.destinations().forEach((type, destinations) -> {
             discovery.addPublishedClass(type);
-            destinations.forEach(to -> handlers.add(new DestinationHandler(type, to, extension, this::send)));
+            destinations.forEach(to ->
+                    handlers.add(new DestinationHandler(type, to, published.formerOf(to), extension, this::send)));
         });
         unknown = addOns(settings).findAny().map(unused -> new UnknownPublishedClasses(discovery.publishedClasses()));
         handlers.forEach(discovery::addHandler);
@@ -102,7 +103,7 @@ public final class Publications {
         try {
             brokers.put(scheme, addOn.create(settings, names));
         } catch (IllegalArgumentException e) {
-            problems.add(e.getMessage() + " This concerns " + members + '.');
+            problems.add(e.getMessage() + " (The classes for this broker: " + members + ".)");
         }
     }
 

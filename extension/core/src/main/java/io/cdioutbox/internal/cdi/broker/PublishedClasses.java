@@ -1,6 +1,7 @@
 package io.cdioutbox.internal.cdi.broker;
 
 import static io.cdioutbox.internal.settings.CoreSettings.DESTINATIONS;
+import static io.cdioutbox.internal.settings.CoreSettings.REDIRECTS;
 
 import io.cdioutbox.Published;
 import io.cdioutbox.internal.settings.Settings;
@@ -20,6 +21,7 @@ final class PublishedClasses {
     private static final String NOWHERE = "none";
 
     private final Map<Class<?>, Set<Destination>> destinations = new LinkedHashMap<>();
+    private final Map<Destination, Destination> redirects = new LinkedHashMap<>();
     private final List<String> problems = new ArrayList<>();
 
     PublishedClasses(Collection<Class<?>> annotated, Settings settings, List<ClassLoader> modules) {
@@ -33,6 +35,14 @@ final class PublishedClasses {
                 .sorted(Comparator.comparing(Class::getName))
                 .forEach(type ->
                         add(type, List.of(type.getAnnotation(Published.class).to()), type.getName() + ": @Published"));
+        settings.find(REDIRECTS).orElse(Map.of()).forEach((from, targets) -> targets.forEach(to -> redirect(from, to)));
+    }
+
+    /** The former destinations whose waiting events go to this one. */
+    List<Destination> formerOf(Destination destination) {
+        return redirects.keySet().stream()
+                .filter(former -> destination.equals(redirects.get(former)))
+                .toList();
     }
 
     /** It also has the classes that are published nowhere. */
@@ -63,6 +73,21 @@ final class PublishedClasses {
                         + " are both published to " + destination
                         + ", so an event of both types would be sent twice. Publish only one of them there.")));
         destinations.put(type, own);
+    }
+
+    private void redirect(String from, String to) {
+        try {
+            Destination former = Destination.parse(from);
+            Destination current = Destination.parse(to);
+            if (destinations.values().stream().noneMatch(used -> used.contains(current))) {
+                problems.add(REDIRECTS.key() + ": no class is published to " + current
+                        + ". Write the former destination first, and then the current one.");
+            } else if (redirects.put(former, current) != null) {
+                problems.add(REDIRECTS.key() + ": it names " + former + " twice. Keep one of the pairs.");
+            }
+        } catch (IllegalArgumentException e) {
+            problems.add(REDIRECTS.key() + ": " + e.getMessage());
+        }
     }
 
     private static boolean overlap(Class<?> one, Class<?> other) {

@@ -47,8 +47,8 @@ public abstract class DeclaredHandler {
     /** Its name and its aliases. */
     public abstract List<String> declaredNames();
 
-    /** The default names that it had under the former names of its event class. */
-    public abstract List<String> namesBeforeEventWasRenamed();
+    /** The names that it had before its event class was renamed, or its destination changed. */
+    public abstract List<String> formerNames();
 
     public abstract String queue();
 

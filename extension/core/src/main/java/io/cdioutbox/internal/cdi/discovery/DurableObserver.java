@@ -109,7 +109,7 @@ public final class DurableObserver extends DeclaredHandler {
     }
 
     @Override
-    public List<String> namesBeforeEventWasRenamed() {
+    public List<String> formerNames() {
         EventType type = eventClass().getAnnotation(EventType.class);
         if (type == null || !durable.name().isEmpty()) {
             return List.of();
