@@ -70,8 +70,8 @@ public record Health(List<Finding> findings) {
         /** Whether any node has archived recently, if archival is on. */
         ARCHIVAL,
         /**
-         * Whether due events are delivered, of those that this node or no node owns. It names the stalled queues, and
-         * those that the brake slows because all of their calls fail.
+         * Whether due events are delivered, of those that this node or no node owns. It names the stalled queues,
+         * those that the brake slows because all of their calls fail, and those whose unordered events keep failing.
          */
         PROGRESS
     }

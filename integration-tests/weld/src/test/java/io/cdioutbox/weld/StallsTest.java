@@ -130,6 +130,19 @@ class StallsTest extends OnPostgres {
         awaitWritten("second");
     }
 
+    @Test
+    void anUnorderedEventThatKeepsFailingShowsInHealth() {
+        start(manual(Notes.class).setting("outbox.retry.initial-delay", "5m"));
+        script.failAlways("a");
+        node.fire(new Note("a"));
+        outbox.dispatch();
+        assertThat(outbox.health().finding(Health.Subject.PROGRESS).status()).isEqualTo(Health.Status.UP);
+
+        database.execute("UPDATE outbox_delivery SET fired_at = fired_at - 6 * 60 * 1000");
+
+        awaitStall("Calls fail in " + Notes.QUEUE);
+    }
+
     private Application impatient(Class<?> bean) {
         return working(bean).setting("outbox.lease-duration", "2s");
     }

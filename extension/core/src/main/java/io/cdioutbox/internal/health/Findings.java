@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
@@ -29,6 +30,7 @@ final class Findings {
     static final Finding ARCHIVAL_OFF = new Finding(Subject.ARCHIVAL, UP, 0, "Off.");
 
     private static final int NAMES_SHOWN = 5;
+    private static final Duration LONGEST_RETRIES = Duration.ofMinutes(5);
     private static final String NO_STALL = "No stall.";
 
     private Findings() {}
@@ -80,11 +82,17 @@ final class Findings {
         return counted(Subject.STUCK_HANDLERS, node.stuck().size(), node.stuck(), "");
     }
 
-    static Finding progress(NodeStatus node, Optional<RowStore.Summary> summary, long nowMillis) {
-        List<String> stalls = Stream.concat(
-                        node.stalls().stream(),
-                        node.braked().stream()
-                                .map(queue -> "The brake slows " + queue + ", since all of its calls fail."))
+    static Finding progress(
+            NodeStatus node, Optional<RowStore.Summary> summary, Optional<Statistics> counts, long nowMillis) {
+        Stream<String> braked =
+                node.braked().stream().map(queue -> "The brake slows " + queue + ", since all of its calls fail.");
+        Stream<String> failing = counts.stream()
+                .flatMap(found -> found.queues().stream())
+                .filter(queue -> keepsFailing(queue) && !node.braked().contains(queue.name()))
+                .map(queue -> "Calls fail in " + queue.name() + ", where an event has waited for over "
+                        + LONGEST_RETRIES.toMinutes() + " minutes.");
+        List<String> stalls = Stream.of(node.stalls().stream(), braked, failing)
+                .flatMap(Function.identity())
                 .toList();
         if (!stalls.isEmpty()) {
             String shown = stalls.stream().limit(NAMES_SHOWN).collect(joining(" "));
@@ -105,6 +113,11 @@ final class Findings {
                 UP,
                 0,
                 NO_STALL + (held.isEmpty() ? "" : " RetryLater holds " + firstNames(held) + '.'));
+    }
+
+    /** An event outside a lane blocks nothing, and may never become a dead letter. So no other subject shows it. */
+    private static boolean keepsFailing(Statistics.Queue queue) {
+        return queue.retrying() > queue.blockedLanes() && queue.oldest().compareTo(LONGEST_RETRIES) > 0;
     }
 
     static Finding count(Subject subject, Reading<Statistics> reading, ToLongFunction<Statistics.Queue> figure) {

@@ -104,7 +104,8 @@ final class HealthReporter implements RelayListener {
                 Findings.count(Subject.ORPHANS, counted, Statistics.Queue::orphaned),
                 Findings.count(Subject.DEAD_LETTERS, counted, Statistics.Queue::dead),
                 archived.orElseGet(() -> Findings.unknown(Subject.ARCHIVAL)),
-                Findings.progress(now, reached.value(), store.time().millis())));
+                Findings.progress(
+                        now, reached.value(), counted.value(), store.time().millis())));
     }
 
     /** The cached statistics of the report. Empty if the latest count failed, or the first has not ended. */
