@@ -33,7 +33,8 @@ public final class JmsAddOn implements BrokerAddOn {
     public Broker create(SettingValues settings, Set<String> destinations) {
         requireClass(
                 "jakarta.jms.JMSContext",
-                "cdi-outbox-jms needs Jakarta Messaging. Turn it on in the server, or add the broker's client jar.");
+                "cdi-outbox-jms needs Jakarta Messaging. Turn it on in the server (on WildFly, start with"
+                        + " -c standalone-full.xml), or add the broker's client jar.");
         settings.find(JNDI_FACTORY)
                 .ifPresent(name -> requireClass(
                         name, JNDI_FACTORY + ": there is no class " + name + ". Add the broker's client jar."));
