@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class PayloadMask {
     private static final String HIDDEN = "***";
     private static final String CUT = "...";
+
+    private static final Set<String> OWN_HEADERS = Set.of("outbox-crossings", "outbox-replayed");
 
     /** A value this long is found by any part of this length. A shorter one must stand as a word of its own. */
     private static final int RUN = 12;
@@ -50,7 +53,10 @@ final class PayloadMask {
     /** The event's key stays, since it is shown anyway. */
     static String apply(String trace, StoredEvent event, Jsonb jsonb) {
         var mask = new PayloadMask(trace);
-        Stream.concat(valuesOf(event.payload(), jsonb), event.headers().values().stream())
+        Stream<String> headers = event.headers().entrySet().stream()
+                .filter(header -> !OWN_HEADERS.contains(header.getKey()))
+                .map(Map.Entry::getValue);
+        Stream.concat(valuesOf(event.payload(), jsonb), headers)
                 .filter(value -> !value.equals(event.key()))
                 .map(value -> folded(value.strip()))
                 .filter(value -> !value.isEmpty())

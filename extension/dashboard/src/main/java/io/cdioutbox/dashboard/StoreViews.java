@@ -66,7 +66,8 @@ final class StoreViews {
         try {
             return outbox.in(store);
         } catch (IllegalArgumentException unknown) {
-            throw HttpException.notFound("There is no " + store + ". GET stores lists those that you can choose.");
+            throw HttpException.notFound(
+                    "There is no " + store + ". Choose one from the list on the page, or from GET stores.");
         }
     }
 

@@ -29,6 +29,7 @@ class PayloadMaskTest {
             {"note":"leave it at the door"} | too long: leave i...               | too long: ***...
             {"due":{"ann@x.org":true}}      | due of ann@x.org                   | due of ***
             {"account":"the-key","b":""}    | the-key of acme is closed          | the-key of *** is closed
+            {"order":"the-key"}             | line 1 is wrong                    | line 1 is wrong
             <name>Ann</name>                | Ann is unknown                     | *** is unknown
             """)
     void hidesTheValuesAndKeepsTheRest(String payload, String message, String masked) {
@@ -58,8 +59,16 @@ class PayloadMaskTest {
     }
 
     private static String mask(String trace, String payload) {
-        var event =
-                new StoredEvent("id", "q", "h", "t", 1, "the-key", Instant.EPOCH, Map.of("tenant", "acme"), payload);
+        var event = new StoredEvent(
+                "id",
+                "q",
+                "h",
+                "t",
+                1,
+                "the-key",
+                Instant.EPOCH,
+                Map.of("tenant", "acme", "outbox-crossings", "1"),
+                payload);
         return PayloadMask.apply(trace, event, JSONB);
     }
 }

@@ -158,7 +158,7 @@ class StoresApiTest {
     void aStoreMustExistAndIsNoFilter() {
         assertThat(dashboard.get("overview?store=biling"))
                 .isEqualTo(JsonResponse.error(
-                        404, "There is no store biling. GET stores lists those that you can choose."));
+                        404, "There is no store biling. Choose one from the list on the page, or from GET stores."));
         assertThat(dashboard.get("waiting?tenant=nobody").status()).isEqualTo(404);
         assertThat(dashboard.get("waiting?tenant=").status()).isEqualTo(404);
         assertThat(dashboard.get("waiting?tenant=acme&store=billing").status()).isEqualTo(400);

@@ -80,6 +80,10 @@ class DashboardBrowserIT {
     }
 
     private static void leadsFromAShortIdToWhatHoldsAnOrderUp() {
+        String inBilling = browser.text("main > :last-child a.event code");
+        browser.type("#find", inBilling, Keys.ENTER);
+        browser.awaitText("main", "Events of " + inBilling, "3 waiting, 1 dead, 1 delivered", "In the store billing");
+
         String shortId = browser.text("a.event code");
         browser.type("#find", shortId, Keys.ENTER);
         browser.awaitText("main", "Events of " + shortId, "3 waiting, 1 dead, 1 delivered", "In the store billing");
@@ -91,6 +95,7 @@ class DashboardBrowserIT {
 
         browser.go("#/handlers");
         browser.awaitText("tbody", "Shop$OrderPlaced", "Shop#ship(OrderPlaced)", "10/s");
+        browser.awaitCount("tbody a[href^='?store=billing#/']", 3);
     }
 
     private static void fitsAPhoneAndALaptop() {
@@ -119,7 +124,8 @@ class DashboardBrowserIT {
 
     private static void cancelsAndErases() {
         browser.click("Cancel event");
-        browser.click("Cancel the event");
+        browser.awaitText("dialog", "In the store default.");
+        browser.type("dialog input", Shop.key(13), Keys.ENTER);
         browser.awaitText("main", "2 waiting, 1 dead, 1 delivered");
 
         browser.click("Erase");

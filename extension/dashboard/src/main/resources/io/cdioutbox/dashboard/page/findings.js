@@ -8,10 +8,8 @@ const SLOW = 5 * 60_000;
 const COUNTED_BY_QUEUE = ['BLOCKED_LANES', 'ORPHANS', 'DEAD_LETTERS'];
 const NAMES = {STUCK_HANDLERS: 'Handlers'};
 const TITLES = {PROGRESS: 'Due events are not being delivered'};
-const REMEDIES = {
-  PROGRESS: 'Resume a queue that is paused or held, or end what it waits for: a lock, a full disk, an exhausted'
-    + ' connection pool or a call that hangs. Delivery then goes on by itself.',
-};
+const STALL_REMEDY = 'Resume a queue that is paused or held, or end what it waits for: a lock, a full disk, an'
+  + ' exhausted connection pool or a call that hangs. Delivery then goes on by itself.';
 const HEALTH_TONES = {UP: 'good', UNKNOWN: 'plain', DEGRADED: 'warn', DOWN: 'bad'};
 
 const CHECKS = [
@@ -53,7 +51,15 @@ function healthFinding({subject, status, detail}) {
   const known = status !== 'UNKNOWN';
   const title = known && TITLES[subject] || `${words(subject)}: ${status.toLowerCase()}`;
   return h('div', h(`span.dot.${HEALTH_TONES[status]}`, title), h('small', detail),
-    known && REMEDIES[subject] && h('small', REMEDIES[subject]));
+    known && subject === 'PROGRESS' && progressRemedies(detail));
+}
+
+function progressRemedies(detail) {
+  const failing = /The brake slows|Calls fail in/.test(detail);
+  return [
+    (!failing || detail.includes('Due events')) && h('small', STALL_REMEDY),
+    failing && h('small', h('a.toned.accent', {href: link('waiting', {state: 'RETRYING'}), 'data-key': 'failing'},
+      'See why the calls fail'))];
 }
 
 function finding(queue, found) {

@@ -1,5 +1,5 @@
 // The application's handlers, and the events that they observe.
-import {get} from './api.js';
+import {get, query} from './api.js';
 import {h} from './dom.js';
 import {plural, rate, shortHandler} from './format.js';
 import {loader, refresher} from './loader.js';
@@ -7,6 +7,8 @@ import {badge, heading, name, nothing, table} from './parts.js';
 import {link} from './route.js';
 
 const ORDERINGS = {NONE: 'None', PER_KEY: 'By key', FIFO: 'FIFO'};
+
+const inItsStore = ({runsIn}) => runsIn ? `?${query({store: runsIn})}` : '';
 
 const COLUMNS = [
   ['Event', handler => h('strong', name(handler.type)), 'title'],
@@ -19,7 +21,7 @@ const COLUMNS = [
     handler.callsPerSecond && badge(rate(handler.callsPerSecond)),
     handler.runsIn && badge(`In the store ${handler.runsIn}`)), 'text'],
   ['Its events', handler => h('div.wrap', [['waiting', 'Waiting'], ['dead-letters', 'Dead'], ['history', 'Delivered']]
-    .map(([page, label]) => h('a.toned.accent', {href: link(page, {handler: handler.name})}, label))), 'text'],
+    .map(([page, label]) => h('a.toned.accent', {href: inItsStore(handler) + link(page, {handler: handler.name})}, label))), 'text'],
 ];
 
 export function handlersPage(main, signal) {

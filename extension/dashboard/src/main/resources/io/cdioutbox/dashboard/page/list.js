@@ -45,7 +45,7 @@ export const listPage = list => (main, signal) => {
     }
     const header = h('header', h('h2', list.uncounted ?? plural(count, list.noun)),
       h('div.buttons', list.buttons(filter)));
-    return [header, table(list.columns, page.items), page.next && more(page, count)];
+    return [header, list.note?.() && h('p.banner.plain', h('span', list.note())), table(list.columns, page.items), page.next && more(page, count)];
   }
 
   /** As many rows as the operator has asked to see. */

@@ -54,6 +54,7 @@ export const HISTORY = {
   path: 'history',
   title: 'History',
   text: 'Events that were delivered.',
+  note: withoutHistory,
   uncounted: 'Delivered events', // The table may be far too large to count.
   start: {sort: 'NEWEST'},
   filters: ['queue', 'key', 'handler', 'error', 'since', 'before', 'sort'],

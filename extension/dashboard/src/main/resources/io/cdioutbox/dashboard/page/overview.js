@@ -7,6 +7,7 @@ import {duration, number, rate, roughly, shortName} from './format.js';
 import {live, poll, total} from './live.js';
 import {badge, card, heading, loading, name, none, nothing, problem, table} from './parts.js';
 import {link} from './route.js';
+import {storeName} from './stores.js';
 
 /** Each figure: its name, its label, its tone when it is not zero, and the page and filter that list it. */
 const FIGURES = [
@@ -60,7 +61,7 @@ export function overviewPage(main, signal) {
     fill(tiles, FIGURES.map(tile));
     fill(plot, chart(overview.samples, plot.clientWidth));
     fill(attention, findings(overview));
-    fill(queues, overview.queues.length > 0
+    fill(queues, storeName() && h('p.banner.plain', h('span', `These are only the events in ${storeName()}.`)), overview.queues.length > 0
       ? table(QUEUE_COLUMNS, overview.queues)
       : nothing('No queues yet', 'Put @Durable on an observer method, and its queue appears here.'));
     fill(nodes, overview.nodes.length > 0

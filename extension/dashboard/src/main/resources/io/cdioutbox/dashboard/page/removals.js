@@ -1,5 +1,5 @@
 // The buttons that cancel an event by its name, and that erase someone's events.
-import {chosenStore, get, post} from './api.js';
+import {get, post} from './api.js';
 import {confirm, toast} from './dialogs.js';
 import {h} from './dom.js';
 import {number, plural, shortName, words} from './format.js';
@@ -9,7 +9,13 @@ import {button, facts} from './parts.js';
 const LISTS = ['waiting', 'dead-letters', 'history'];
 
 export const cancelButton = ({id, type, key}) => mayChange() && button('Cancel event', `cancel ${id}`, async () => {
-  const name = h('input', {type: 'text', value: key, spellcheck: 'false', autocapitalize: 'off'});
+  const agreeOnEnter = event => {
+    if (event.key === 'Enter') {
+      event.preventDefault();
+      event.target.closest('dialog').close('yes');
+    }
+  };
+  const name = h('input', {type: 'text', value: key, spellcheck: 'false', autocapitalize: 'off', keydown: agreeOnEnter});
   const agreed = await confirm({
     title: `Cancel this ${shortName(type)}?`,
     body: [
@@ -39,7 +45,7 @@ async function erase(filter, noneSince) {
       h('p.muted', 'They are deleted from this store, along with those in its archive table, and the outbox\'s own'
         + ' events about them. The waiting ones are never delivered. This cannot be undone.'),
       filter.payload !== undefined && h('p.banner.warn', h('span', 'The text also matches inside a longer one, as 42 does in 421.')),
-      facts([...Object.entries({...chosenStore, ...filter}), ...LISTS.map((list, i) => [list, number(counts[i])])]
+      facts([...Object.entries(filter), ...LISTS.map((list, i) => [list, number(counts[i])])]
         .map(([label, value]) => [words(label), value]))],
     label: 'Erase',
     tone: 'bad',

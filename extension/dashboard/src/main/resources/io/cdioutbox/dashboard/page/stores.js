@@ -6,6 +6,12 @@ import {words} from './format.js';
 import {showing} from './route.js';
 
 const INTERVAL = 10_000;
+let several = false;
+
+/** The chosen store in words, such as "the tenant acme". It is false if there is only the default store. */
+export const storeName = () => chosenStore.tenant !== undefined
+  ? `the tenant ${chosenStore.tenant}`
+  : (several || (chosenStore.store ?? 'default') !== 'default') && `the store ${chosenStore.store ?? 'default'}`;
 
 export async function showStores() {
   const answer = document.hidden ? null : await get('stores').catch(error => error);
@@ -13,6 +19,7 @@ export async function showStores() {
     return;
   }
   if (answer?.items) {
+    several = answer.items.length > 1;
     drawChooser(answer);
     drawTroubles(answer);
   }
@@ -33,6 +40,6 @@ function drawTroubles({items, health}) {
   // The overview has every other finding of a single store.
   const troubles = health.filter(({status}) => status === 'DEGRADED' || status === 'DOWN')
     .filter(({detail}) => items.length > 1 || detail.includes('Tenants.all()'));
-  fill(document.querySelector('#all-stores'), troubles.length > 0 && h('div.banner.warn', h('div',
+  fill(document.querySelector('#all-stores'), troubles.length > 0 && h('div.banner.warn', h('div', {tabindex: 0},
     troubles.map(({subject, detail}) => h('div', h('strong', `${words(subject)}. `), detail)))));
 }
