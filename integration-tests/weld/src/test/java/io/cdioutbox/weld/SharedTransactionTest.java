@@ -375,7 +375,24 @@ class SharedTransactionTest extends OnPostgres {
 
         assertThat(waiting()).isEmpty();
         assertThat(query("SELECT sum(total) FROM counter")).containsExactly("" + fired.size());
-        assertThat(fired).allMatch(text -> script.calls(text) <= 2).anyMatch(text -> script.calls(text) == 2);
+        assertThat(fired).anyMatch(text -> script.calls(text) > 1);
+    }
+
+    @Test
+    void anEventThatRunsAloneAndLosesADeadlockUsesNoAttempt() {
+        startManual();
+        var calls = new AtomicInteger();
+        trouble.inEachCall = () -> {
+            if (calls.incrementAndGet() == 1) {
+                throw new SQLException("deadlock detected", "40P01");
+            }
+        };
+        node.fire(new Step("key", "alone"));
+
+        outbox.dispatch();
+
+        assertThat(calls).hasValue(2);
+        assertThat(written()).containsExactly("alone");
     }
 
     @Test

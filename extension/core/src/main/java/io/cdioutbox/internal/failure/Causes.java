@@ -24,6 +24,9 @@ public final class Causes {
     private static final int MAX_FRAMES = 20;
     private static final int MAX_TRACE = 8000;
 
+    /** Those of Oracle, MySQL and H2. SQL Server's is left out, since MySQL uses it for a lock timeout. */
+    private static final Set<Integer> DEADLOCK_CODES = Set.of(60, 1213, 40001);
+
     private Causes() {}
 
     /** The exception and its causes, outermost first. */
@@ -80,6 +83,13 @@ public final class Causes {
                 .flatMap(t -> Stream.concat(
                         Stream.of(t), Arrays.stream(t.getSuppressed()).flatMap(s -> chain(s).stream())))
                 .anyMatch(StoreException::isLostConnection);
+    }
+
+    /** Whether the database ended a transaction to resolve a deadlock. */
+    public static boolean lostDeadlock(Throwable thrown) {
+        return chain(thrown).stream()
+                .anyMatch(t -> t instanceof SQLException sql
+                        && ("40P01".equals(sql.getSQLState()) || DEADLOCK_CODES.contains(sql.getErrorCode())));
     }
 
     /** A pool that fails to enlist a dead connection throws an exception of its own, with no SQLState and no cause. */

@@ -362,13 +362,16 @@ public final class DeliveryExecutor {
             return store.markStarted(rows, null) ? Optional.empty() : Optional.of(new Outcome.Changed());
         }
         // While the application stops, a handler may fail only because something that it uses has been shut down.
-        boolean free = !guard.wantsWork() || (mayBeInfrastructure(thrown) && outage.takeFreeRetry(rows.get(0)));
+        boolean free =
+                !guard.wantsWork() || (mayHaveOtherCause(job.handler, thrown) && outage.takeFreeRetry(rows.get(0)));
         return free ? Optional.of(new Outcome.Uncounted()) : Optional.empty();
     }
 
-    private static boolean mayBeInfrastructure(Throwable thrown) {
+    /** An event that runs alone can lose a deadlock that only its handler's groups have brought about. */
+    private static boolean mayHaveOtherCause(Handler handler, Throwable thrown) {
         boolean contended = thrown instanceof StoreException e && e.kind() == StoreException.Kind.CONTENDED;
         return (contended
+                        || (handler.eventsPerTransaction() > 1 && Causes.lostDeadlock(thrown))
                         || Causes.lostConnection(thrown)
                         || Causes.find(thrown, OutOfMemoryError.class).isPresent())
                 && Causes.find(thrown, PermanentFailure.class).isEmpty();
