@@ -82,7 +82,9 @@ public class XaIT extends InServer implements TransactionScenarios {
     @Tag("jms")
     void publishesToTheServersBrokerAndReceivesInOrder() {
         List<String> customers = List.of(newTopic(), newTopic());
-        String[] products = IntStream.range(0, 20).mapToObj(Integer::toString).toArray(String[]::new);
+        String[] products = IntStream.range(0, 20)
+                .mapToObj(n -> n == 5 ? ReceivedOrders.FAILS_TWICE : "product " + n)
+                .toArray(String[]::new);
         String destination = "jms:java:global/jms/orders(" + OrderPlaced.class.getName() + ")";
         notebook().inTransaction(entities -> {
             for (String product : products) {
