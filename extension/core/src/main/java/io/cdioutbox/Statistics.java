@@ -21,7 +21,7 @@ public record Statistics(List<Queue> queues, List<Node> nodes, StoreId store) {
         return queues.stream()
                 .filter(queue -> queue.name().equals(name))
                 .findFirst()
-                .orElse(new Queue(name, 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null));
+                .orElse(new Queue(name, 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null, 0));
     }
 
     /** The number of events in all queues that have not been delivered yet. */
@@ -47,6 +47,7 @@ public record Statistics(List<Queue> queues, List<Node> nodes, StoreId store) {
      * @param oldest the age of the oldest waiting event, or zero. A delayed event ages from the end of its delay.
      * @param heldUntil the end of the wait that a {@link RetryLater} asked for; null if there is no such wait now, or
      *     if the queue is paused. {@link Outbox#resume} ends it early.
+     * @param failing the retrying events that are in no lane, and have failed five times or more
      */
     @ProvidedByOutbox
     public record Queue(
@@ -59,7 +60,8 @@ public record Statistics(List<Queue> queues, List<Node> nodes, StoreId store) {
             long dead,
             Duration oldest,
             boolean paused,
-            @Nullable Instant heldUntil) {}
+            @Nullable Instant heldUntil,
+            long failing) {}
 
     /**
      * One running copy of the application.

@@ -99,7 +99,7 @@ class OverviewTest {
         if (down) {
             throw new IllegalStateException("The database is down");
         }
-        var mail = new Statistics.Queue("mail", 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null);
+        var mail = new Statistics.Queue("mail", 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null, 0);
         return new Statistics(List.of(mail), List.of(), StoreId.DEFAULT);
     }
 }

@@ -235,7 +235,7 @@ class OperatorTest extends OnPostgres {
         assertThat(statistics.queue(Steps.QUEUE))
                 .usingRecursiveComparison()
                 .ignoringFields("oldest")
-                .isEqualTo(new Statistics.Queue(Steps.QUEUE, 3, 1, 1, 0, 1, 1, Duration.ZERO, false, null));
+                .isEqualTo(new Statistics.Queue(Steps.QUEUE, 3, 1, 1, 0, 1, 1, Duration.ZERO, false, null, 0));
         assertThat(statistics.nodes()).extracting(Statistics.Node::worker).containsExactly(false);
     }
 

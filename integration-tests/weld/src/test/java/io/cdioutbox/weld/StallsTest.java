@@ -3,6 +3,7 @@ package io.cdioutbox.weld;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cdioutbox.Durable;
+import io.cdioutbox.Filter;
 import io.cdioutbox.Health;
 import io.cdioutbox.Ordering;
 import io.cdioutbox.testing.Application;
@@ -135,10 +136,11 @@ class StallsTest extends OnPostgres {
         start(manual(Notes.class).setting("outbox.retry.initial-delay", "5m"));
         script.failAlways("a");
         node.fire(new Note("a"));
-        outbox.dispatch();
-        assertThat(outbox.health().finding(Health.Subject.PROGRESS).status()).isEqualTo(Health.Status.UP);
-
-        database.execute("UPDATE outbox_delivery SET fired_at = fired_at - 6 * 60 * 1000");
+        for (int attempt = 1; attempt <= 5; attempt++) {
+            assertThat(outbox.statistics().queue(Notes.QUEUE).failing()).isZero();
+            outbox.waiting(Filter.all()).retryNow();
+            outbox.dispatch();
+        }
 
         awaitStall("Calls fail in " + Notes.QUEUE);
     }

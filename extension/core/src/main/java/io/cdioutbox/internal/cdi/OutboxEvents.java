@@ -8,6 +8,7 @@ import io.cdioutbox.DeadLettered;
 import io.cdioutbox.Delivery;
 import io.cdioutbox.DeliveryFailed;
 import io.cdioutbox.QueueDispatched;
+import io.cdioutbox.internal.cdi.broker.Publications;
 import io.cdioutbox.internal.context.CallerContext;
 import io.cdioutbox.internal.context.ContextPropagation;
 import io.cdioutbox.internal.failure.Causes;
@@ -88,8 +89,7 @@ final class OutboxEvents implements RelayListener {
         // Without this, a failing handler of dead letters would be sent its own dead letters forever.
         if (!letter.type().equals(DeadLettered.class.getName())) {
             store.verifyAtCommit();
-            if (!contexts.propagators().isEmpty()
-                    && !beans.resolveObserverMethods(letter).isEmpty()) {
+            if (!contexts.propagators().isEmpty() && !observersOf(letter).isEmpty()) {
                 // Take the connection now. In the event's context, a routing data source may lead to a second pool,
                 // which could not join the transaction.
                 writer.join(store);
@@ -150,6 +150,12 @@ final class OutboxEvents implements RelayListener {
         }
     }
 
+    private List<ObserverMethod<? super Object>> observersOf(Object event) {
+        return observers.computeIfAbsent(event.getClass(), unused -> beans.resolveObserverMethods(event).stream()
+                .filter(observer -> !observer.isAsync() && !Publications.isGuard(observer))
+                .toList());
+    }
+
     /** An observer that an extension has added may take its event only in this form. */
     private record Unqualified(Object event) implements EventContext<Object>, EventMetadata {
         @Override
@@ -181,9 +187,7 @@ final class OutboxEvents implements RelayListener {
     /** Notifies each observer by itself, in the order of their priorities, since {@code fire} stops at one that throws. */
     private void notifyObservers(Object event, Supplier<Map<String, String>> headers) {
         logFailure(event, () -> {
-            var all = observers.computeIfAbsent(event.getClass(), unused -> beans.resolveObserverMethods(event).stream()
-                    .filter(observer -> !observer.isAsync())
-                    .toList());
+            var all = observersOf(event);
             if (!all.isEmpty()) {
                 contexts.inRequest(
                         headers,

@@ -53,6 +53,7 @@ import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
 import jakarta.enterprise.inject.spi.ProcessSessionBean;
+import jakarta.transaction.Status;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
@@ -303,7 +304,10 @@ public class OutboxExtension implements Extension {
     }
 
     private void setRollbackOnly() {
-        Optional.ofNullable(components).ifPresent(wired -> wired.publisher().setRollbackOnly());
+        var registry = requireNonNull(application).server().transactionRegistry();
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+            registry.setRollbackOnly();
+        }
     }
 
     private Optional<OutboxRuntime> runtime() {

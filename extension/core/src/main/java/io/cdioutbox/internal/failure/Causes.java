@@ -24,7 +24,7 @@ public final class Causes {
     private static final int MAX_FRAMES = 20;
     private static final int MAX_TRACE = 8000;
 
-    /** Those of Oracle, MySQL and H2. SQL Server's is left out, since MySQL uses it for a lock timeout. */
+    /** Those of Oracle, MySQL and H2. SQL Server's is 1205, which MySQL uses for a lock timeout. */
     private static final Set<Integer> DEADLOCK_CODES = Set.of(60, 1213, 40001);
 
     private Causes() {}
@@ -87,9 +87,13 @@ public final class Causes {
 
     /** Whether the database ended a transaction to resolve a deadlock. */
     public static boolean lostDeadlock(Throwable thrown) {
-        return chain(thrown).stream()
-                .anyMatch(t -> t instanceof SQLException sql
-                        && ("40P01".equals(sql.getSQLState()) || DEADLOCK_CODES.contains(sql.getErrorCode())));
+        return chain(thrown).stream().anyMatch(t -> t instanceof SQLException sql && isDeadlock(sql));
+    }
+
+    private static boolean isDeadlock(SQLException e) {
+        return "40P01".equals(e.getSQLState())
+                || DEADLOCK_CODES.contains(e.getErrorCode())
+                || (e.getErrorCode() == 1205 && e.getClass().getSimpleName().equals("SQLServerException"));
     }
 
     /** A pool that fails to enlist a dead connection throws an exception of its own, with no SQLState and no cause. */

@@ -30,7 +30,6 @@ final class Findings {
     static final Finding ARCHIVAL_OFF = new Finding(Subject.ARCHIVAL, UP, 0, "Off.");
 
     private static final int NAMES_SHOWN = 5;
-    private static final Duration LONGEST_RETRIES = Duration.ofMinutes(5);
     private static final String NO_STALL = "No stall.";
 
     private Findings() {}
@@ -86,11 +85,11 @@ final class Findings {
             NodeStatus node, Optional<RowStore.Summary> summary, Optional<Statistics> counts, long nowMillis) {
         Stream<String> braked =
                 node.braked().stream().map(queue -> "The brake slows " + queue + ", since all of its calls fail.");
+        // An event outside a lane blocks nothing, and may never become a dead letter. So no other subject shows it.
         Stream<String> failing = counts.stream()
                 .flatMap(found -> found.queues().stream())
-                .filter(queue -> keepsFailing(queue) && !node.braked().contains(queue.name()))
-                .map(queue -> "Calls fail in " + queue.name() + ", where an event has waited for over "
-                        + LONGEST_RETRIES.toMinutes() + " minutes.");
+                .filter(queue -> queue.failing() > 0 && !node.braked().contains(queue.name()))
+                .map(queue -> "Calls fail in " + queue.name() + ", five times or more for one event.");
         List<String> stalls = Stream.of(node.stalls().stream(), braked, failing)
                 .flatMap(Function.identity())
                 .toList();
@@ -113,11 +112,6 @@ final class Findings {
                 UP,
                 0,
                 NO_STALL + (held.isEmpty() ? "" : " RetryLater holds " + firstNames(held) + '.'));
-    }
-
-    /** An event outside a lane blocks nothing, and may never become a dead letter. So no other subject shows it. */
-    private static boolean keepsFailing(Statistics.Queue queue) {
-        return queue.retrying() > queue.blockedLanes() && queue.oldest().compareTo(LONGEST_RETRIES) > 0;
     }
 
     static Finding count(Subject subject, Reading<Statistics> reading, ToLongFunction<Statistics.Queue> figure) {

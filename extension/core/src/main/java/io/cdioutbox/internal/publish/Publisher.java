@@ -180,11 +180,6 @@ public final class Publisher {
         return isNew.get();
     }
 
-    /** Keeps the calling thread's transaction, if it has one, from committing without an event that was refused. */
-    public void setRollbackOnly() {
-        writer.setRollbackOnly();
-    }
-
     /** Cancels in the calling thread's transaction, which must exist. {@code spared} has the ids of its own deliveries. */
     public boolean cancel(StoreRuntime store, Class<?> type, Object name, Set<String> spared) {
         if (!type.isEnum() && (Modifier.isAbstract(type.getModifiers()) || type == Object.class)) {

@@ -48,7 +48,7 @@ class RefreshIntervalTest {
 
     private static Statistics stored(long waiting, long dead, int nodes) {
         return new Statistics(
-                List.of(new Statistics.Queue("q", waiting, 0, 0, 0, 0, dead, Duration.ZERO, false, null)),
+                List.of(new Statistics.Queue("q", waiting, 0, 0, 0, 0, dead, Duration.ZERO, false, null, 0)),
                 Collections.nCopies(nodes, new Statistics.Node("n", true, Map.of())),
                 StoreId.DEFAULT);
     }

@@ -59,8 +59,8 @@ abstract class ListingContract {
                 .containsExactlyInAnyOrder(null, null, Instant.ofEpochMilli(NOW + 7), Instant.ofEpochMilli(NOW + 9));
         assertThat(node.database.statistics(Set.of("idle"), Set.of(HANDLER)))
                 .containsExactly(
-                        new Statistics.Queue("idle", 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null),
-                        new Statistics.Queue(QUEUE, 4, 1, 1, 1, 1, 1, Duration.ofMinutes(1), true, null));
+                        new Statistics.Queue("idle", 0, 0, 0, 0, 0, 0, Duration.ZERO, false, null, 0),
+                        new Statistics.Queue(QUEUE, 4, 1, 1, 1, 1, 1, Duration.ofMinutes(1), true, null, 0));
     }
 
     @Test

@@ -7,7 +7,7 @@ import {link} from './route.js';
 const SLOW = 5 * 60_000;
 const COUNTED_BY_QUEUE = ['BLOCKED_LANES', 'ORPHANS', 'DEAD_LETTERS'];
 const NAMES = {STUCK_HANDLERS: 'Handlers'};
-const TITLES = {PROGRESS: 'Due events are not being delivered'};
+const FAILING_CALLS = /The brake slows .*? calls fail\.|Calls fail in .*? for one event\./g;
 const STALL_REMEDY = 'Resume a queue that is paused or held, or end what it waits for: a lock, a full disk, an'
   + ' exhausted connection pool or a call that hangs. Delivery then goes on by itself.';
 const HEALTH_TONES = {UP: 'good', UNKNOWN: 'plain', DEGRADED: 'warn', DOWN: 'bad'};
@@ -49,16 +49,18 @@ const ofTheOutbox = health => health.filter(({subject}) => !COUNTED_BY_QUEUE.inc
 
 function healthFinding({subject, status, detail}) {
   const known = status !== 'UNKNOWN';
-  const title = known && TITLES[subject] || `${words(subject)}: ${status.toLowerCase()}`;
+  const title = !known || subject !== 'PROGRESS' ? `${words(subject)}: ${status.toLowerCase()}`
+    : isStall(detail) ? 'Due events are not being delivered' : 'Calls keep failing';
   return h('div', h(`span.dot.${HEALTH_TONES[status]}`, title), h('small', detail),
     known && subject === 'PROGRESS' && progressRemedies(detail));
 }
 
+const isStall = detail => detail.replaceAll(FAILING_CALLS, '').trim() !== '';
+
 function progressRemedies(detail) {
-  const failing = /The brake slows|Calls fail in/.test(detail);
   return [
-    (!failing || detail.includes('Due events')) && h('small', STALL_REMEDY),
-    failing && h('small', h('a.toned.accent', {href: link('waiting', {state: 'RETRYING'}), 'data-key': 'failing'},
+    isStall(detail) && h('small', STALL_REMEDY),
+    detail.search(FAILING_CALLS) >= 0 && h('small', h('a.toned.accent', {href: link('waiting', {state: 'RETRYING'}), 'data-key': 'failing'},
       'See why the calls fail'))];
 }
 

@@ -10,7 +10,7 @@ const LISTS = ['waiting', 'dead-letters', 'history'];
 
 export const cancelButton = ({id, type, key}) => mayChange() && button('Cancel event', `cancel ${id}`, async () => {
   const agreeOnEnter = event => {
-    if (event.key === 'Enter') {
+    if (event.key === 'Enter' && !event.isComposing) {
       event.preventDefault();
       event.target.closest('dialog').close('yes');
     }

@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 /** An application's published classes, with their handlers and their brokers. It does not change once it is built. */
 public final class Publications {
     private static final System.Logger LOG = System.getLogger(Publications.class.getName());
+    private static final int GUARD_PRIORITY = -2_000_000;
     private static final Set<String> OWN_SCHEMES = Set.of("kafka", "jms");
 
     private final List<DestinationHandler> handlers = new ArrayList<>();
@@ -124,11 +125,15 @@ public final class Publications {
      */
     public Optional<ObserverMethod<Object>> guard(Class<?> extension, Runnable rollBack) {
         return unknown.map(classes -> new ReplacementObserver<Object>(
-                extension, Set.of(), Object.class, Integer.MIN_VALUE, fired -> classes.refusalOf(fired.getEvent())
+                extension, Set.of(), Object.class, GUARD_PRIORITY, fired -> classes.refusalOf(fired.getEvent())
                         .ifPresent(refusal -> {
                             rollBack.run();
                             throw new IllegalStateException(refusal);
                         })));
+    }
+
+    public static boolean isGuard(ObserverMethod<?> observer) {
+        return observer.getPriority() == GUARD_PRIORITY && observer.getObservedType() == Object.class;
     }
 
     /** What fails the deployment. */

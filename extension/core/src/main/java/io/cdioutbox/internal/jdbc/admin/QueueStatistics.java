@@ -23,12 +23,14 @@ public final class QueueStatistics {
                 COUNT(CASE WHEN attempts > 0 THEN 1 END),
                 COUNT(CASE WHEN due_at > ? AND attempts = 0 THEN 1 END),
                 COUNT(CASE WHEN attempts > 0 AND lane >= 0 THEN 1 END),
-                MIN(CASE WHEN due_at > fired_at AND attempts = 0 THEN due_at ELSE fired_at END)
+                MIN(CASE WHEN due_at > fired_at AND attempts = 0 THEN due_at ELSE fired_at END),
+                COUNT(CASE WHEN attempts >= 5 AND lane < 0 THEN 1 END)
             FROM outbox_delivery GROUP BY queue, handler""");
     private static final Sql DEAD = Sql.scanning("SELECT queue, COUNT(*) FROM outbox_dead_letter GROUP BY queue");
 
     private long waiting;
     private long retrying;
+    private long failing;
     private long delayed;
     private long orphaned;
     private long blockedLanes;
@@ -58,6 +60,7 @@ public final class QueueStatistics {
         waiting += row.getLong(3);
         if (liveHandlers.contains(StoredText.read(row, 2))) {
             retrying += row.getLong(4);
+            failing += row.getLong(8);
             delayed += row.getLong(5);
         } else {
             orphaned += row.getLong(3);
@@ -77,6 +80,6 @@ public final class QueueStatistics {
         boolean paused = holdEnd == Summary.PAUSED;
         Instant heldUntil = paused || holdEnd == 0 ? null : Instant.ofEpochMilli(holdEnd);
         return new Statistics.Queue(
-                name, waiting, retrying, delayed, orphaned, blockedLanes, dead, age, paused, heldUntil);
+                name, waiting, retrying, delayed, orphaned, blockedLanes, dead, age, paused, heldUntil, failing);
     }
 }
